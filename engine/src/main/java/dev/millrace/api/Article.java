@@ -1,0 +1,52 @@
+package dev.millrace.api;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One table in a publication.
+ *
+ * @param targetTable the table's name in targets, or empty for the same
+ * @param identity the columns that identify a row; {@code _recno} alone stands for the record number
+ * @param filter a condition in xBase or SQL spelling that published rows meet, or empty for all
+ */
+public record Article(
+        String publication,
+        String name,
+        String table,
+        String targetTable,
+        List<String> identity,
+        String filter,
+        boolean enabled,
+        Columns columns,
+        Merging merging) {
+
+    /**
+     * Which columns travel, and under what names. The identity always travels.
+     *
+     * @param included the only columns to send, or empty for all but the excluded
+     * @param renamed target names by source name
+     */
+    public record Columns(List<String> included, List<String> excluded, Map<String, String> renamed) {
+        public static final Columns ALL = new Columns(List.of(), List.of(), Map.of());
+    }
+
+    /**
+     * Clashes that the article settles by itself.
+     *
+     * @param insert an insert whose key exists overwrites that row
+     * @param update an update that finds no row inserts it
+     */
+    public record Merging(boolean insert, boolean update) {
+        public static final Merging NONE = new Merging(false, false);
+    }
+
+    /** An article that sends the whole table under its own name. */
+    public static Article of(String publication, String table, List<String> identity) {
+        return new Article(publication, table, table, "", identity, "", true, Columns.ALL, Merging.NONE);
+    }
+
+    public String nameInTarget() {
+        return targetTable.isEmpty() ? table : targetTable;
+    }
+}

@@ -1,0 +1,28 @@
+package dev.millrace.api;
+
+import dev.millrace.change.Dirt;
+import dev.millrace.change.Problem;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** All that would not arrive exactly. Each finding's count is exact, while its list of records ends at {@link #MOST_LISTED}. */
+public record CheckReport(int tables, long rows, List<Finding> findings) {
+    public static final int MOST_LISTED = 10_000;
+
+    /**
+     * One kind of trouble in one column.
+     *
+     * @param column empty if it concerns the whole table
+     * @param dirt the kind of dirty cell, if a {@link DirtRule} can settle it
+     * @param blocking whether it would stop the copy under the plan's rules
+     * @param records record numbers
+     */
+    public record Finding(
+            String table,
+            String column,
+            Problem problem,
+            @Nullable Dirt dirt,
+            boolean blocking,
+            long count,
+            List<Long> records) {}
+}

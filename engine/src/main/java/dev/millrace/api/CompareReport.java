@@ -1,0 +1,36 @@
+package dev.millrace.api;
+
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * What a compare or a repair found. The counts are exact, while the list of differences ends at {@link #MOST_LISTED}.
+ *
+ * @param drained false if changes were waiting that could not be applied, which then show as differences
+ */
+public record CompareReport(
+        String subscription,
+        Instant time,
+        boolean repaired,
+        boolean drained,
+        List<TableCounts> tables,
+        List<Difference> differences) {
+    public static final int MOST_LISTED = 10_000;
+
+    public record TableCounts(String table, long rows, long missing, long extra, long different) {}
+
+    /** One row that is not as it should be. In each cell, before is the target's value and after is the source's. */
+    public record Difference(Kind kind, String table, String key, List<CellView> cells) {}
+
+    public enum Kind {
+        MISSING,
+        EXTRA,
+        DIFFERENT
+    }
+
+    public long differenceCount() {
+        return tables.stream()
+                .mapToLong(table -> table.missing() + table.extra() + table.different())
+                .sum();
+    }
+}

@@ -1,0 +1,57 @@
+package dev.millrace.api;
+
+import dev.millrace.change.Problem;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * All that a dictionary defines about replication, at one moment. Names are looked up without regard to case.
+ *
+ * @param problems orphans, and definitions that another program has dropped
+ */
+public record Definitions(
+        List<TableEntry> tables,
+        List<Publication> publications,
+        List<Article> articles,
+        List<Subscription> subscriptions,
+        List<Problem> problems) {
+
+    public Optional<TableEntry> table(String name) {
+        return named(tables, TableEntry::name, name);
+    }
+
+    public Optional<Publication> publication(String name) {
+        return named(publications, Publication::name, name);
+    }
+
+    public Optional<Article> article(String publication, String name) {
+        return named(articlesOf(publication), Article::name, name);
+    }
+
+    public Optional<Subscription> subscription(String name) {
+        return named(subscriptions, Subscription::name, name);
+    }
+
+    public List<Article> articlesOf(String publication) {
+        return articles.stream()
+                .filter(article -> article.publication().equalsIgnoreCase(publication))
+                .toList();
+    }
+
+    public List<Subscription> subscriptionsOf(String publication) {
+        return subscriptions.stream()
+                .filter(subscription -> subscription.publication().equalsIgnoreCase(publication))
+                .toList();
+    }
+
+    // OpenADS tells names apart by case, so the exact spelling wins where it has stored both.
+    private static <T> Optional<T> named(List<T> items, Function<T, String> nameOf, String name) {
+        return items.stream()
+                .filter(item -> nameOf.apply(item).equals(name))
+                .findFirst()
+                .or(() -> items.stream()
+                        .filter(item -> nameOf.apply(item).equalsIgnoreCase(name))
+                        .findFirst());
+    }
+}

@@ -1,0 +1,27 @@
+package dev.millrace.api;
+
+/** One change to a dictionary's definitions. An alter takes the present name, and renames if the new one differs. */
+public sealed interface Edit {
+    record AddTable(TableEntry table) implements Edit {}
+
+    record AlterTable(String name, TableEntry table) implements Edit {}
+
+    record CreatePublication(Publication publication) implements Edit {}
+
+    record AlterPublication(String name, Publication publication) implements Edit {}
+
+    /** Drops its articles too. */
+    record DropPublication(String name) implements Edit {}
+
+    record CreateArticle(Article article) implements Edit {}
+
+    record AlterArticle(String name, Article article) implements Edit {}
+
+    record DropArticle(String publication, String name) implements Edit {}
+
+    record CreateSubscription(Subscription subscription) implements Edit {}
+
+    record AlterSubscription(String name, Subscription subscription) implements Edit {}
+
+    record DropSubscription(String name) implements Edit {}
+}

@@ -1,0 +1,48 @@
+package dev.millrace.api;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.ServiceLoader;
+
+/** The way in: opens dictionaries, and does what needs none open. Every failure is a {@link ProblemException}. */
+public interface Millrace {
+    static Millrace load() {
+        return ServiceLoader.load(Millrace.class).findFirst().orElseThrow();
+    }
+
+    /** Opens a dictionary and owns it until the engine is closed. Nothing runs until it is asked to. */
+    Engine open(Path dictionary);
+
+    /** Makes a dictionary that lists every table of a folder, and opens it. */
+    Engine create(Path dictionary, Path folder);
+
+    /** Sets up a copy of a folder, or brings the set-up of an earlier call up to date, and opens its dictionary. */
+    Mirror mirror(MirrorPlan plan);
+
+    /** Where the dictionary of a mirror lives unless the plan says: in the user's data folder. */
+    Path defaultDictionary(Path source, String target);
+
+    /** The folder for this user's dictionaries, logs and preferences. */
+    Path dataFolder();
+
+    /** A dictionary's status, whether or not some process owns it. */
+    Status status(Path dictionary);
+
+    /** The queues of a dictionary, whether or not some process owns it, or the one queue in a {@code .replq} file. */
+    List<QueueReader> openQueues(Path dictionaryOrQueue);
+
+    /** Opens a table file for reading. An empty encoding means the one that its header states. */
+    TableReader openTable(Path file, String encoding);
+
+    /** The tables in a folder, each with the key that we propose. */
+    List<TableSurvey> survey(Path folder);
+
+    /** Reads all that a plan would copy and reports what would not arrive exactly. An empty target stands for any database. */
+    CheckReport check(MirrorPlan plan);
+
+    /** Connects and disconnects, or throws. A relative path starts at {@code base}. */
+    void testConnection(Path base, String target, String user, String password);
+
+    /** Runs statements with no dictionary open, as which only a connection test succeeds. */
+    List<StatementResult> execute(String script);
+}

@@ -1,0 +1,30 @@
+package dev.millrace.api;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A dictionary's replication at one moment.
+ *
+ * @param owned whether an engine has the dictionary open; if none has, the figures are the last that one knew
+ * @param interval the timer's period, or null while it is off
+ * @param lsn the last commit in the queue
+ */
+public record Status(
+        Instant time,
+        boolean owned,
+        @Nullable Duration interval,
+        long lsn,
+        long queueBytes,
+        SourceHealth source,
+        List<SubscriptionStatus> subscriptions) {
+
+    public Optional<SubscriptionStatus> subscription(String name) {
+        return subscriptions.stream()
+                .filter(status -> status.name().equalsIgnoreCase(name))
+                .findFirst();
+    }
+}

@@ -1,0 +1,26 @@
+package dev.millrace.api;
+
+import dev.millrace.change.Problem;
+import dev.millrace.change.TableSchema;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a first look at a table finds.
+ *
+ * @param schema null if the file cannot be read
+ * @param key the proposed identity columns, or empty if none was found
+ * @param keyReason where the key comes from, such as "index tag ID"
+ * @param needsEncoding whether it holds bytes above 127 while its header names no code page
+ * @param problem why it cannot be copied as it is
+ */
+public record TableSurvey(
+        String name,
+        Path file,
+        @Nullable TableSchema schema,
+        long rows,
+        List<String> key,
+        String keyReason,
+        boolean needsEncoding,
+        @Nullable Problem problem) {}

@@ -1,0 +1,103 @@
+package dev.millrace.api;
+
+import dev.millrace.change.Change;
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Problem;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One subscription's connection to the place where its copy lives. One thread uses it at a time.
+ *
+ * <p>Writes happen between {@link #begin} and {@link #commit}, mean what they would if made one by one in order, and
+ * take effect whole or not at all. A write may report its failure as late as {@link #flush}, a read or the commit.
+ * After any exception the caller rolls back. Reads work in and out of a transaction, and see its writes.
+ *
+ * <p>Schemas carry the target's names. Rows of one table may come in several schemas, which differ in encodings or
+ * in how many of the table's columns they have. Every failure is a {@link dev.millrace.change.ProblemException}.
+ */
+public interface Target extends AutoCloseable {
+    /** What a target has of a table. */
+    enum Presence {
+        ABSENT,
+        EMPTY,
+        POPULATED
+    }
+
+    /**
+     * How a table suits the rows that we mean to write.
+     *
+     * @param missingColumns columns that the existing table lacks; the engine leaves them out
+     * @param losses conversions that may refuse some values, such as a narrower column
+     */
+    record Fit(Presence presence, List<String> missingColumns, List<Problem> losses) {}
+
+    /** Some rows of a scan, and the cursor for the rest, which is null after the last. */
+    record Page(List<Row> rows, @Nullable String next) {}
+
+    Guarantee guarantee();
+
+    /** Whether cells are stored as they come, so that dirty bytes and unstated code pages need no rule. */
+    boolean keepsBytes();
+
+    /** The stored checkpoint, read afresh. This also proves that the target is still there. */
+    Optional<Checkpoint> checkpoint();
+
+    /** Tables that are not as the last commit left them, as after a restore of one file. */
+    Set<String> disturbedTables();
+
+    /** Checks a table and changes nothing. Throws if it could not hold an exact copy, or must not be written. */
+    Fit inspect(TableSchema table);
+
+    /** Starts a transaction. It fails with {@code ANOTHER_APPLIER}, by the commit at the latest, unless the stored checkpoint is the one expected. */
+    void begin(@Nullable Checkpoint expected);
+
+    /** Makes a table unless it exists. Its key may be left for {@link #finishLoad}, or for when it is first needed. */
+    void create(TableSchema table);
+
+    /** Adds the rows of a first load, all of one schema. The caller knows that their keys are not there. */
+    void load(List<Row> rows);
+
+    /** Ends a first load. Harmless to repeat. */
+    void finishLoad(TableSchema table);
+
+    /**
+     * Makes changes strictly: {@code KEY_EXISTS}, {@code ROW_MISSING} and {@code ROW_AMBIGUOUS} are clashes. Only the
+     * key of a before image counts. An {@link Change.Alter} comes in a transaction that holds no rows, may be
+     * repeated after a crash, and is approved if it destroys anything.
+     */
+    void apply(List<Change> changes);
+
+    /** Removes every row that has the key of one of these, be there none or several. */
+    void purge(List<Row> keys);
+
+    /** Completes the writes so far, and reports any failure among them. */
+    void flush();
+
+    void commit(Checkpoint next);
+
+    /** Undoes the open transaction, if there is one. Never fails. */
+    void rollback();
+
+    /**
+     * Every row whose key is that of one of {@code keys}, in any order. The rows have the name, columns and key of
+     * {@code table}, in encodings of the target's choice, such that {@link RowKey} and {@link Values#same} find a
+     * row equal to the one that it was written from.
+     */
+    List<Row> find(TableSchema table, List<Row> keys);
+
+    /** The next few thousand rows in the target's own order, shaped as by {@link #find}. The first cursor is empty. */
+    Page scan(TableSchema table, String cursor);
+
+    long count(TableSchema table);
+
+    /** Moves the table's sequences and counters past its data, outside any transaction. Returns a line for each. */
+    List<String> advanceCounters(TableSchema table);
+
+    @Override
+    void close();
+}

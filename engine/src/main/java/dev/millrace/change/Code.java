@@ -1,0 +1,114 @@
+package dev.millrace.change;
+
+/** Every kind of problem, with what it does to a subscription and its OpenADS error number. */
+public enum Code {
+    // Definitions and statements
+    INVALID_ARGUMENT(Effect.STOPS),
+    DUPLICATE_NAME(Effect.STOPS),
+    NOT_FOUND(Effect.STOPS, 5018),
+    NO_SUCH_TABLE(Effect.STOPS, 5066),
+    NO_SUCH_COLUMN(Effect.STOPS, 5063),
+    STILL_IN_USE(Effect.STOPS),
+    ORPHAN(Effect.STOPS),
+    NO_IDENTITY(Effect.STOPS),
+    BAD_EXPRESSION(Effect.STOPS, 7200),
+    BAD_STATEMENT(Effect.STOPS, 7200),
+    NO_DICTIONARY(Effect.STOPS, 5004),
+    NOT_SUPPORTED(Effect.STOPS, 5004),
+    LIMIT_EXCEEDED(Effect.STOPS),
+
+    // The dictionary and our state
+    DICTIONARY_DAMAGED(Effect.STOPS, 5103),
+    SAP_DICTIONARY(Effect.STOPS, 5174),
+    DICTIONARY_IN_USE(Effect.STOPS),
+    DEFINITIONS_VANISHED(Effect.STOPS),
+    STATE_DAMAGED(Effect.STOPS, 5103),
+    STATE_MOVED(Effect.STOPS),
+    IO_FAILED(Effect.PASSES),
+
+    // Tables and capture
+    TABLE_UNAVAILABLE(Effect.PASSES, 5018),
+    TABLE_LOCKED(Effect.PASSES),
+    TABLE_DAMAGED(Effect.STOPS, 5103),
+    TABLE_ENCRYPTED(Effect.STOPS),
+    TABLE_READ_ONLY(Effect.STOPS),
+    MEMO_DAMAGED(Effect.STOPS, 5103),
+    INDEX_DAMAGED(Effect.STOPS, 5103),
+    INDEX_NOT_MAINTAINABLE(Effect.STOPS),
+    UNKNOWN_CODE_PAGE(Effect.STOPS),
+    DIRTY_VALUE(Effect.STOPS),
+    DUPLICATE_KEY(Effect.STOPS),
+    BLANK_KEY(Effect.PASSES),
+    MASS_DELETE(Effect.ASKS),
+    SCHEMA_CHANGED(Effect.ASKS),
+    CAPTURE_FAILED(Effect.PASSES),
+
+    // Queues
+    QUEUE_DAMAGED(Effect.STOPS, 5103),
+    QUEUE_REWRITTEN(Effect.ASKS),
+    TRANSACTION_OPEN(Effect.PASSES),
+    CHANGES_EXPIRED(Effect.STOPS),
+    CHECKPOINT_MISMATCH(Effect.STOPS),
+    ANOTHER_APPLIER(Effect.STOPS),
+
+    // Targets
+    TARGET_UNREACHABLE(Effect.PASSES, 5036),
+    TARGET_BUSY(Effect.PASSES),
+    LOGIN_FAILED(Effect.STOPS, 7077),
+    ACCESS_DENIED(Effect.STOPS, 7079),
+    TARGET_UNFIT(Effect.STOPS),
+    TARGET_DIFFERS(Effect.STOPS),
+    RECOVERY_CONFLICT(Effect.STOPS),
+    KEY_EXISTS(Effect.CLASHES),
+    ROW_MISSING(Effect.CLASHES),
+    ROW_AMBIGUOUS(Effect.CLASHES),
+    VALUE_DOES_NOT_FIT(Effect.CLASHES),
+    TARGET_REFUSED(Effect.CLASHES),
+    LOSSY_CONVERSION(Effect.STOPS),
+
+    CANCELLED(Effect.STOPS),
+    INTERNAL_ERROR(Effect.STOPS);
+
+    /** What a problem does to the subscription that meets it. */
+    public enum Effect {
+        /** It may go away, so the engine waits and tries again. */
+        PASSES,
+        /** It stays until someone mends it. */
+        STOPS,
+        /** The engine holds until someone approves. */
+        ASKS,
+        /** One change cannot be applied, and a decision about that change frees the queue. */
+        CLASHES
+    }
+
+    private static final int GENERAL_ERROR = 5000;
+
+    private final Effect effect;
+    private final int number;
+
+    Code(Effect effect) {
+        this(effect, GENERAL_ERROR);
+    }
+
+    Code(Effect effect, int number) {
+        this.effect = effect;
+        this.number = number;
+    }
+
+    public Effect effect() {
+        return effect;
+    }
+
+    /** The number under which OpenADS reports this kind of error. */
+    public int number() {
+        return number;
+    }
+
+    public Problem problem(String message, String remedy) {
+        return new Problem(this, message, remedy);
+    }
+
+    public ProblemException exception(String message, String remedy) {
+        return new ProblemException(problem(message, remedy));
+    }
+}

@@ -1,0 +1,37 @@
+package dev.millrace.change;
+
+/**
+ * One column of a table.
+ *
+ * @param length the width of the field in bytes (in characters for UTF-16 text), or 0 where it has no bound
+ * @param scale the digits after the decimal point
+ * @param nullable whether the source has a real null here; a blank number or date has no value even without one
+ * @param nativeType the source's own name for the type, from which a like target makes the same field
+ */
+public record Column(
+        String name,
+        ColumnType type,
+        Encoding encoding,
+        int length,
+        int scale,
+        boolean nullable,
+        boolean autoIncrement,
+        String nativeType) {
+
+    /** The identity of a table that has no key. Its capture adds the column, after all others. */
+    public static final Column RECORD_NUMBER =
+            new Column("_recno", ColumnType.INTEGER, Encoding.SIGNED, 8, 0, false, false, "recno");
+
+    public static Column plain(String name, ColumnType type, int length, int scale) {
+        return new Column(name, type, Encoding.PLAIN, length, scale, true, false, "");
+    }
+
+    public Column named(String newName) {
+        return new Column(newName, type, encoding, length, scale, nullable, autoIncrement, nativeType);
+    }
+
+    /** The same column as it is after a trip through a database that keeps values, not bytes. */
+    public Column asPlain() {
+        return new Column(name, type, Encoding.PLAIN, length, scale, true, autoIncrement, nativeType);
+    }
+}

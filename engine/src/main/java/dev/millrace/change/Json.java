@@ -1,0 +1,39 @@
+package dev.millrace.change;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+
+/** The one spelling of our records as JSON, in state files, the queue and targets. */
+public final class Json {
+    public static final ObjectMapper MAPPER = JsonMapper.builder()
+            .addModule(new JavaTimeModule())
+            .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS, SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS)
+            .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
+            .build();
+
+    private Json() {}
+
+    public static byte[] write(Object value) {
+        try {
+            return MAPPER.writeValueAsBytes(value);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Reads what {@link #write} wrote. {@code what} names it in the error, which quotes none of the content. */
+    public static <T> T read(byte[] json, Class<T> type, String what) {
+        try {
+            return Objects.requireNonNull(MAPPER.readValue(json, type));
+        } catch (IOException | NullPointerException e) {
+            throw Code.STATE_DAMAGED.exception(
+                    what + " is damaged, or a later release wrote it.",
+                    "Restore it from a backup, or use the release that wrote it.");
+        }
+    }
+}

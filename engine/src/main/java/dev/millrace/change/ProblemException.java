@@ -1,0 +1,35 @@
+package dev.millrace.change;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+
+/** Carries a {@link Problem}. It takes no cause, because the text of a driver's exception may quote a row. */
+public class ProblemException extends RuntimeException {
+    private final Problem problem;
+
+    public ProblemException(Problem problem) {
+        super(problem.toString());
+        this.problem = problem;
+    }
+
+    /** A failed read or write of one of our own files. {@code doing} reads like "write the queue". */
+    public static ProblemException io(String doing, IOException cause) {
+        String reason = switch (cause) {
+            case NoSuchFileException missing -> missing.getFile() + " does not exist";
+            case AccessDeniedException denied -> "no permission for " + denied.getFile();
+            default -> String.valueOf(cause.getMessage());
+        };
+        return Code.IO_FAILED.exception(
+                "Could not %s: %s.".formatted(doing, reason),
+                "Check the path, its permissions and the free space on its disk.");
+    }
+
+    public Problem problem() {
+        return problem;
+    }
+
+    public Code code() {
+        return problem.code();
+    }
+}

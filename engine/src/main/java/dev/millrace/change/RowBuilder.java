@@ -1,0 +1,85 @@
+package dev.millrace.change;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Puts rows together cell by cell, in column order. One builder serves for many rows, on one thread. */
+public final class RowBuilder {
+    private static final int LONGEST_VARINT = 5;
+
+    private final TableSchema schema;
+    private final int[] cells;
+    private byte[] bytes = new byte[256];
+    private int size;
+    private int column;
+
+    public RowBuilder(TableSchema schema) {
+        this.schema = schema;
+        this.cells = new int[2 * schema.columns().size()];
+    }
+
+    public RowBuilder nullCell() {
+        return tag(Row.NULL, 0);
+    }
+
+    public RowBuilder unchanged() {
+        return tag(Row.UNCHANGED, 0);
+    }
+
+    /** Adds bytes that are already in the column's encoding. */
+    public RowBuilder cell(byte[] source, int start, int length) {
+        tag(length + Row.LENGTH_BIAS, length);
+        System.arraycopy(source, start, bytes, size, length);
+        size += length;
+        return this;
+    }
+
+    /** Adds another row's cell as it stands. */
+    public RowBuilder copy(Row row, int position) {
+        if (row.isNull(position)) {
+            return nullCell();
+        }
+        return row.isUnchanged(position) ? unchanged() : cell(row.bytes(), row.start(position), row.length(position));
+    }
+
+    /** Adds another row's cell, through its value unless both columns spell values alike and it is sure to fit. */
+    public RowBuilder convert(Row row, int position) {
+        return row.isUnchanged(position) || Values.copiesAsBytes(row, position, schema, column)
+                ? copy(row, position)
+                : value(row.value(position));
+    }
+
+    /** Adds a value. Null becomes blank where the column has no real null. Nothing is cut or rounded. */
+    public RowBuilder value(@Nullable Object value) {
+        byte[] cell = CellEncoder.encode(schema, column, value);
+        return cell == null ? nullCell() : cell(cell, 0, cell.length);
+    }
+
+    /** The finished row. The builder is then empty again. */
+    public Row build() {
+        if (column != schema.columns().size()) {
+            throw new IllegalStateException("%d cells for the %d columns of %s"
+                    .formatted(column, schema.columns().size(), schema.name()));
+        }
+        Row row = new Row(schema, Arrays.copyOf(bytes, size), cells.clone());
+        size = 0;
+        column = 0;
+        return row;
+    }
+
+    private RowBuilder tag(int tag, int length) {
+        if (size + LONGEST_VARINT + length > bytes.length) {
+            bytes = Arrays.copyOf(bytes, Math.max(2 * bytes.length, size + LONGEST_VARINT + length));
+        }
+        int rest = tag;
+        while (rest >= 0x80) {
+            bytes[size++] = (byte) (rest | 0x80);
+            rest >>>= 7;
+        }
+        bytes[size++] = (byte) rest;
+        cells[2 * column] = size;
+        cells[2 * column + 1] = tag;
+        column++;
+        return this;
+    }
+}

@@ -1,0 +1,89 @@
+package dev.millrace.disk;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** A file system, as far as durability is concerned. A new, renamed or deleted name is durable after {@link #syncFolder}. */
+public interface Disk {
+    enum Access {
+        READ,
+        /** Read and write a file that exists. */
+        WRITE,
+        /** Read and write, making the file if it is absent. */
+        CREATE
+    }
+
+    /** What can be learnt of a file without opening it. {@code identity} changes when the file is replaced. */
+    record Stamp(long size, long modifiedNanos, String identity, boolean folder) {}
+
+    DiskFile open(Path file, Access access) throws IOException;
+
+    Optional<Stamp> stat(Path path) throws IOException;
+
+    /** The entries of a folder, sorted by name. */
+    List<Path> list(Path folder) throws IOException;
+
+    /** Makes a folder and its parents, durably. */
+    void createFolder(Path folder) throws IOException;
+
+    /** Makes a folder that only its owner may enter, durably. */
+    void createPrivateFolder(Path folder) throws IOException;
+
+    /** Atomically, replacing what has the new name. */
+    void rename(Path from, Path to) throws IOException;
+
+    /** Deletes a file or an empty folder, if it exists. */
+    void delete(Path path) throws IOException;
+
+    void syncFolder(Path folder) throws IOException;
+
+    default boolean exists(Path path) throws IOException {
+        return stat(path).isPresent();
+    }
+
+    default byte[] readAll(Path path) throws IOException {
+        try (DiskFile file = open(path, Access.READ)) {
+            return file.read(0, Math.toIntExact(file.size()));
+        }
+    }
+
+    /** Gives a file new content, durably: a crash leaves all of the old or all of the new. */
+    default void replace(Path path, byte[] content) throws IOException {
+        Path draft = path.resolveSibling(path.getFileName() + ".draft");
+        try (DiskFile file = open(draft, Access.CREATE)) {
+            file.truncate(0);
+            file.write(0, content);
+            file.sync();
+        }
+        rename(draft, path);
+        syncFolder(Objects.requireNonNull(path.toAbsolutePath().getParent()));
+    }
+
+    /**
+     * Finds a file by a path as a Windows program stored it: backslashes separate, and letter case does not matter.
+     * The parts that do not exist are kept as they were spelled.
+     */
+    default Path locate(Path base, String stored) throws IOException {
+        Path wanted = base.resolve(stored.replace('\\', '/')).toAbsolutePath().normalize();
+        Path parent = wanted.getParent();
+        if (parent == null || exists(wanted)) {
+            return wanted;
+        }
+        Path folder = locate(parent, "");
+        String name = String.valueOf(wanted.getFileName());
+        if (!stat(folder).map(Stamp::folder).orElse(false)) {
+            return folder.resolve(name);
+        }
+        List<Path> matches = list(folder).stream()
+                .filter(entry -> name.equalsIgnoreCase(String.valueOf(entry.getFileName())))
+                .toList();
+        if (matches.size() > 1 && !matches.contains(folder.resolve(name))) {
+            throw new IOException(
+                    "%s differ only in letter case, so it is unclear which is %s".formatted(matches, name));
+        }
+        return matches.size() == 1 ? matches.getFirst() : folder.resolve(name);
+    }
+}

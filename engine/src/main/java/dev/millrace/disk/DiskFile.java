@@ -1,0 +1,51 @@
+package dev.millrace.disk;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** An open file. Locks belong to this handle: they stop other handles in this process too, and end when it closes. */
+public interface DiskFile extends Closeable {
+    /** A held lock. */
+    interface Lock extends Closeable {}
+
+    long size() throws IOException;
+
+    /** Fills the buffer from a position, stopping early only at the end of the file. Returns the bytes read. */
+    int read(long position, ByteBuffer into) throws IOException;
+
+    void write(long position, ByteBuffer from) throws IOException;
+
+    void truncate(long size) throws IOException;
+
+    /** Makes everything written so far durable. */
+    void sync() throws IOException;
+
+    /** Locks a byte range without waiting. Returns null if someone else holds it. */
+    @Nullable
+    Lock tryLock(long position, long length, boolean shared) throws IOException;
+
+    /** Whether someone else holds an exclusive lock on part of a range. Works on a file opened for reading. */
+    boolean isLocked(long position, long length) throws IOException;
+
+    /**
+     * Takes part in the xBase open protocol until the file closes. Returns false if another program has the file
+     * exclusively or, when we ask for that, has it open at all.
+     */
+    boolean tryShare(boolean exclusive) throws IOException;
+
+    /** Exactly {@code length} bytes from a position. */
+    default byte[] read(long position, int length) throws IOException {
+        byte[] bytes = new byte[length];
+        if (read(position, ByteBuffer.wrap(bytes)) < length) {
+            throw new EOFException("the file ends before byte " + (position + length));
+        }
+        return bytes;
+    }
+
+    default void write(long position, byte[] bytes) throws IOException {
+        write(position, ByteBuffer.wrap(bytes));
+    }
+}

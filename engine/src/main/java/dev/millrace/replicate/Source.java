@@ -1,0 +1,79 @@
+package dev.millrace.replicate;
+
+import dev.millrace.api.SourceHealth;
+import dev.millrace.api.TableEntry;
+import dev.millrace.change.Commit;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where changes come from. It is the only writer of its queue. One thread calls {@link #capture}, while any others
+ * may call the rest. No method sleeps or starts a thread that outlives it.
+ */
+public interface Source extends AutoCloseable {
+    /** A table to capture, and the columns that identify its rows. */
+    record Published(TableEntry table, List<String> identity) {}
+
+    /**
+     * Rows exactly as they were at a commit that is synced in the queue.
+     *
+     * @param next the cursor for the rest of the table, which holds across restarts; null after the last chunk
+     * @param done how many of the table's rows the scan has passed, roughly
+     * @param total how many rows the table had at that commit
+     */
+    record Chunk(
+            TableSchema schema,
+            long lsn,
+            List<Row> rows,
+            @Nullable String next,
+            long done,
+            long total) {}
+
+    /** Sets the tables to capture from now on. Others are forgotten. */
+    void publish(List<Published> tables);
+
+    /**
+     * Queues and syncs what has changed. It never throws for one table's trouble: see {@link #health}.
+     *
+     * @param thorough read every table whatever its times say, so that all that was written before the call is found
+     * @return whether another call should follow at once; a thorough pass is complete when this is false
+     */
+    boolean capture(boolean thorough);
+
+    /** Never waits for a capture that is under way. */
+    SourceHealth health();
+
+    /** A published table's shape at the head of the queue, or empty until it has first been captured. */
+    Optional<TableSchema> schema(String table);
+
+    /**
+     * The next few megabytes of a table; the first cursor is empty. A scan gives every row that stays unchanged
+     * from its start to its end. It gives one twice only if {@link #repeats} says so.
+     */
+    Chunk read(String table, String cursor);
+
+    /** Whether reading from this cursor starts the table over, as after a PACK. */
+    boolean repeats(String table, String cursor);
+
+    /** The rows that have the keys of these, which may be of any schema whose key columns are in the same order. */
+    Chunk find(String table, List<Row> keys);
+
+    /** Answers yes to the question that is held about a table or, for the empty name, about the whole source. */
+    void approve(String table);
+
+    /**
+     * Where a subscription that OpenADS served up to {@code replqLsn} goes on in our queue: the LSN after which its
+     * backlog starts. Empty if it has no backlog there.
+     */
+    OptionalLong backlogAfter(long replqLsn);
+
+    /** How far into OpenADS's own queue a commit of ours reaches, or 0. */
+    long replqLsn(Commit commit);
+
+    @Override
+    void close();
+}
