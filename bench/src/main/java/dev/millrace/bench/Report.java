@@ -1,0 +1,41 @@
+package dev.millrace.bench;
+
+import java.util.Locale;
+
+/** The results, printed as they come as the rows of a Markdown table. */
+final class Report {
+
+    Report() {
+        print("Work (medians)", "Millrace", "Peer", "Ratio", "Goal");
+        print("---", "---:", "---:", "---:", "---");
+    }
+
+    /** Millrace against a peer. The ratio is the peer's time over ours, and should be at least the goal. */
+    void ratio(String work, Timings ours, String peer, Timings theirs, double goal) {
+        double ratio = theirs.medianSeconds() / ours.medianSeconds();
+        print(
+                work,
+                seconds(ours),
+                peer + " " + seconds(theirs),
+                String.format(Locale.ROOT, "%.2fx", ratio),
+                String.format(Locale.ROOT, "%.1fx, %s", goal, ratio >= goal ? "met" : "MISSED"));
+    }
+
+    /** Work that has no peer. The unit reads like "rows". */
+    void rate(String work, Timings ours, long count, String unit) {
+        figure(work, String.format(Locale.ROOT, "%,.0f %s/s", count / ours.medianSeconds(), unit), "");
+    }
+
+    /** Any other result, with its goal in words or none. */
+    void figure(String work, String value, String goal) {
+        print(work, value, "", "", goal);
+    }
+
+    static String seconds(Timings timings) {
+        return String.format(Locale.ROOT, "%.3f s", timings.medianSeconds());
+    }
+
+    private static void print(String work, String ours, String peer, String ratio, String goal) {
+        System.out.println(String.format("| %-58s | %22s | %26s | %7s | %-14s |", work, ours, peer, ratio, goal));
+    }
+}
