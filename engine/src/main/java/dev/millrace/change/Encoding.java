@@ -42,5 +42,10 @@ public enum Encoding {
     /** A big-endian double of milliseconds, as dBASE 7 writes it. */
     DOUBLE_TIMESTAMP,
     /** Sixteen bytes in Windows order. */
-    GUID
+    GUID;
+
+    /** Whether the bytes are text in the table's code page. */
+    public boolean usesCodePage() {
+        return this == PADDED_TEXT || this == EXACT_TEXT;
+    }
 }

@@ -44,15 +44,35 @@ public final class RowBuilder {
 
     /** Adds another row's cell, through its value unless both columns spell values alike and it is sure to fit. */
     public RowBuilder convert(Row row, int position) {
-        return row.isUnchanged(position) || Values.copiesAsBytes(row, position, schema, column)
-                ? copy(row, position)
-                : value(row.value(position));
+        if (row.isUnchanged(position) || Values.copiesAsBytes(row, position, schema, column)) {
+            return copy(row, position);
+        }
+        Column to = schema.column(column);
+        if (!Values.hasValue(row, position)) {
+            return row.isNull(position) || !CellEncoder.hasBlank(to) ? value(null) : blank();
+        }
+        if (row.schema().column(position).encoding().usesCodePage()
+                && to.encoding().usesCodePage()
+                && CodePages.sharesBytes(row.schema(), schema)) {
+            // Only padding or length is in the way, and neither takes a code page to settle.
+            int start = row.start(position);
+            int end = to.encoding() == Encoding.PADDED_TEXT
+                    ? Bytes.endBeforePadding(row.bytes(), start, start + row.length(position))
+                    : Values.textEnd(row, position);
+            CellEncoder.requireRoom(schema, to, end - start);
+            return cell(row.bytes(), start, end - start);
+        }
+        return value(row.value(position));
+    }
+
+    /** Adds what a field holds before a program assigns it: empty text, a blank number or date, or a binary zero. */
+    public RowBuilder blank() {
+        return cellOrNull(CellEncoder.blank(schema.column(column)));
     }
 
     /** Adds a value. Null becomes blank where the column has no real null. Nothing is cut or rounded. */
     public RowBuilder value(@Nullable Object value) {
-        byte[] cell = CellEncoder.encode(schema, column, value);
-        return cell == null ? nullCell() : cell(cell, 0, cell.length);
+        return cellOrNull(CellEncoder.encode(schema, column, value));
     }
 
     /** The finished row. The builder is then empty again. */
@@ -65,6 +85,10 @@ public final class RowBuilder {
         size = 0;
         column = 0;
         return row;
+    }
+
+    private RowBuilder cellOrNull(byte @Nullable [] cell) {
+        return cell == null ? nullCell() : cell(cell, 0, cell.length);
     }
 
     private RowBuilder tag(int tag, int length) {

@@ -1,6 +1,10 @@
 package dev.millrace.change;
 
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * encodings: {@code "  2"} and {@code 2.0} are one key. Text in an unstated code page goes by its bytes.
  */
 public final class RowKey {
+    private static final Hasher64 HASHER = Hashing.xxh3_64();
+
     private final byte[] bytes;
 
     private RowKey(byte[] bytes) {
@@ -15,17 +21,36 @@ public final class RowKey {
     }
 
     public static RowKey of(Row row) {
-        throw new UnsupportedOperationException();
+        List<Integer> key = row.schema().key();
+        if (key.size() == 1) {
+            return new RowKey(CanonicalCell.of(row, key.getFirst()));
+        }
+        byte[][] cells = new byte[key.size()][];
+        int size = 0;
+        for (int i = 0; i < cells.length; i++) {
+            cells[i] = CanonicalCell.of(row, key.get(i));
+            size += Integer.BYTES + cells[i].length;
+        }
+        ByteBuffer joined = ByteBuffer.allocate(size);
+        for (byte[] cell : cells) {
+            joined.putInt(cell.length).put(cell);
+        }
+        return new RowKey(joined.array());
     }
 
     /** Whether every key column is blank or null, as in a record that a program has appended and not yet filled. */
     public static boolean isBlank(Row row) {
-        throw new UnsupportedOperationException();
+        for (int column : row.schema().key()) {
+            if (Values.hasValue(row, column) && Values.textEnd(row, column) > row.start(column)) {
+                return false;
+            }
+        }
+        return !row.schema().key().isEmpty();
     }
 
     /** A well-spread hash that is the same in every run, so it may be stored. */
     public long hash64() {
-        return com.dynatrace.hash4j.hashing.Hashing.xxh3_64().hashBytesToLong(bytes);
+        return HASHER.hashBytesToLong(bytes);
     }
 
     @Override
