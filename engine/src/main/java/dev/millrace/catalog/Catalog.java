@@ -1,0 +1,292 @@
+package dev.millrace.catalog;
+
+import dev.millrace.api.Definitions;
+import dev.millrace.api.Edit;
+import dev.millrace.api.Setup;
+import dev.millrace.api.TableEntry;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.disk.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/**
+ * An open dictionary's definitions. Its caller owns the state folder; any thread may call it.
+ *
+ * <p>OpenADS saves without a lock, so each change starts from a fresh reading, and the dictionary is written only if
+ * a row of it changes. Such a change goes first into our copy as "next", then into the dictionary, then into our copy
+ * for good: after a crash the dictionary shows which of the two counts.
+ */
+public final class Catalog implements Setup {
+    private record Seen(Contents contents, Definitions definitions, Map<String, String> passwords) {}
+
+    private final DictionaryFiles files;
+    private final StateFiles state;
+    private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+    private StateFiles.Copy copy;
+    private List<Optional<Disk.Stamp>> stamps = List.of();
+    private volatile Seen seen;
+
+    private Catalog(Disk disk, Path dictionary, Path stateFolder) throws IOException {
+        this.files = new DictionaryFiles(disk, dictionary);
+        this.state = new StateFiles(disk, stateFolder);
+        DictionaryFiles.Reading reading = files.read();
+        disk.createPrivateFolder(stateFolder);
+        this.copy = state.readCopy();
+        Contents contents = adopt(reading);
+        this.seen = new Seen(contents, contents.definitions(), state.readPasswords());
+    }
+
+    public static Catalog open(Disk disk, Path dictionary, Path stateFolder) {
+        try {
+            return new Catalog(disk, dictionary, stateFolder);
+        } catch (IOException e) {
+            throw ProblemException.io("open the dictionary", e);
+        }
+    }
+
+    /** Makes a dictionary that lists these tables, and opens it with its state in {@link StateFolder}. */
+    public static Catalog create(Disk disk, Path dictionary, List<TableEntry> tables) {
+        String name = String.valueOf(dictionary.getFileName());
+        if (!name.endsWith(".add") && !name.endsWith(".ADD")) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "%s cannot be a dictionary: OpenADS knows one by the ending .add.".formatted(dictionary),
+                    "Choose a name such as shop.add.");
+        }
+        try {
+            if (disk.exists(dictionary)) {
+                throw Code.DUPLICATE_NAME.exception(
+                        "%s exists already.".formatted(dictionary), "Open it, or choose another name.");
+            }
+            DictionaryFiles files = new DictionaryFiles(disk, dictionary);
+            List<Edit> edits = tables.stream().<Edit>map(Edit.AddTable::new).toList();
+            Draft draft = new Draft(Contents.of(List.of(), Inventory.empty()));
+            draft.apply(edits);
+            disk.createFolder(files.folder());
+            files.save(draft.contents().rows());
+            Catalog catalog = new Catalog(disk, dictionary, StateFolder.of(dictionary));
+            // The code pages have no place in the dictionary.
+            catalog.apply(tables.stream()
+                    .<Edit>map(table -> new Edit.AlterTable(table.name(), table))
+                    .toList());
+            return catalog;
+        } catch (IOException e) {
+            throw ProblemException.io("create the dictionary", e);
+        }
+    }
+
+    /** The definitions as they are now, whoever owns the dictionary. Writes nothing. */
+    public static Definitions read(Disk disk, Path dictionary) {
+        try {
+            List<DictionaryRow> rows =
+                    new DictionaryFiles(disk, dictionary).read().rows();
+            return Contents.of(
+                            rows,
+                            new StateFiles(disk, StateFolder.of(dictionary))
+                                    .readCopy()
+                                    .matching(rows))
+                    .definitions();
+        } catch (IOException e) {
+            throw ProblemException.io("read the dictionary", e);
+        }
+    }
+
+    /** The file of one of a dictionary's tables, which need not exist. Empty if the dictionary lists no such table. */
+    public static Optional<Path> tableFile(Disk disk, Path dictionary, String alias) {
+        try {
+            DictionaryFiles files = new DictionaryFiles(disk, dictionary);
+            Optional<TableEntry> table =
+                    Inventory.empty().tables().reading(files.read().rows()).find(alias);
+            return table.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(disk.locate(files.folder(), table.get().path()));
+        } catch (IOException e) {
+            throw ProblemException.io("read the dictionary", e);
+        }
+    }
+
+    @Override
+    public Definitions definitions() {
+        return seen.definitions();
+    }
+
+    @Override
+    public void apply(List<Edit> edits) {
+        change(draft -> draft.apply(edits));
+    }
+
+    @Override
+    public Optional<Problem> check(List<Edit> edits) {
+        try {
+            new Draft(seen.contents()).apply(edits);
+            return Optional.empty();
+        } catch (ProblemException refused) {
+            return Optional.of(refused.problem());
+        }
+    }
+
+    @Override
+    public void setPassword(String subscription, String password) {
+        change(draft -> draft.setPassword(subscription, password));
+    }
+
+    @Override
+    public boolean hasPassword(String subscription) {
+        return !password(subscription).isEmpty();
+    }
+
+    @Override
+    public void restoreVanished() {
+        change(Draft::restoreVanished);
+    }
+
+    @Override
+    public void forgetVanished() {
+        change(Draft::forgetVanished);
+    }
+
+    /** The stored password, else one that another program left in the address, else empty. */
+    public String password(String subscription) {
+        Seen now = seen;
+        Shelf<Enrolment> subscriptions = now.contents().live().subscriptions();
+        Enrolment enrolment = subscriptions.require(subscription);
+        String stored = now.passwords().get(enrolment.passwordKey());
+        return stored != null
+                ? stored
+                : RowForm.OfSubscription.address(subscriptions.rowOf(enrolment)).password();
+    }
+
+    /** A UUID that survives renames, and is new after a drop and a create. */
+    public String subscriptionId(String subscription) {
+        return enrolment(subscription).id();
+    }
+
+    /** The position in OpenADS's queue that we stored, or first found. A higher one is another applier's. */
+    public long ownReplqLsn(String subscription) {
+        return enrolment(subscription).ownReplqLsn();
+    }
+
+    /**
+     * Stores a position in OpenADS's queue as our own, a lower one too when that queue has started again. If another
+     * program has advanced it since {@link #definitions} last showed it, that value stays and shows.
+     */
+    public void moveReplqLsn(String subscription, long lsn) {
+        long shown = enrolment(subscription).subscription().replqLsn();
+        change(draft -> draft.moveReplqLsn(subscription, shown, lsn));
+    }
+
+    /** Notices what other programs have saved, and tells whether the definitions changed. Cheap if nobody has. */
+    public boolean refresh() {
+        return notifying(() -> {
+            if (!files.stamps().equals(stamps)) {
+                reread();
+            }
+        });
+    }
+
+    /** Runs after each change of the definitions or passwords, on the thread that made or noticed it, with no lock held. */
+    public void onChange(Runnable listener) {
+        listeners.add(listener);
+    }
+
+    private Enrolment enrolment(String subscription) {
+        return seen.contents().live().subscriptions().require(subscription);
+    }
+
+    private void change(Consumer<Draft> edit) {
+        notifying(() -> {
+            reread();
+            Draft draft = new Draft(seen.contents());
+            edit.accept(draft);
+            save(seen.contents(), draft.contents(), draft.newPasswords());
+        });
+    }
+
+    private void save(Contents before, Contents after, Map<String, String> newPasswords) throws IOException {
+        Map<String, String> passwords = new HashMap<>(seen.passwords());
+        passwords.putAll(newPasswords);
+        if (!newPasswords.isEmpty()) {
+            state.writePasswords(passwords);
+            show(before, passwords);
+        }
+        Inventory known = after.known();
+        List<DictionaryRow> rows = after.rows();
+        if (!rows.equals(before.rows())) {
+            keep(StateFiles.copy(before.known(), known));
+            files.save(rows);
+        }
+        keep(StateFiles.copy(known, null));
+        Set<String> inUse = known.subscriptions().values().stream()
+                .map(Enrolment::passwordKey)
+                .collect(Collectors.toSet());
+        if (passwords.keySet().retainAll(inUse)) {
+            state.writePasswords(passwords);
+        }
+        show(after, passwords);
+    }
+
+    private void reread() throws IOException {
+        show(adopt(files.read()), seen.passwords());
+    }
+
+    private Contents adopt(DictionaryFiles.Reading reading) throws IOException {
+        Contents contents = Contents.of(reading.rows(), copy.matching(reading.rows()));
+        keep(StateFiles.copy(contents.known(), null));
+        stamps = reading.stamps();
+        return contents;
+    }
+
+    private void keep(StateFiles.Copy next) throws IOException {
+        if (!next.equals(copy)) {
+            state.writeCopy(next);
+            copy = next;
+        }
+    }
+
+    private void show(Contents contents, Map<String, String> passwords) {
+        Definitions definitions = contents.definitions();
+        seen = new Seen(
+                contents,
+                definitions.equals(seen.definitions()) ? seen.definitions() : definitions,
+                Map.copyOf(passwords));
+    }
+
+    private interface Work {
+        void run() throws IOException;
+    }
+
+    private boolean notifying(Work work) {
+        Seen before = seen;
+        try {
+            synchronized (this) {
+                work.run();
+            }
+            return differs(before);
+        } catch (IOException e) {
+            throw ProblemException.io("read or save the dictionary", e);
+        } finally {
+            if (differs(before)) {
+                listeners.forEach(Runnable::run);
+            }
+        }
+    }
+
+    private boolean differs(Seen before) {
+        Seen now = seen;
+        return !now.definitions().equals(before.definitions())
+                || !now.contents()
+                        .live()
+                        .subscriptions()
+                        .entries()
+                        .equals(before.contents().live().subscriptions().entries());
+    }
+}

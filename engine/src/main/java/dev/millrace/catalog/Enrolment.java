@@ -1,0 +1,44 @@
+package dev.millrace.catalog;
+
+import dev.millrace.api.Subscription;
+import java.util.UUID;
+
+/**
+ * A subscription with what only we know of it.
+ *
+ * @param ownReplqLsn the position that we last stored, or first found
+ * @param passwordKey its entry in the file of passwords, or empty. A new password gets a new key, so that it takes
+ *     effect in the same write as the rest of its edit.
+ */
+record Enrolment(Subscription subscription, String id, long ownReplqLsn, String passwordKey) {
+    static Enrolment of(Subscription subscription) {
+        return new Enrolment(subscription, UUID.randomUUID().toString(), subscription.replqLsn(), "");
+    }
+
+    Enrolment with(Subscription changed) {
+        return new Enrolment(changed, id, ownReplqLsn, passwordKey);
+    }
+
+    Enrolment withPasswordKey(String key) {
+        return new Enrolment(subscription, id, ownReplqLsn, key);
+    }
+
+    Enrolment placed(String publication, String target, long replqLsn) {
+        Subscription old = subscription;
+        return with(new Subscription(
+                old.name(),
+                publication,
+                target,
+                old.user(),
+                old.comment(),
+                old.enabled(),
+                replqLsn,
+                old.rules(),
+                old.compareEvery()));
+    }
+
+    Enrolment movedTo(long lsn) {
+        return new Enrolment(subscription, id, lsn, passwordKey)
+                .placed(subscription.publication(), subscription.target(), lsn);
+    }
+}
