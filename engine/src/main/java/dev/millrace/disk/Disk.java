@@ -35,6 +35,9 @@ public interface Disk {
     /** Atomically, replacing what has the new name. */
     void rename(Path from, Path to) throws IOException;
 
+    /** Gives a file the owner and permissions of the one that it is about to replace, where files have any. */
+    default void copyRights(Path from, Path to) throws IOException {}
+
     /** Deletes a file or an empty folder, if it exists. */
     void delete(Path path) throws IOException;
 

@@ -6,7 +6,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** An open file. Locks belong to this handle: they stop other handles in this process too, and end when it closes. */
+/**
+ * An open file. Locks belong to this handle: they stop other handles in this process too, and end when it closes. One
+ * handle must not hold ranges that overlap. Never interrupt a thread that uses a file: its reads and writes then fail.
+ */
 public interface DiskFile extends Closeable {
     /** A held lock. */
     interface Lock extends Closeable {}
@@ -32,7 +35,7 @@ public interface DiskFile extends Closeable {
 
     /**
      * Takes part in the xBase open protocol until the file closes. Returns false if another program has the file
-     * exclusively or, when we ask for that, has it open at all.
+     * exclusively or, when we ask for that, has it open at all. Call it before taking any lock.
      */
     boolean tryShare(boolean exclusive) throws IOException;
 

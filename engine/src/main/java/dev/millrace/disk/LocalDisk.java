@@ -4,15 +4,16 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.AclFileAttributeView;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -20,12 +21,7 @@ import java.util.stream.Stream;
 public final class LocalDisk implements Disk {
     @Override
     public DiskFile open(Path file, Access access) throws IOException {
-        Set<OpenOption> options = switch (access) {
-            case READ -> Set.of(StandardOpenOption.READ);
-            case WRITE -> Set.of(StandardOpenOption.READ, StandardOpenOption.WRITE);
-            case CREATE -> Set.of(StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.CREATE);
-        };
-        return new LocalFile(FileChannel.open(file, options));
+        return new LocalFile(file, access, LinuxLocks.AVAILABLE);
     }
 
     @Override
@@ -70,6 +66,22 @@ public final class LocalDisk implements Disk {
     @Override
     public void rename(Path from, Path to) throws IOException {
         Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    @Override
+    public void copyRights(Path from, Path to) throws IOException {
+        if (isPosix(from)) {
+            PosixFileAttributes rights = Files.readAttributes(from, PosixFileAttributes.class);
+            PosixFileAttributeView view = Files.getFileAttributeView(to, PosixFileAttributeView.class);
+            view.setPermissions(rights.permissions());
+            view.setGroup(rights.group());
+            view.setOwner(rights.owner());
+        } else {
+            AclFileAttributeView rights = Files.getFileAttributeView(from, AclFileAttributeView.class);
+            if (rights != null) {
+                Files.getFileAttributeView(to, AclFileAttributeView.class).setAcl(rights.getAcl());
+            }
+        }
     }
 
     @Override

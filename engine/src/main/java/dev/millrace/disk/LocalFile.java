@@ -2,17 +2,50 @@ package dev.millrace.disk;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
-import java.nio.channels.FileLock;
-import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A file of the real file system. */
+/**
+ * A file of the real file system. Interrupting a thread during its I/O closes the file for reading and writing, so
+ * that everything fails until it is opened again; on Linux its locks stay until {@link #close}.
+ */
 final class LocalFile implements DiskFile {
-    private final FileChannel channel;
+    private static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
 
-    LocalFile(FileChannel channel) {
-        this.channel = channel;
+    private final Path path;
+    private final boolean writable;
+    private final boolean nativeLocks;
+    private final @Nullable Object identity;
+    private volatile FileChannel channel;
+    private @Nullable FileLocks locks;
+    private boolean closed;
+
+    LocalFile(Path path, Disk.Access access, boolean nativeLocks) throws IOException {
+        this.path = path;
+        this.writable = access != Disk.Access.READ;
+        this.nativeLocks = nativeLocks;
+        // Asked first, so that a file that is swapped in between is found out when its locks are set up.
+        Object known = identityOf(path);
+        this.channel = access == Disk.Access.CREATE ? open(StandardOpenOption.CREATE) : open();
+        this.identity = known == null ? identityOf(path) : known;
+    }
+
+    static @Nullable Object identityOf(Path path) {
+        try {
+            return Files.readAttributes(path, BasicFileAttributes.class).fileKey();
+        } catch (IOException absent) {
+            return null;
+        }
     }
 
     @Override
@@ -53,28 +86,75 @@ final class LocalFile implements DiskFile {
 
     @Override
     public @Nullable Lock tryLock(long position, long length, boolean shared) throws IOException {
-        try {
-            FileLock lock = channel.tryLock(position, length, shared);
-            return lock == null ? null : lock::release;
-        } catch (OverlappingFileLockException heldInThisProcess) {
-            return null;
-        }
+        return locks().tryLock(position, length, shared);
     }
 
     @Override
     public boolean isLocked(long position, long length) throws IOException {
-        try (Lock probe = tryLock(position, length, true)) {
-            return probe == null;
+        return locks().isLocked(position, length);
+    }
+
+    @Override
+    public boolean tryShare(boolean exclusive) throws IOException {
+        // On Windows the open itself is the protocol: it has failed already if someone has the file exclusively.
+        return WINDOWS ? !exclusive || tryReopenUnshared() : locks().tryShare(exclusive);
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        try {
+            if (locks != null) {
+                locks.close();
+            }
+        } finally {
+            PortableLocks.closeChannel(channel, identity);
         }
     }
 
-    @Override
-    public boolean tryShare(boolean exclusive) {
-        return true;
+    private synchronized FileLocks locks() throws IOException {
+        if (closed) {
+            throw new ClosedChannelException();
+        }
+        if (locks == null) {
+            FileLocks linux = nativeLocks ? LinuxLocks.open(path, writable, identity) : null;
+            locks = linux == null ? new PortableLocks(channel, identity) : linux;
+        }
+        return locks;
     }
 
-    @Override
-    public void close() throws IOException {
+    private synchronized boolean tryReopenUnshared() throws IOException {
         channel.close();
+        locks = null;
+        try {
+            channel = open(windowsOption("NOSHARE_READ"), windowsOption("NOSHARE_WRITE"));
+            return true;
+        } catch (FileSystemException inUse) {
+            channel = open();
+            return false;
+        }
+    }
+
+    // By name, because the compiler warns of every mention of this class, and the warning cannot be suppressed.
+    private static OpenOption windowsOption(String name) {
+        try {
+            return (OpenOption) Class.forName("com.sun.nio.file.ExtendedOpenOption")
+                    .getField(name)
+                    .get(null);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("This runtime lacks the module jdk.unsupported", e);
+        }
+    }
+
+    private FileChannel open(OpenOption... extra) throws IOException {
+        Set<OpenOption> options = new HashSet<>(List.of(extra));
+        options.add(StandardOpenOption.READ);
+        if (writable) {
+            options.add(StandardOpenOption.WRITE);
+        }
+        return FileChannel.open(path, options);
     }
 }

@@ -1,0 +1,75 @@
+package dev.millrace.xbase.lock;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import dev.millrace.disk.DiskFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The byte ranges that an xBase program locks. Programs of different schemes do not see each other's locks, and the
+ * files rarely say which is in use, so the default is {@link #ANY}.
+ */
+public enum LockScheme {
+    CLIPPER(Range.at(1_000_000_000L), RecordArea.CLIPPER),
+    CLIPPER_EXTENDED(Range.at(1_000_000_000L), RecordArea.EXTENDED),
+    COMIX(new Range(0xFFFEFFFFL, 65_537), RecordArea.CLIPPER),
+    /** Both of FoxPro's areas, since its choice depends on whether the program has the structural index open. */
+    FOXPRO(Range.at(0x7FFFFFFEL), RecordArea.FOXPRO_UNINDEXED, RecordArea.FOXPRO),
+    HARBOUR_32(new Range(0xFFFEFFFFL, 65_537), RecordArea.EXTENDED),
+    HARBOUR_64(new Range(0x7FFFFFFF00000001L, 65_537), RecordArea.HARBOUR_64),
+    /** The ranges of all the others at once, which is safe whichever a program uses. */
+    ANY(List.of(CLIPPER, CLIPPER_EXTENDED, COMIX, FOXPRO, HARBOUR_32, HARBOUR_64));
+
+    @SuppressWarnings("ImmutableEnumChecker")
+    private final List<RecordArea> areas;
+
+    @SuppressWarnings("ImmutableEnumChecker")
+    private final List<Range> index;
+
+    LockScheme(Range index, RecordArea... areas) {
+        this.areas = List.of(areas);
+        this.index = List.of(index);
+    }
+
+    LockScheme(List<LockScheme> schemes) {
+        this.areas = schemes.stream()
+                .flatMap(scheme -> scheme.areas.stream())
+                .distinct()
+                .toList();
+        this.index = List.copyOf(Range.merged(
+                schemes.stream().flatMap(scheme -> scheme.index.stream()).toList()));
+    }
+
+    /** The locks of one open table. */
+    public TableLocks of(DiskFile table, String name, long headerLength, int recordLength) {
+        return new TableLocks(areas, table, name, headerLength, recordLength);
+    }
+
+    /** Locks a whole index file, as a reader or as its writer. Waits a moment, then fails with {@code TABLE_LOCKED}. */
+    public DiskFile.Lock lockIndex(DiskFile file, boolean shared, String name) throws IOException {
+        return HeldRanges.take(file, index, shared, "index " + name);
+    }
+
+    /** Locks a memo file for allocating blocks. Waits a moment, then fails with {@code TABLE_LOCKED}. */
+    public DiskFile.Lock lockMemo(DiskFile file, String table) throws IOException {
+        // Harbour locks the first byte. Others are reported to lock the byte that stands for a table's header.
+        List<Range> ranges = new ArrayList<>(List.of(Range.at(0)));
+        areas.forEach(area -> ranges.add(area.header()));
+        return HeldRanges.take(file, ranges, false, "the memo file of " + table);
+    }
+
+    /** Joins the programs that have a file open, or shuts them out, until it closes. Else {@code TABLE_LOCKED}. */
+    public static void share(DiskFile file, boolean exclusive, String name) throws IOException {
+        if (!file.tryShare(exclusive)) {
+            throw waitingFor(name + ", which another program has open" + (exclusive ? "" : " exclusively"));
+        }
+    }
+
+    /** The problem of a lock that someone else holds. */
+    public static ProblemException waitingFor(String what) {
+        return Code.TABLE_LOCKED.exception(
+                "Waiting for %s.".formatted(what), "This goes on by itself once that program lets go.");
+    }
+}

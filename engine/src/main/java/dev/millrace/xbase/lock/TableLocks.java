@@ -1,0 +1,81 @@
+package dev.millrace.xbase.lock;
+
+import dev.millrace.disk.DiskFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The header and record locks of one open table. Another program's lock on the whole table counts for each record. */
+public final class TableLocks {
+    private final List<RecordArea> areas;
+    private final DiskFile file;
+    private final String name;
+    private final long headerLength;
+    private final int recordLength;
+
+    TableLocks(List<RecordArea> areas, DiskFile file, String name, long headerLength, int recordLength) {
+        this.areas = areas;
+        this.file = file;
+        this.name = name;
+        this.headerLength = headerLength;
+        this.recordLength = recordLength;
+    }
+
+    /** Whether someone else has locked a record. It takes no lock, and works on a file opened for reading. */
+    public boolean isLocked(long record) throws IOException {
+        return isAnyLocked(record, 1);
+    }
+
+    /** Whether someone else has locked any of these records. It costs the same however many they are. */
+    public boolean isAnyLocked(long first, long count) throws IOException {
+        for (RecordArea area : areas) {
+            Range range = area.records(first, count, headerLength, recordLength);
+            if (count > 0 && file.isLocked(range.start(), range.length())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether someone else is appending. */
+    public boolean isHeaderLocked() throws IOException {
+        for (RecordArea area : areas) {
+            if (file.isLocked(area.header().start(), 1)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Takes the right to append. Waits a moment, then fails with {@code TABLE_LOCKED}. */
+    public DiskFile.Lock lockHeader() throws IOException {
+        return HeldRanges.take(file, areas.stream().map(RecordArea::header).toList(), false, "table " + name);
+    }
+
+    /** Locks records, given in rising order, all or none. Waits a moment, then fails with {@code TABLE_LOCKED}. */
+    public DiskFile.Lock lockRecords(long... records) throws IOException {
+        String what = records.length == 1 ? "record " + records[0] : "a record";
+        return HeldRanges.take(file, rangesOf(records), false, what + " of table " + name);
+    }
+
+    /** As {@link #lockRecords}, but returns null at once if one is taken. For use while the header is held. */
+    public DiskFile.@Nullable Lock tryLockRecords(long... records) throws IOException {
+        return HeldRanges.tryTake(file, rangesOf(records), false);
+    }
+
+    private List<Range> rangesOf(long[] records) {
+        List<Range> ranges = new ArrayList<>();
+        int from = 0;
+        for (int to = 1; to <= records.length; to++) {
+            if (to == records.length || records[to] != records[to - 1] + 1) {
+                for (RecordArea area : areas) {
+                    ranges.add(area.records(records[from], to - from, headerLength, recordLength));
+                }
+                from = to;
+            }
+        }
+        // Linux keeps a file's locks in a sorted list. Going downwards puts each new one at its head.
+        return Range.merged(ranges).reversed();
+    }
+}
