@@ -1,5 +1,6 @@
 package dev.millrace.api;
 
+import dev.millrace.change.TableSchema;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.ServiceLoader;
@@ -33,6 +34,9 @@ public interface Millrace {
 
     /** Opens a table file for reading. An empty encoding means the one that its header states. */
     TableReader openTable(Path file, String encoding);
+
+    /** Makes an empty table file, and its memo file if it needs one. */
+    void createTable(Path file, TableSchema schema);
 
     /** The tables in a folder, each with the key that we propose. */
     List<TableSurvey> survey(Path folder);
