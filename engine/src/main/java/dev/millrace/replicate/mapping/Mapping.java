@@ -1,0 +1,154 @@
+package dev.millrace.replicate.mapping;
+
+import com.dynatrace.hash4j.hashing.Hashing;
+import dev.millrace.api.Article;
+import dev.millrace.api.DirtRule;
+import dev.millrace.change.Change;
+import dev.millrace.change.Column;
+import dev.millrace.change.Dirt;
+import dev.millrace.change.DirtyValueException;
+import dev.millrace.change.Json;
+import dev.millrace.change.Row;
+import dev.millrace.change.RowBuilder;
+import dev.millrace.change.TableSchema;
+import dev.millrace.xbase.expression.Filter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the rows of one source schema into what an article sends. It is immutable, so threads may share it. */
+public final class Mapping {
+    private final TableSchema source;
+    private final TableSchema target;
+    private final @Nullable Filter filter;
+    private final int[] sent;
+    private final @Nullable Cleaning[] cleanings;
+    private final boolean keepsCells;
+    private final boolean keepsRows;
+    private final String fingerprint;
+
+    private Mapping(
+            TableSchema source,
+            Article article,
+            Map<Dirt, DirtRule> rules,
+            boolean keepsBytes,
+            List<String> missingColumns) {
+        Map<Dirt, DirtRule> relaxed = new TreeMap<>(rules);
+        relaxed.values().removeIf(rule -> rule == DirtRule.STOP);
+        Projection projection = new Projection(source, article, missingColumns);
+        this.source = source;
+        this.filter = article.filter().isBlank() ? null : Filter.compile(article.filter(), source, relaxed.keySet());
+        this.sent = projection.positions().stream().mapToInt(Integer::intValue).toArray();
+        this.cleanings = new @Nullable Cleaning[sent.length];
+        List<Column> columns = new ArrayList<>();
+        for (int i = 0; i < sent.length; i++) {
+            Column column = projection.column(sent[i]);
+            Cleaning cleaning =
+                    keepsBytes ? null : Cleaning.of(column, projection.key().contains(i), relaxed);
+            cleanings[i] = cleaning;
+            columns.add(cleaning == null ? column : cleaning.column());
+        }
+        TableSchema shaped = new TableSchema(
+                projection.name(), columns, projection.key(), source.charset(), projection.traits(keepsBytes));
+        this.keepsRows = shaped.equals(source) && Arrays.stream(cleanings).allMatch(Objects::isNull);
+        this.keepsCells = sent.length == source.columns().size()
+                && Arrays.stream(cleanings).allMatch(Objects::isNull);
+        this.target = keepsRows ? source : shaped;
+        List<Object> deciding = List.of(
+                projection.settings(), article.filter().strip(), keepsBytes && filter == null ? Map.of() : relaxed);
+        this.fingerprint = HexFormat.of().toHexDigits(Hashing.xxh3_64().hashBytesToLong(Json.write(deciding)));
+    }
+
+    /**
+     * Checks an article against its table.
+     *
+     * @param keepsBytes whether the target stores cells as they come; the rules then bear on the filter alone
+     * @param missingColumns the target's names of the columns that its table lacks
+     */
+    public static Mapping of(
+            TableSchema source,
+            Article article,
+            Map<Dirt, DirtRule> rules,
+            boolean keepsBytes,
+            List<String> missingColumns) {
+        return new Mapping(source, article, rules, keepsBytes, missingColumns);
+    }
+
+    public TableSchema target() {
+        return target;
+    }
+
+    /** Changes whenever a setting changes that decides which rows and cells reach the target. It may be stored. */
+    public String fingerprint() {
+        return fingerprint;
+    }
+
+    /** The row as the target gets it, or null if the filter leaves it out. */
+    public @Nullable Row map(Row row) {
+        return passes(row) ? project(row, false) : null;
+    }
+
+    /** A row that has the mapped key, whatever the filter says. Its other cells do not count. */
+    public Row key(Row row) {
+        return project(row, true);
+    }
+
+    /** What a change means to the target, or null if nothing. An {@link Change.Alter} needs a new mapping instead. */
+    public @Nullable Change map(Change change) {
+        if (keepsRows && filter == null) {
+            return change;
+        }
+        return switch (change) {
+            case Change.Insert(Row after) -> passes(after) ? new Change.Insert(project(after, false)) : null;
+            case Change.Delete(Row before) -> passes(before) ? new Change.Delete(key(before)) : null;
+            case Change.Update(Row before, Row after) -> update(before, after);
+            case Change.Truncate _ -> new Change.Truncate(target);
+            case Change.Alter _ -> throw new IllegalArgumentException("A mapping serves one shape of " + source.name());
+        };
+    }
+
+    private @Nullable Change update(Row before, Row after) {
+        if (!passes(before)) {
+            return map(new Change.Insert(after));
+        }
+        Row old = key(before);
+        Row now = map(after);
+        if (now == null) {
+            return new Change.Delete(old);
+        }
+        return !keepsCells && Arrays.equals(old.bytes(), now.bytes()) ? null : new Change.Update(old, now);
+    }
+
+    private boolean passes(Row row) {
+        return filter == null || filter.test(row);
+    }
+
+    private Row project(Row row, boolean onlyKeyCounts) {
+        if (keepsCells) {
+            return keepsRows ? row : row.as(target);
+        }
+        RowBuilder mapped = new RowBuilder(target);
+        for (int i = 0; i < sent.length; i++) {
+            Cleaning cleaning = cleanings[i];
+            try {
+                if (cleaning == null || row.isNull(sent[i]) || row.isUnchanged(sent[i])) {
+                    mapped.copy(row, sent[i]);
+                } else {
+                    cleaning.add(row, sent[i], mapped);
+                }
+            } catch (DirtyValueException e) {
+                // The update that mends a dirty cell must get through.
+                if (!onlyKeyCounts || target.key().contains(i)) {
+                    throw e;
+                }
+                mapped.unchanged();
+            }
+        }
+        return mapped.build();
+    }
+}

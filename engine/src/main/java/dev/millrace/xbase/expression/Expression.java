@@ -1,0 +1,73 @@
+package dev.millrace.xbase.expression;
+
+import dev.millrace.change.TableSchema;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/** The key or FOR condition of an index tag, evaluated as the legacy program does. Text has one char per byte. */
+public final class Expression {
+    private final Term term;
+    private final List<Integer> columns;
+    private final boolean guessed;
+
+    private Expression(String source, TableSchema schema, boolean condition) {
+        Columns named = new Columns(schema, Language.INDEX, Set.of());
+        this.term = Parser.parse(
+                source, Language.INDEX, named, condition, (condition ? "Its condition " : "Its key ") + source);
+        this.columns = named.used();
+        this.guessed = named.guessed();
+    }
+
+    public static Expression key(String source, TableSchema schema) {
+        return new Expression(source, schema, false);
+    }
+
+    /** A blank condition always holds. */
+    public static Expression condition(String source, TableSchema schema) {
+        return new Expression(source.isBlank() ? ".T." : source, schema, true);
+    }
+
+    public Type type() {
+        return term.type();
+    }
+
+    /** The positions of the columns that it reads, in the order of their first mention. */
+    public List<Integer> columns() {
+        return columns;
+    }
+
+    /** Whether it has an alias or a long name that was taken to mean a column of this table, and may not. */
+    public boolean restsOnGuess() {
+        return guessed;
+    }
+
+    public boolean holds(Scope scope) {
+        return (Boolean) value(scope);
+    }
+
+    /** A text as it is, and a date as {@code DTOS} gives it. */
+    public String text(Scope scope) {
+        return switch (value(scope)) {
+            case Long moment -> Moments.digits(moment);
+            case Boolean holds -> holds ? "T" : "F";
+            case Numeral number -> number.format(number.width(), number.decimals());
+            case Object text -> (String) text;
+        };
+    }
+
+    /** A number as {@code STRZERO} gives it. */
+    public String digits(Scope scope, int width, int decimals) {
+        return ((Numeral) value(scope)).formatWithZeros(width, decimals);
+    }
+
+    /** A number as it is, and a date or timestamp in Julian days. */
+    public double number(Scope scope) {
+        Object value = value(scope);
+        return value instanceof Numeral number ? number.value().doubleValue() : (double) (Long) value / Moments.DAY;
+    }
+
+    private Object value(Scope scope) {
+        return Objects.requireNonNull(term.in(scope));
+    }
+}

@@ -1,0 +1,282 @@
+package dev.millrace.xbase.expression;
+
+import java.math.RoundingMode;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
+
+/** Compiles one call of a function. */
+final class Functions {
+    private static final List<String> SHORTENABLE = List.of(
+            "UPPER",
+            "LOWER",
+            "SUBSTR",
+            "RIGHT",
+            "RTRIM",
+            "LTRIM",
+            "ALLTRIM",
+            "STRZERO",
+            "STRTRAN",
+            "SPACE",
+            "REPLICATE",
+            "STUFF",
+            "SOUNDEX",
+            "TRANSFORM",
+            "DESCEND",
+            "EMPTY",
+            "DELETED",
+            "RECNO",
+            "MONTH",
+            "ROUND",
+            "BETWEEN",
+            "INLIST");
+    private static final int SHORTEST_NAME = 4;
+    private static final long DESCENDING_DAYS = 5_231_808;
+    private static final int MOST_DECIMALS = 100;
+
+    private final Language language;
+    private final Token token;
+    private final String name;
+    private final List<Term> arguments;
+
+    Functions(Language language, Token token, List<Term> arguments) {
+        String typed = token.text().toUpperCase(Locale.ROOT);
+        this.language = language;
+        this.token = token;
+        this.name = SHORTENABLE.stream()
+                .filter(full -> typed.length() >= SHORTEST_NAME && full.startsWith(typed))
+                .findFirst()
+                .orElse(typed);
+        this.arguments = arguments;
+    }
+
+    Term call() {
+        return switch (name) {
+            case "UPPER", "UCASE" ->
+                text(
+                        "C",
+                        a -> language == Language.INDEX
+                                ? a.scope().collationFor(a.text(0)).upper(a.text(0))
+                                : Texts.map(a.text(0), Character::toUpperCase));
+            case "LOWER", "LCASE" ->
+                text(
+                        "C",
+                        a -> language == Language.INDEX
+                                ? a.scope().collationFor(a.text(0)).lower(a.text(0))
+                                : Texts.map(a.text(0), Character::toLowerCase));
+            case "SUBSTR", "SUBSTRING" ->
+                text(
+                        "CNn",
+                        a -> Texts.left(Texts.from(a.text(0), a.whole(1)), a.has(2) ? a.whole(2) : Integer.MAX_VALUE));
+            case "LEFT" -> text("CN", a -> Texts.left(a.text(0), a.whole(1)));
+            case "RIGHT" -> text("CN", a -> Texts.right(a.text(0), a.whole(1)));
+            case "TRIM", "RTRIM" -> text("C", a -> Texts.trimEnd(a.text(0)));
+            case "LTRIM" -> text("C", a -> Texts.trimStart(a.text(0)));
+            case "ALLTRIM" -> text("C", a -> Texts.trimStart(Texts.trimEnd(a.text(0))));
+            case "PADR" -> pad(0);
+            case "PADC" -> pad(1);
+            case "PADL" -> pad(2);
+            case "SPACE" -> text("N", a -> " ".repeat(a.length(0)));
+            case "REPLICATE" -> text("CN", a -> replicate(a.text(0), a.length(1)));
+            case "CHR" -> text("N", a -> String.valueOf((char) (a.whole(0) & 0xFF)));
+            case "STRTRAN" -> text("CCc", a -> replace(a.text(0), a.text(1), a.has(2) ? a.text(2) : ""));
+            case "STUFF" -> text("CNNC", Functions::stuff);
+            case "SOUNDEX" -> text("C", a -> Texts.soundex(a.text(0)));
+            case "ASC" ->
+                number("C", a -> Numeral.of(a.text(0).isEmpty() ? 0 : a.text(0).charAt(0)));
+            case "LEN" -> number("C", a -> Numeral.of(a.text(0).length()));
+            case "LENGTH" ->
+                number("C", a -> Numeral.of(Texts.trimEnd(a.text(0)).length()));
+            case "AT" ->
+                number("CC", a -> Numeral.of(a.text(0).isEmpty() ? 0 : a.text(1).indexOf(a.text(0)) + 1));
+            case "STR" -> text("Nnn", a -> a.number(0).format(width(a), decimals(a)));
+            case "STRZERO" -> text("Nnn", a -> a.number(0).formatWithZeros(width(a), decimals(a)));
+            case "TRANSFORM" -> transform();
+            case "VAL" -> number("C", a -> Numeral.leading(a.text(0)));
+            case "INT" -> number("N", a -> Numeral.of(a.number(0).value().setScale(0, RoundingMode.DOWN), 0));
+            case "ABS" -> number("N", a -> a.number(0).with(a.number(0).value().abs()));
+            case "ROUND" ->
+                number("NN", a -> round(a.number(0), Math.clamp(a.whole(1), -MOST_DECIMALS, MOST_DECIMALS)));
+            case "DTOS" -> text("D", a -> Moments.digits(a.moment(0)));
+            case "DTOC" -> dateAsText();
+            case "STOD" -> textAsDate();
+            case "CTOD" -> writtenDate();
+            case "TTOD" -> typed(Type.DATE, "D", a -> a.moment(0) / Moments.DAY * Moments.DAY);
+            case "YEAR" -> datePart(LocalDate::getYear, 5);
+            case "MONTH" -> datePart(LocalDate::getMonthValue, 3);
+            case "DAY" -> datePart(LocalDate::getDayOfMonth, 3);
+            case "DESCEND" -> descend();
+            case "EMPTY" -> empty();
+            case "IIF", "IF" -> choice();
+            case "BETWEEN" ->
+                new Comparisons(language).between(token, checked("XXX").getFirst(), arguments.get(1), arguments.get(2));
+            case "INLIST" ->
+                new Comparisons(language)
+                        .in(
+                                token,
+                                checked("X" + "x".repeat(arguments.size())).getFirst(),
+                                arguments.subList(1, arguments.size()));
+            case "DELETED" -> typed(Type.LOGICAL, "", a -> a.scope().deleted());
+            case "RECNO" ->
+                language == Language.INDEX
+                        ? number("", a -> Numeral.of(a.scope().number(), 7))
+                        : refuse("RECNO() changes with every PACK");
+            default -> refuse("the function %s is unknown".formatted(token.text()));
+        };
+    }
+
+    private Term refuse(String reason) {
+        throw token.fault(
+                reason, "Use only the table's columns and the standard xBase functions that the manual lists.");
+    }
+
+    private Term text(String signature, Term.Strict body) {
+        return typed(Type.TEXT, signature, body);
+    }
+
+    private Term number(String signature, Term.Strict body) {
+        return typed(Type.NUMBER, signature, body);
+    }
+
+    private Term typed(Type result, String signature, Term.Strict body) {
+        return Term.strict(result, checked(signature), body);
+    }
+
+    private List<Term> checked(String signature) {
+        return Signature.check(token, signature, arguments);
+    }
+
+    private boolean startsWith(Type type) {
+        return !arguments.isEmpty() && arguments.getFirst().type() == type;
+    }
+
+    private Term pad(int halvesInFront) {
+        return text(startsWith(Type.NUMBER) ? "NNc" : "CNc", a -> {
+            String text = a.value(0) instanceof Numeral number
+                    ? number.rounded(number.decimals()).toPlainString()
+                    : a.text(0);
+            return Texts.pad(
+                    text,
+                    a.length(1),
+                    a.has(2) && !a.text(2).isEmpty() ? a.text(2).charAt(0) : ' ',
+                    halvesInFront);
+        });
+    }
+
+    private static String replicate(String text, int times) {
+        Arguments.bounded((long) text.length() * times);
+        return text.repeat(times);
+    }
+
+    private static String replace(String text, String old, String replacement) {
+        String result = old.isEmpty() ? text : text.replace(old, replacement);
+        Arguments.bounded(result.length() - text.length());
+        return result;
+    }
+
+    private static String stuff(Arguments a) {
+        String head = Texts.left(a.text(0), a.whole(1) < 0 ? Integer.MAX_VALUE : a.whole(1) - 1);
+        String rest = a.text(0).substring(head.length());
+        return head + a.text(3) + (a.whole(2) < 0 ? "" : Texts.right(rest, rest.length() - a.whole(2)));
+    }
+
+    private static int width(Arguments a) {
+        if (a.has(1)) {
+            return a.whole(1) < 1 ? Numeral.USUAL_DIGITS : a.length(1);
+        }
+        return a.scope().conventions().foxPro()
+                ? Numeral.USUAL_DIGITS
+                : a.number(0).width();
+    }
+
+    private static int decimals(Arguments a) {
+        if (a.has(1)) {
+            return a.has(2) ? a.length(2) : 0;
+        }
+        return a.scope().conventions().foxPro() ? 0 : a.number(0).decimals();
+    }
+
+    private static Numeral round(Numeral number, int places) {
+        return Numeral.of(number.rounded(places).setScale(Math.max(0, places)), Math.max(0, places));
+    }
+
+    private Term transform() {
+        if (!(checked("NC").getLast().literal() instanceof String picture) || !picture.matches("9+(\\.9+)?")) {
+            return refuse("TRANSFORM is known only with a picture of nines and a point");
+        }
+        int decimals = picture.contains(".") ? picture.length() - picture.indexOf('.') - 1 : 0;
+        return text("NC", a -> a.number(0).format(picture.length(), decimals));
+    }
+
+    private Term dateAsText() {
+        if (checked("Dn").size() == 2) {
+            return text("DN", a -> Moments.digits(a.moment(0)));
+        }
+        return language == Language.INDEX
+                ? text(
+                        "D",
+                        a -> Moments.format(a.moment(0), a.scope().conventions().dateFormat()))
+                : refuse("DTOC depends on the program's date format, unlike DTOS,");
+    }
+
+    private Term textAsDate() {
+        if (language == Language.FILTER && checked("C").getFirst().literal() != null) {
+            return writtenDate();
+        }
+        return typed(
+                Type.DATE,
+                "C",
+                a -> Objects.requireNonNullElse(Moments.parse(Texts.left(a.text(0), 8)), Moments.EMPTY));
+    }
+
+    private Term writtenDate() {
+        return checked("C").getFirst().literal() instanceof String text
+                ? Operands.moment(token, text)
+                : refuse("CTOD depends on the program's date format, unlike STOD,");
+    }
+
+    private Term datePart(ToIntFunction<LocalDate> part, int width) {
+        return number(
+                "D",
+                a -> Numeral.of(
+                        Optional.ofNullable(Moments.date(a.moment(0)))
+                                .map(part::applyAsInt)
+                                .orElse(0),
+                        width));
+    }
+
+    private Term descend() {
+        if (startsWith(Type.NUMBER)) {
+            return number("N", a -> Arithmetic.negate(a.number(0)));
+        }
+        return startsWith(Type.DATE)
+                ? number("D", a -> Numeral.of(DESCENDING_DAYS - a.moment(0) / Moments.DAY))
+                : text("C", a -> Texts.map(a.text(0), letter -> -letter & 0xFF));
+    }
+
+    private Term empty() {
+        Term subject = checked("X").getFirst();
+        return new Term(Type.LOGICAL, scope -> switch (subject.in(scope)) {
+            case null -> true;
+            case String text -> Texts.trimStart(text).isEmpty();
+            case Numeral number -> number.value().signum() == 0;
+            case Long moment -> moment == Moments.EMPTY;
+            case Object logical -> logical.equals(false);
+        });
+    }
+
+    private Term choice() {
+        Term condition = checked("LXX").getFirst();
+        Term whenTrue = arguments.get(1);
+        Term otherwise = arguments.get(2);
+        if (whenTrue.type() != otherwise.type()) {
+            throw token.fault("the two results of IIF differ in type", "Convert one of them, with STR, VAL or DTOS.");
+        }
+        return new Term(
+                whenTrue.type(),
+                scope -> (condition.in(scope) instanceof Boolean holds && holds ? whenTrue : otherwise).in(scope));
+    }
+}

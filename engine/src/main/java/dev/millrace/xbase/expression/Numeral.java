@@ -1,0 +1,70 @@
+package dev.millrace.xbase.expression;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A number with the layout that xBase carries along for {@code STR(n)}.
+ *
+ * @param digits the width of the part before the point
+ */
+record Numeral(BigDecimal value, int digits, int decimals) {
+    static final int USUAL_DIGITS = 10;
+
+    private static final Pattern LEADING_NUMBER =
+            Pattern.compile("\\s*([+-]?(?:\\d{1,300}(?:\\.\\d{0,300})?|\\.\\d{1,300}))");
+    // A double holds no more, so that 0.1 + 0.2 rounds as 0.3 does.
+    private static final MathContext DOUBLE_DIGITS = new MathContext(15);
+
+    static Numeral of(long value) {
+        return of(value, USUAL_DIGITS);
+    }
+
+    static Numeral of(long value, int digits) {
+        return new Numeral(BigDecimal.valueOf(value), digits, 0);
+    }
+
+    static Numeral of(BigDecimal value, int decimals) {
+        return new Numeral(value, USUAL_DIGITS, decimals);
+    }
+
+    static Numeral inWidth(BigDecimal value, int width, int decimals) {
+        return new Numeral(value, decimals > 0 ? width - decimals - 1 : width, decimals);
+    }
+
+    /** As {@code VAL}: the number that a text starts with, or 0. */
+    static Numeral leading(String text) {
+        Matcher number = LEADING_NUMBER.matcher(text);
+        BigDecimal value = number.lookingAt() ? new BigDecimal(number.group(1)) : BigDecimal.ZERO;
+        return inWidth(value, text.isEmpty() ? USUAL_DIGITS : text.length(), value.scale());
+    }
+
+    int width() {
+        return decimals > 0 ? digits + decimals + 1 : digits;
+    }
+
+    Numeral with(BigDecimal other) {
+        return new Numeral(other, digits, decimals);
+    }
+
+    BigDecimal rounded(int places) {
+        boolean noisy =
+                value.scale() > places + 1 && value.precision() - value.scale() + places < DOUBLE_DIGITS.getPrecision();
+        return (noisy ? value.round(DOUBLE_DIGITS) : value).setScale(places, RoundingMode.HALF_UP);
+    }
+
+    /** As {@code STR}: right-aligned, or asterisks if it does not fit. */
+    String format(int width, int places) {
+        String text = rounded(places).toPlainString();
+        return text.length() > width ? "*".repeat(width) : " ".repeat(width - text.length()) + text;
+    }
+
+    /** As {@code STRZERO}. */
+    String formatWithZeros(int width, int places) {
+        String text = format(width, places).replace(' ', '0');
+        return text.indexOf('-') < 0 ? text : "-" + text.replace('-', '0').substring(1);
+    }
+}
