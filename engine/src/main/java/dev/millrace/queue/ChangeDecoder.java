@@ -1,0 +1,90 @@
+package dev.millrace.queue;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.carrotsearch.hppc.IntObjectHashMap;
+import dev.millrace.change.Change;
+import dev.millrace.change.Json;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import dev.millrace.queue.record.Payloads;
+import dev.millrace.queue.record.RecordReader;
+import dev.millrace.queue.record.RecordType;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the payloads of changes, for one thread. A schema is named by the offset of its record in the same segment.
+ *
+ * <pre>
+ * INSERT  row      UPDATE  row, row      DELETE  row      row = u32 schema, u32 length, cells
+ * TRUNCATE  u32 schema      ALTER  u32 schema, u32 schema      SCHEMA  JSON
+ * </pre>
+ */
+final class ChangeDecoder {
+    private final Map<String, TableSchema> byJson = new HashMap<>();
+    private final IntObjectHashMap<TableSchema> byOffset = new IntObjectHashMap<>();
+    private @Nullable Segment known;
+
+    /** The change, or null if the record holds none or the record of its schema is damaged. */
+    @Nullable
+    Change decode(SyncedLog.Span span, RecordType type, ByteBuffer payload) throws IOException {
+        return switch (type) {
+            case INSERT, DELETE -> {
+                Row row = row(span, payload);
+                yield row == null ? null : type == RecordType.INSERT ? new Change.Insert(row) : new Change.Delete(row);
+            }
+            case UPDATE -> {
+                Row before = row(span, payload);
+                Row after = before == null ? null : row(span, payload);
+                yield before == null || after == null ? null : new Change.Update(before, after);
+            }
+            case TRUNCATE -> {
+                TableSchema table = schemaAt(span, payload.getInt());
+                yield table == null ? null : new Change.Truncate(table);
+            }
+            case ALTER -> {
+                TableSchema before = schemaAt(span, payload.getInt());
+                TableSchema after = schemaAt(span, payload.getInt());
+                yield before == null || after == null ? null : new Change.Alter(before, after);
+            }
+            case UNKNOWN, TX_BEGIN, TX_COMMIT, TX_ABORT, SCHEMA, CONTINUATION, ANCHOR -> null;
+        };
+    }
+
+    /** The one instance of the schema whose record is at an offset, or null if that is damaged. */
+    @Nullable
+    TableSchema schemaAt(SyncedLog.Span span, int offset) throws IOException {
+        if (!span.segment().equals(known)) {
+            known = span.segment();
+            byOffset.clear();
+        }
+        TableSchema schema = byOffset.get(offset);
+        if (schema == null) {
+            schema = readSchema(span.segment().reader(span.limit()), offset);
+            byOffset.put(offset, schema);
+        }
+        return schema;
+    }
+
+    private @Nullable Row row(SyncedLog.Span span, ByteBuffer payload) throws IOException {
+        TableSchema schema = schemaAt(span, payload.getInt());
+        return schema == null ? null : new Row(schema, Payloads.image(payload));
+    }
+
+    private @Nullable TableSchema readSchema(RecordReader reader, int offset) throws IOException {
+        if (!reader.hasHeader(offset) || reader.type() != RecordType.SCHEMA) {
+            return null;
+        }
+        SegmentWalk walk = new SegmentWalk(reader, reader.lsn(), offset);
+        ByteBuffer payload = walk.next() ? walk.wholePayload(_ -> {}) : null;
+        return payload == null
+                ? null
+                : byJson.computeIfAbsent(
+                        UTF_8.decode(payload).toString(),
+                        json -> Json.read(json.getBytes(UTF_8), TableSchema.class, "A schema in the queue"));
+    }
+}

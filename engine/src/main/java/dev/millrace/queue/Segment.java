@@ -1,0 +1,146 @@
+package dev.millrace.queue;
+
+import dev.millrace.change.Commit;
+import dev.millrace.disk.Disk;
+import dev.millrace.queue.record.Layout;
+import dev.millrace.queue.record.RecordReader;
+import dev.millrace.queue.record.RecordType;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalLong;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One file of the queue, named for its first LSN. It is small enough to scan when first needed, so its index lives in
+ * memory alone. Thread-safe.
+ */
+final class Segment {
+    /** An intact record, and the LSN of the segment's last commit before it. */
+    private record Mark(long lsn, long offset, long commitBefore) {}
+
+    private static final Pattern NAME = Pattern.compile("(\\d{18})\\.segment");
+    private static final int BYTES_BETWEEN_MARKS = 64 << 10;
+
+    private final Disk disk;
+    private final Path file;
+    private final long firstLsn;
+    private final List<Mark> marks = new ArrayList<>();
+    private long indexedLsn;
+    private volatile long firstBadLsn = Long.MAX_VALUE;
+    private volatile long size;
+    private volatile @Nullable Anchor start;
+
+    Segment(Disk disk, Path folder, long firstLsn) {
+        this.disk = disk;
+        this.file = folder.resolve(String.format(Locale.ROOT, "%018d.segment", firstLsn));
+        this.firstLsn = firstLsn;
+        marks.add(new Mark(firstLsn - 1, 0, 0));
+    }
+
+    static OptionalLong firstLsnOf(Path file) {
+        Matcher name = NAME.matcher(String.valueOf(file.getFileName()));
+        return name.matches() ? OptionalLong.of(Long.parseLong(name.group(1))) : OptionalLong.empty();
+    }
+
+    Path file() {
+        return file;
+    }
+
+    long firstLsn() {
+        return firstLsn;
+    }
+
+    long size() {
+        return size;
+    }
+
+    void setSize(long bytes) {
+        size = bytes;
+    }
+
+    /** The first damaged record that anybody has met here, or {@link Long#MAX_VALUE}. */
+    long firstBadLsn() {
+        return firstBadLsn;
+    }
+
+    synchronized void noteDamage(long lsn) {
+        firstBadLsn = Math.min(firstBadLsn, lsn);
+    }
+
+    /** The anchor that the segment starts with, or null if it is damaged. */
+    @Nullable
+    Anchor start() throws IOException {
+        if (start == null) {
+            start = Anchor.read(disk, file);
+        }
+        return start;
+    }
+
+    RecordReader reader(long limit) {
+        return new RecordReader(disk, file, Layout.PLANNED, limit);
+    }
+
+    /** A walk whose next record is the first. */
+    SegmentWalk walk(long limit) throws IOException {
+        SegmentWalk walk = new SegmentWalk(reader(limit), firstLsn - 1, 0);
+        walk.next();
+        return walk;
+    }
+
+    /** A walk whose next record has this LSN. */
+    SegmentWalk walkTo(long lsn, long limit) throws IOException {
+        SegmentWalk walk = walkFrom(lastMark(lsn, limit, mark -> mark.lsn() <= lsn), limit);
+        walk.skipTo(lsn);
+        return walk;
+    }
+
+    /** The first intact commit in a range of LSNs, or null. */
+    @Nullable
+    Commit firstCommit(long fromLsn, long lastLsn, long limit) throws IOException {
+        SegmentWalk walk = walkFrom(lastMark(lastLsn, limit, mark -> mark.commitBefore() < fromLsn), limit);
+        walk.skipTo(fromLsn);
+        while (walk.lsn() < lastLsn && !walk.isExhausted()) {
+            if (walk.next() && walk.record().type() == RecordType.TX_COMMIT) {
+                return CommitCodec.decode(walk.lsn(), walk.record().payload());
+            }
+        }
+        return null;
+    }
+
+    private SegmentWalk walkFrom(Mark mark, long limit) {
+        return new SegmentWalk(reader(limit), mark.lsn(), mark.offset());
+    }
+
+    private synchronized Mark lastMark(long neededLsn, long limit, Predicate<Mark> fits) throws IOException {
+        if (neededLsn > indexedLsn && limit - marks.getLast().offset() > BYTES_BETWEEN_MARKS) {
+            indexUpTo(neededLsn, limit);
+        }
+        return marks.reversed().stream().filter(fits).findFirst().orElse(marks.getFirst());
+    }
+
+    private void indexUpTo(long lsn, long limit) throws IOException {
+        Mark last = marks.getLast();
+        long commitBefore = last.commitBefore();
+        SegmentWalk walk = walkFrom(last, limit);
+        while (walk.lsn() < lsn && !walk.isExhausted()) {
+            if (walk.next()) {
+                if (walk.offset() - last.offset() >= BYTES_BETWEEN_MARKS) {
+                    last = new Mark(walk.lsn(), walk.offset(), commitBefore);
+                    marks.add(last);
+                }
+                if (walk.record().type() == RecordType.TX_COMMIT) {
+                    commitBefore = walk.lsn();
+                }
+            } else if (walk.lsn() >= firstLsn) {
+                noteDamage(walk.lsn());
+            }
+        }
+        indexedLsn = lsn;
+    }
+}

@@ -1,0 +1,106 @@
+package dev.millrace.queue;
+
+import dev.millrace.queue.record.Layout;
+import dev.millrace.queue.record.RecordBuffer;
+import dev.millrace.queue.record.RecordReader;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Goes through a segment LSN by LSN, past damage too. LSNs are dense, so it knows how many records damage took. */
+final class SegmentWalk {
+    private static final long NEVER = Long.MAX_VALUE;
+    private static final long MOST_RECORDS = 1L << 24;
+
+    private final RecordReader reader;
+    private long lsn;
+    private long offset;
+    private long end;
+    private long nextIntactLsn;
+
+    /** Stands before the record that has this LSN and offset. */
+    SegmentWalk(RecordReader reader, long lsn, long offset) {
+        this.reader = reader;
+        this.lsn = lsn - 1;
+        this.end = offset;
+    }
+
+    /** Moves to the next LSN, and tells whether its record is intact. If so, {@link #record} is on it. */
+    boolean next() throws IOException {
+        lsn++;
+        offset = end;
+        if (lsn < nextIntactLsn) {
+            return false;
+        }
+        if (reader.load(offset) == RecordReader.Found.INTACT && reader.lsn() == lsn) {
+            end = offset + reader.size();
+            return true;
+        }
+        long found = reader.findIntactBehind(offset);
+        while (found >= 0 && (reader.lsn() <= lsn || reader.lsn() > lsn + MOST_RECORDS)) {
+            found = reader.findIntact(found + 1, reader.limit());
+        }
+        nextIntactLsn = found < 0 ? NEVER : reader.lsn();
+        end = found < 0 ? Math.max(offset, reader.limit()) : found;
+        return false;
+    }
+
+    /** Moves on until {@link #next} would give this LSN. */
+    void skipTo(long wanted) throws IOException {
+        while (lsn + 1 < wanted && !isExhausted()) {
+            next();
+        }
+        lsn = Math.max(lsn, wanted - 1);
+    }
+
+    /** Whether no intact record is left. */
+    boolean isExhausted() {
+        return nextIntactLsn == NEVER;
+    }
+
+    RecordReader record() {
+        return reader;
+    }
+
+    long lsn() {
+        return lsn;
+    }
+
+    long offset() {
+        return offset;
+    }
+
+    /** Where the record ends. The first of several lost records is given the bytes of all. */
+    long end() {
+        return end;
+    }
+
+    /** The intact record's payload joined with its continuations, which it moves past. Null if one of them is bad. */
+    @Nullable
+    ByteBuffer wholePayload(IntConsumer checksums) throws IOException {
+        checksums.accept(reader.crc());
+        if (!reader.has(Layout.CONTINUED)) {
+            return reader.payload();
+        }
+        List<ByteBuffer> parts = new ArrayList<>();
+        parts.add(copyOfPayload());
+        while (reader.has(Layout.CONTINUED)) {
+            if (!next()) {
+                return null;
+            }
+            checksums.accept(reader.crc());
+            parts.add(copyOfPayload());
+        }
+        ByteBuffer whole = RecordBuffer.allocate(
+                parts.stream().mapToInt(ByteBuffer::remaining).sum());
+        parts.forEach(whole::put);
+        return whole.flip();
+    }
+
+    private ByteBuffer copyOfPayload() {
+        return ByteBuffer.allocate(reader.payloadBytes()).put(reader.payload()).flip();
+    }
+}

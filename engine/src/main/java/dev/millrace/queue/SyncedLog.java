@@ -1,0 +1,130 @@
+package dev.millrace.queue;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.Commit;
+import dev.millrace.change.ProblemException;
+import dev.millrace.disk.Disk;
+import dev.millrace.queue.record.RecordType;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The part of a queue that readers may see: everything up to the last synced commit. Thread-safe. */
+final class SyncedLog {
+    /** A segment as far as it may be read. */
+    record Span(Segment segment, long lastLsn, long limit) {
+        SegmentWalk walkTo(long lsn) throws IOException {
+            return segment.walkTo(lsn, limit);
+        }
+    }
+
+    private final Segments segments;
+    private volatile Anchor head;
+
+    SyncedLog(Segments segments, Anchor head) {
+        this.segments = segments;
+        this.head = head;
+    }
+
+    Segments segments() {
+        return segments;
+    }
+
+    Anchor head() {
+        return head;
+    }
+
+    void advance(Anchor synced) {
+        head = synced;
+    }
+
+    long firstLsn() {
+        Segment oldest = segments.after(0);
+        return oldest == null ? head.commit().lsn() + 1 : oldest.firstLsn();
+    }
+
+    /** The span for an LSN that is not past the head. */
+    Span spanOf(long lsn) throws IOException {
+        Anchor synced = head;
+        Segment segment = segments.holding(lsn);
+        if (segment == null) {
+            throw expired(lsn);
+        }
+        Segment next = segments.after(lsn);
+        long lastLsn = Math.min(synced.commit().lsn(), next == null ? Long.MAX_VALUE : next.firstLsn() - 1);
+        long size = segments.disk().stat(segment.file()).map(Disk.Stamp::size).orElse(0L);
+        return new Span(segment, lastLsn, segment.firstLsn() == synced.segment() ? synced.offset() : size);
+    }
+
+    /** The commit at an LSN, or empty if none is there or it has expired. */
+    Optional<Commit> commitAt(long lsn) throws IOException {
+        Commit last = head.commit();
+        if (lsn >= last.lsn()) {
+            return Optional.of(last).filter(commit -> commit.lsn() == lsn);
+        }
+        Commit repeated = repeatedCommit(lsn);
+        if (repeated != null || lsn < firstLsn()) {
+            return Optional.ofNullable(repeated);
+        }
+        Span span = spanOf(lsn);
+        SegmentWalk walk = span.walkTo(lsn);
+        if (!walk.next()) {
+            throw damaged(span.segment(), lsn);
+        }
+        return walk.record().type() == RecordType.TX_COMMIT
+                ? Optional.of(CommitCodec.decode(lsn, walk.record().payload()))
+                : Optional.empty();
+    }
+
+    /** The first commit at or after an LSN that can be read, or else the head. */
+    Commit firstCommitFrom(long lsn) throws IOException {
+        Commit last = head.commit();
+        long from = Math.max(lsn, firstLsn() - 1);
+        Commit found = from < last.lsn() ? repeatedCommit(from) : last;
+        from = Math.max(from, firstLsn());
+        while (found == null && from < last.lsn()) {
+            Span span = spanOf(from);
+            // The next segment's anchor names the last commit before it, which saves scanning a huge transaction.
+            Commit before = span.lastLsn() < last.lsn() ? commitBefore(segments.after(from)) : null;
+            if (before == null || before.lsn() >= from) {
+                found = span.segment().firstCommit(from, span.lastLsn(), span.limit());
+                found = found == null ? before : found;
+            }
+            from = span.lastLsn() + 1;
+        }
+        return found == null ? last : found;
+    }
+
+    /** What a failed read of an LSN means. */
+    ProblemException unreadable(long lsn, IOException cause) {
+        return lsn < firstLsn() ? expired(lsn) : ProblemException.io("read the queue", cause);
+    }
+
+    ProblemException damaged(Segment segment, long lsn) {
+        if (lsn < firstLsn()) {
+            return expired(lsn);
+        }
+        segment.noteDamage(lsn);
+        return Code.QUEUE_DAMAGED.exception(
+                "The queue is damaged at LSN %d, in %s.".formatted(lsn, segment.file()),
+                "Check the disk. Then repair or reload the subscription, which goes on from the head of the queue.");
+    }
+
+    ProblemException expired(long lsn) {
+        return Code.CHANGES_EXPIRED.exception(
+                "Change %d is needed, but the queue now starts at %d.".formatted(lsn, firstLsn()),
+                "Repair or reload the subscription.");
+    }
+
+    /** The commit at an LSN, if a segment starts right behind it and so holds a copy. */
+    private @Nullable Commit repeatedCommit(long lsn) throws IOException {
+        Segment next = segments.after(lsn);
+        Commit before = next != null && next.firstLsn() == lsn + 1 ? commitBefore(next) : null;
+        return before != null && before.lsn() == lsn ? before : null;
+    }
+
+    private static @Nullable Commit commitBefore(@Nullable Segment segment) throws IOException {
+        Anchor start = segment == null ? null : segment.start();
+        return start == null ? null : start.commit();
+    }
+}
