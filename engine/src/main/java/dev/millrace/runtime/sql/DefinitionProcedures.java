@@ -1,0 +1,282 @@
+package dev.millrace.runtime.sql;
+
+import dev.millrace.api.Article;
+import dev.millrace.api.Definitions;
+import dev.millrace.api.Edit;
+import dev.millrace.api.Engine;
+import dev.millrace.api.Publication;
+import dev.millrace.api.Subscription;
+import dev.millrace.api.TableEntry;
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** The procedures that create, modify and drop, in OpenADS's planned forms and SAP's. */
+final class DefinitionProcedures {
+    private final Engine engine;
+    private final Run run;
+
+    DefinitionProcedures(Engine engine, Run run) {
+        this.engine = engine;
+        this.run = run;
+    }
+
+    void addTable(Call call) {
+        TableEntry table =
+                new TableEntry(call.name(0), call.name(1), call.text(2).strip());
+        // A dictionary that was made from a folder has its tables already when an exported script comes to add them.
+        TableEntry listed = definitions()
+                .table(table.name())
+                .filter(found -> fileName(found).equalsIgnoreCase(fileName(table)))
+                .orElse(null);
+        if (listed == null) {
+            run.hold(key("table", table.name()), new Edit.AddTable(table), "Table %s added".formatted(table.name()));
+        } else {
+            TableEntry kept = new TableEntry(
+                    listed.name(), listed.path(), table.encoding().isEmpty() ? listed.encoding() : table.encoding());
+            run.hold(
+                    key("table", kept.name()),
+                    new Edit.AlterTable(kept.name(), kept),
+                    "Table %s is listed already, as %s".formatted(kept.name(), kept.path()));
+        }
+    }
+
+    void modifyTable(Call call) {
+        String name = call.name(0);
+        TableEntry old = switch (run.heldEdit(key("table", name)).orElse(null)) {
+            case Edit.AddTable(TableEntry table) -> table;
+            case Edit.AlterTable(String _, TableEntry table) -> table;
+            case null, default ->
+                definitions()
+                        .table(name)
+                        .orElseThrow(() -> Code.NO_SUCH_TABLE.exception(
+                                "The dictionary has no table %s.".formatted(name), "Check the name."));
+        };
+        modify(
+                "table",
+                name,
+                call.text(1),
+                new Edit.AlterTable(
+                        name, Sheet.of(old).set(call.text(1), call.text(2)).table()));
+    }
+
+    void createPublication(Call call) {
+        SapOptions.publication(call.number(2));
+        String name = call.name(0);
+        run.hold(
+                key("publication", name),
+                new Edit.CreatePublication(new Publication(name, call.text(1), true)),
+                "Publication %s created".formatted(name));
+    }
+
+    void modifyPublication(Call call) {
+        String name = call.name(0);
+        Publication old = switch (run.heldEdit(key("publication", name)).orElse(null)) {
+            case Edit.CreatePublication(Publication publication) -> publication;
+            case Edit.AlterPublication(String _, Publication publication) -> publication;
+            case null, default -> definitions().publication(name).orElseThrow(() -> missing("publication", name));
+        };
+        Sheet sheet = Sheet.of(old);
+        if (Sheet.property(call.text(1)).equals("OPTIONS")) {
+            SapOptions.publication(call.number(2));
+        } else {
+            sheet.set(call.text(1), call.text(2));
+        }
+        modify("publication", name, call.text(1), new Edit.AlterPublication(name, sheet.publication()));
+    }
+
+    void createArticle(Call call) {
+        boolean sap = call.count() == 5 && call.isNumber(4);
+        String table = call.name(sap ? 1 : 2);
+        List<String> identity = Sheet.names(call.text(sap ? 2 : 4));
+        if (sap && call.number(4) != 0) {
+            run.save();
+            identity = SapOptions.identity(engine.tables(), table, identity, call.number(4));
+        }
+        Article article = new Article(
+                call.name(0),
+                call.name(1),
+                table,
+                sap ? "" : call.text(3),
+                identity,
+                call.text(sap ? 3 : 5),
+                true,
+                Article.Columns.ALL,
+                Article.Merging.NONE);
+        run.hold(
+                key("article", article.publication() + "::" + article.name()),
+                new Edit.CreateArticle(article),
+                "Article %s created, identified by %s".formatted(article.name(), String.join(", ", identity)));
+    }
+
+    void modifyArticle(Call call) {
+        Article old = switch (run.heldEdit(key("article", call.name(0) + "::" + call.name(1)))
+                .orElse(null)) {
+            case Edit.CreateArticle(Article article) -> article;
+            case Edit.AlterArticle(String _, Article article) -> article;
+            case null, default -> article(call.name(0), call.name(1));
+        };
+        Article changed = Sheet.of(old).set(call.text(2), call.text(3)).article(old.publication());
+        modify(
+                "article",
+                old.publication() + "::" + old.name(),
+                call.text(2),
+                new Edit.AlterArticle(old.name(), changed));
+    }
+
+    void createSubscription(Call call) {
+        String note = call.count() > 5 ? SapOptions.subscription(call) : "";
+        String name = call.name(0);
+        Subscription subscription = Sheet.of(Subscription.of(name, call.name(1), ""))
+                .set("TARGET", call.text(2))
+                .set("USER", call.text(3))
+                .set("COMMENT", call.count() > 5 ? call.text(call.count() - 2) : "")
+                .subscription();
+        String summary = "Subscription %s created%s".formatted(name, note);
+        if (call.text(4).isEmpty()) {
+            run.hold(key("subscription", name), new Edit.CreateSubscription(subscription), summary);
+            return;
+        }
+        run.now(() -> {
+            // Off until it has its password, or a running engine would stop it for a failed login.
+            engine.setup().apply(new Edit.CreateSubscription(disabled(subscription)));
+            engine.setup().setPassword(name, call.text(4));
+            Subscription stored = subscription(name);
+            return edit(
+                    new Edit.AlterSubscription(
+                            name, Sheet.of(stored).set("ENABLED", "true").subscription()),
+                    summary);
+        });
+    }
+
+    void modifySubscription(Call call) {
+        String name = call.name(0);
+        String property = Sheet.property(call.text(1));
+        if (Set.of("PASSWORD", "PAUSED", "FORWARD", "OPTIONS").contains(property)) {
+            run.now(() -> Answer.done("Subscription %s modified%s"
+                    .formatted(name, setOutsideDefinition(subscription(name).name(), property, call))));
+            return;
+        }
+        Subscription old = switch (run.heldEdit(key("subscription", name)).orElse(null)) {
+            case Edit.CreateSubscription(Subscription subscription) -> subscription;
+            case Edit.AlterSubscription(String _, Subscription subscription) -> subscription;
+            case null, default -> subscription(name);
+        };
+        modify(
+                "subscription",
+                name,
+                property,
+                new Edit.AlterSubscription(
+                        name, Sheet.of(old).set(property, call.text(2)).subscription()));
+    }
+
+    void dropPublication(String name) {
+        run.now(() -> edit(new Edit.DropPublication(name), "Publication %s dropped".formatted(name)));
+    }
+
+    void dropArticle(String publication, String name) {
+        run.now(() -> drop(article(publication, name)));
+    }
+
+    void dropSubscription(String name) {
+        run.now(() -> edit(new Edit.DropSubscription(name), "Subscription %s dropped".formatted(name)));
+    }
+
+    void dropByKind(Call call) {
+        String name = call.name(1);
+        switch (Sheet.property(call.text(0))) {
+            case "PUBLICATION" -> dropPublication(name);
+            case "SUBSCRIPTION" -> dropSubscription(name);
+            case "ARTICLE" ->
+                run.now(() -> drop(only(
+                        name,
+                        definitions().articles().stream()
+                                .filter(article -> Entries.isNamed(article, name))
+                                .toList())));
+            default -> throw call.procedure().misused(Entries.KINDS);
+        }
+    }
+
+    private String setOutsideDefinition(String subscription, String property, Call call) {
+        switch (property) {
+            case "PASSWORD" -> engine.setup().setPassword(subscription, call.text(2));
+            case "OPTIONS" -> SapOptions.subscription(call.number(2));
+            case "FORWARD" -> {
+                return SapOptions.forwarding(call.text(2));
+            }
+            default -> {
+                Consumer<String> action =
+                        Sheet.flag(property, call.text(2)) ? engine.replication()::pause : engine.replication()::resume;
+                action.accept(subscription);
+            }
+        }
+        return "";
+    }
+
+    private void modify(String kind, String name, String property, Edit edit) {
+        String summary = "%s of %s %s set".formatted(Sheet.property(property), kind, name);
+        run.hold(key(kind, name), edit, summary);
+        if (Sheet.property(property).equals(Sheet.NAME)) {
+            // A new name changes other objects too, which later statements must see.
+            run.save();
+        }
+    }
+
+    private Answer drop(Article article) {
+        return edit(
+                new Edit.DropArticle(article.publication(), article.name()),
+                "Article %s dropped".formatted(article.name()));
+    }
+
+    private Answer edit(Edit edit, String summary) {
+        engine.setup().apply(edit);
+        return Answer.done(summary);
+    }
+
+    // To SAP an article is its table, and has no other name.
+    private Article article(String publication, String name) {
+        return definitions()
+                .article(publication, name)
+                .orElseGet(() -> only(
+                        name,
+                        definitions().articlesOf(publication).stream()
+                                .filter(article -> article.table().equalsIgnoreCase(name))
+                                .toList()));
+    }
+
+    private static Article only(String name, List<Article> matches) {
+        if (matches.size() > 1) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "%d articles go by the name %s.".formatted(matches.size(), name),
+                    "Give its publication and its own name.");
+        }
+        return matches.stream().findFirst().orElseThrow(() -> missing("article", name));
+    }
+
+    private Subscription subscription(String name) {
+        return definitions().subscription(name).orElseThrow(() -> missing("subscription", name));
+    }
+
+    private static Subscription disabled(Subscription s) {
+        return new Subscription(
+                s.name(), s.publication(), s.target(), s.user(), s.comment(), false, 0, s.rules(), s.compareEvery());
+    }
+
+    private Definitions definitions() {
+        return engine.setup().definitions();
+    }
+
+    static ProblemException missing(String kind, String name) {
+        return Code.NOT_FOUND.exception("The dictionary has no %s %s.".formatted(kind, name), "Check the name.");
+    }
+
+    private static String key(String kind, String name) {
+        return kind + " " + name;
+    }
+
+    private static String fileName(TableEntry table) {
+        return table.path().replaceAll(".*[/\\\\]", "");
+    }
+}

@@ -1,0 +1,58 @@
+package dev.millrace.runtime.sql;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.Column;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import dev.millrace.change.Values;
+import dev.millrace.xbase.expression.Filter;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A value or condition as it was typed. A plain literal is taken exactly as it stands; the evaluator gets all else. */
+record Operand(List<Token> tokens) {
+    boolean isLiteral() {
+        return (tokens.size() == 1 && tokens.getFirst().is("NULL")) || literal() != null;
+    }
+
+    /** A text, an exact number or a boolean. Null for NULL, and for what is no literal. */
+    @Nullable
+    Object literal() {
+        Token first = tokens.getFirst();
+        Token last = tokens.getLast();
+        if (last.kind() == Token.Kind.NUMBER
+                && (tokens.size() == 1 || (tokens.size() == 2 && (first.is("-") || first.is("+"))))) {
+            return new BigDecimal(first.is("-") ? "-" + last.text() : last.text());
+        }
+        if (tokens.size() > 1) {
+            return null;
+        }
+        if (first.is("TRUE") || first.is("FALSE")) {
+            return first.is("TRUE");
+        }
+        return first.kind() == Token.Kind.TEXT ? first.text() : null;
+    }
+
+    Predicate<Row> condition(TableSchema table) {
+        return Filter.compile(source(), table)::test;
+    }
+
+    /** What it gives for a column, from a row of {@code table}. */
+    Function<Row, @Nullable Object> valueFor(Column column, TableSchema table) {
+        if (!isLiteral()) {
+            throw Code.NOT_SUPPORTED.exception(
+                    "A value for table %s is no literal.".formatted(table.name()),
+                    "Give a text, a number, TRUE, FALSE or NULL.");
+        }
+        Object value = literal() instanceof String text ? Values.parse(column, text) : literal();
+        return _ -> value;
+    }
+
+    private String source() {
+        return tokens.stream().map(Token::source).collect(Collectors.joining()).strip();
+    }
+}

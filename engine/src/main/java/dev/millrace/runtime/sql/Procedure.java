@@ -1,0 +1,74 @@
+package dev.millrace.runtime.sql;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The procedures, with the arguments that OpenADS plans for them and, where they differ, how many SAP's take. */
+enum Procedure {
+    CREATE_PUBLICATION("sp_CreatePublication", "name, [comment]", 3, 3),
+    DROP_PUBLICATION("sp_DropPublication", "name"),
+    CREATE_ARTICLE("sp_CreateArticle", "publication, article, table, target table, identity columns, [filter]"),
+    DROP_ARTICLE("sp_DropArticle", "publication, article"),
+    CREATE_SUBSCRIPTION("sp_CreateSubscription", "name, publication, target, [user], [password]", 9, 10),
+    DROP_SUBSCRIPTION("sp_DropSubscription", "name"),
+    MODIFY_PUBLICATION("sp_ModifyPublicationProperty", "name, property, value"),
+    MODIFY_ARTICLE("sp_ModifyArticleProperty", "publication, article, property, value"),
+    MODIFY_SUBSCRIPTION("sp_ModifySubscriptionProperty", "name, property, value"),
+    DELETE_ENTRY("sp_DeleteReplicationEntry", "kind, name"),
+    ENTRY_DETAILS("sp_GetReplicationEntryDetails", "[kind], [name]", 4, 4),
+    PROCESS_QUEUES("sp_ProcessReplicationQueues", "", 1, 1),
+    TEST_CONNECTION("sp_TestReplicationConnection", "target, [user], [password]"),
+    ADD_TABLE("sp_AddTable", "name, path, [encoding]"),
+    MODIFY_TABLE("sp_ModifyTableProperty", "name, property, value");
+
+    private final String spelling;
+    private final String parameters;
+    private final int fewestOfSap;
+    private final int mostOfSap;
+
+    Procedure(String spelling, String parameters, int fewestOfSap, int mostOfSap) {
+        this.spelling = spelling;
+        this.parameters = parameters;
+        this.fewestOfSap = fewestOfSap;
+        this.mostOfSap = mostOfSap;
+    }
+
+    Procedure(String spelling, String parameters) {
+        this(spelling, parameters, -1, -1);
+    }
+
+    static List<String> spellings() {
+        return Stream.of(values()).map(procedure -> procedure.spelling).toList();
+    }
+
+    static Procedure named(String name) {
+        return Stream.of(values())
+                .filter(procedure -> procedure.spelling.equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() -> Code.INVALID_ARGUMENT.exception(
+                        "There is no procedure of that name.",
+                        "Use one of: %s.".formatted(String.join(", ", spellings()))));
+    }
+
+    boolean takes(int count) {
+        List<String> all = parameters.isEmpty() ? List.of() : List.of(parameters.split(", "));
+        long required =
+                all.stream().filter(parameter -> !parameter.startsWith("[")).count();
+        return (count >= required && count <= all.size()) || (count >= fewestOfSap && count <= mostOfSap);
+    }
+
+    ProblemException misused(String how) {
+        return Code.INVALID_ARGUMENT.exception(
+                "%s: %s.".formatted(spelling, how), "Call it as %s(%s).".formatted(spelling, parameters));
+    }
+
+    /** The statement that calls it with these texts. */
+    String call(String... arguments) {
+        return Stream.of(arguments)
+                .map(argument -> "'" + argument.replace("'", "''") + "'")
+                .collect(Collectors.joining(", ", "EXECUTE PROCEDURE " + spelling + "(", ");"));
+    }
+}

@@ -1,0 +1,110 @@
+package dev.millrace.runtime.sql;
+
+import dev.millrace.api.Edit;
+import dev.millrace.api.Setup;
+import dev.millrace.api.StatementResult;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/**
+ * The results of one script. Statements that edit definitions are held until another kind comes, and saved together:
+ * a script of thousands then saves once, and a running engine never sees an article without its column list.
+ */
+final class Run {
+    private record Held(Edit edit, StatementResult result) {}
+
+    /** Ends the run. Its failure is among the results. */
+    static final class Ended extends RuntimeException {}
+
+    private final Supplier<Setup> setup;
+    private final List<StatementResult> results = new ArrayList<>();
+    private final List<Held> held = new ArrayList<>();
+    private final Map<String, Edit> latest = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private int line;
+
+    Run(Supplier<Setup> setup) {
+        this.setup = setup;
+    }
+
+    List<StatementResult> results() {
+        return results;
+    }
+
+    void reach(int statementLine) {
+        line = statementLine;
+    }
+
+    /** Holds an edit that touches one object alone, which {@link #heldEdit} then finds under {@code key}. */
+    void hold(String key, Edit edit, String summary) {
+        held.add(new Held(edit, Answer.done(summary).at(line)));
+        latest.put(key, edit);
+    }
+
+    Optional<Edit> heldEdit(String key) {
+        return Optional.ofNullable(latest.get(key));
+    }
+
+    /** Saves what is held, and runs a statement that needs the definitions as they then are. */
+    void now(Supplier<Answer> statement) {
+        save();
+        report(statement.get().at(line));
+    }
+
+    void save() {
+        List<Held> batch = List.copyOf(held);
+        held.clear();
+        latest.clear();
+        if (batch.isEmpty()) {
+            return;
+        }
+        try {
+            apply(batch);
+        } catch (ProblemException refused) {
+            saveUpToFailure(batch, refused.problem());
+        }
+    }
+
+    private void saveUpToFailure(List<Held> batch, Problem whole) {
+        int good = 0;
+        int bad = setup.get().check(edits(batch)).isPresent() ? batch.size() : 0;
+        Problem cause = whole;
+        while (bad - good > 1) {
+            int middle = (good + bad) >>> 1;
+            Optional<Problem> problem = setup.get().check(edits(batch.subList(0, middle)));
+            good = problem.isEmpty() ? middle : good;
+            bad = problem.isEmpty() ? bad : middle;
+            cause = problem.orElse(cause);
+        }
+        try {
+            apply(batch.subList(0, good));
+        } catch (ProblemException failed) {
+            good = 0;
+            cause = failed.problem();
+        }
+        report(Answer.failed(cause).at(batch.get(good).result().line()));
+    }
+
+    private void apply(List<Held> batch) {
+        if (!batch.isEmpty()) {
+            setup.get().apply(edits(batch));
+            batch.forEach(statement -> results.add(statement.result()));
+        }
+    }
+
+    private void report(StatementResult result) {
+        results.add(result);
+        if (result.problem() != null) {
+            throw new Ended();
+        }
+    }
+
+    private static List<Edit> edits(List<Held> batch) {
+        return batch.stream().map(Held::edit).toList();
+    }
+}

@@ -1,0 +1,145 @@
+package dev.millrace.runtime.sql;
+
+import dev.millrace.api.Edit;
+import dev.millrace.api.Engine;
+import dev.millrace.api.Millrace;
+import dev.millrace.api.StatementResult;
+import dev.millrace.api.Statements;
+import dev.millrace.catalog.TargetAddress;
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs scripts against an engine or, with none, as far as a connection test. One script runs at a time. */
+public final class SqlStatements implements Statements {
+    private final Millrace millrace;
+    private final @Nullable Engine engine;
+    private @Nullable TableStatements tables;
+
+    public SqlStatements(Millrace millrace, @Nullable Engine engine) {
+        this.millrace = millrace;
+        this.engine = engine;
+    }
+
+    @Override
+    public synchronized List<StatementResult> execute(String text) {
+        Run run = new Run(() -> engine().setup());
+        Script script = new Script(text);
+        try {
+            try {
+                for (Words words = script.next(); words != null; words = script.next()) {
+                    run.reach(script.line());
+                    execute(words, run);
+                }
+                run.save();
+            } catch (ProblemException failed) {
+                run.reach(script.line());
+                run.now(() -> Answer.failed(failed.problem()));
+            }
+        } catch (Run.Ended atFailure) {
+            // The failure is the last of the results.
+        }
+        return run.results();
+    }
+
+    @Override
+    public String show(List<Edit> edits) {
+        return Scripts.show(engine().setup().definitions(), edits);
+    }
+
+    @Override
+    public String export() {
+        return Scripts.export(engine().setup().definitions());
+    }
+
+    @Override
+    public List<String> vocabulary() {
+        return Stream.concat(Procedure.spellings().stream(), SystemViews.NAMES.stream())
+                .toList();
+    }
+
+    private void execute(Words words, Run run) {
+        if (words.skip("EXECUTE", "PROCEDURE") || words.skip("EXECUTE") || words.skip("EXEC") || words.skip("CALL")) {
+            call(Call.parse(words), run);
+        } else if (TableStatements.starts(words)) {
+            run.now(() -> tables().execute(words));
+        } else {
+            throw words.expected("EXECUTE PROCEDURE, SELECT, INSERT, UPDATE, DELETE, BEGIN, COMMIT or ROLLBACK");
+        }
+    }
+
+    private void call(Call call, Run run) {
+        switch (call.procedure()) {
+            case ADD_TABLE -> editor(run).addTable(call);
+            case MODIFY_TABLE -> editor(run).modifyTable(call);
+            case CREATE_PUBLICATION -> editor(run).createPublication(call);
+            case MODIFY_PUBLICATION -> editor(run).modifyPublication(call);
+            case DROP_PUBLICATION -> editor(run).dropPublication(call.name(0));
+            case CREATE_ARTICLE -> editor(run).createArticle(call);
+            case MODIFY_ARTICLE -> editor(run).modifyArticle(call);
+            case DROP_ARTICLE -> editor(run).dropArticle(call.name(0), call.name(1));
+            case CREATE_SUBSCRIPTION -> editor(run).createSubscription(call);
+            case MODIFY_SUBSCRIPTION -> editor(run).modifySubscription(call);
+            case DROP_SUBSCRIPTION -> editor(run).dropSubscription(call.name(0));
+            case DELETE_ENTRY -> {
+                if (call.isNumber(1)) {
+                    run.now(() -> entries().skipTransaction(call));
+                } else {
+                    editor(run).dropByKind(call);
+                }
+            }
+            case ENTRY_DETAILS ->
+                run.now(() -> call.count() == 4
+                        ? entries().queuedChange(call)
+                        : entries().definitions(call));
+            case PROCESS_QUEUES -> run.now(() -> entries().process(call));
+            case TEST_CONNECTION -> run.now(() -> testConnection(call));
+        }
+    }
+
+    private Answer testConnection(Call call) {
+        String target = call.name(0);
+        if (engine != null
+                && call.count() == 1
+                && engine.setup().definitions().subscription(target).isPresent()) {
+            return entries().testConnection(target);
+        }
+        Path base = engine == null
+                ? Path.of("").toAbsolutePath()
+                : engine.dictionary().toAbsolutePath().resolveSibling("");
+        TargetAddress address = TargetAddress.parse(target);
+        millrace.testConnection(
+                base, address.address(), call.text(1), call.text(2).isEmpty() ? address.password() : call.text(2));
+        return Answer.done("Connected");
+    }
+
+    private DefinitionProcedures editor(Run run) {
+        if (tables().inTransaction()) {
+            throw Code.NOT_SUPPORTED.exception(
+                    "Definitions cannot be changed inside a transaction, since ROLLBACK would not undo that.",
+                    "COMMIT or ROLLBACK first.");
+        }
+        return new DefinitionProcedures(engine(), run);
+    }
+
+    private Entries entries() {
+        return new Entries(engine());
+    }
+
+    private TableStatements tables() {
+        if (tables == null) {
+            tables = new TableStatements(engine());
+        }
+        return tables;
+    }
+
+    private Engine engine() {
+        if (engine == null) {
+            throw Code.NO_DICTIONARY.exception("no DD: this statement needs a dictionary.", "Open one first.");
+        }
+        return engine;
+    }
+}

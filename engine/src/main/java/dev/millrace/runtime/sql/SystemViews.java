@@ -1,0 +1,118 @@
+package dev.millrace.runtime.sql;
+
+import dev.millrace.api.Article;
+import dev.millrace.api.Definitions;
+import dev.millrace.api.Engine;
+import dev.millrace.api.Status;
+import dev.millrace.api.Subscription;
+import dev.millrace.api.SubscriptionStatus;
+import dev.millrace.api.TableReader;
+import dev.millrace.change.Column;
+import dev.millrace.change.ColumnType;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** SAP's three views of the definitions, as tables in memory. */
+final class SystemViews {
+    static final List<String> NAMES =
+            List.of("system.publications", "system.publicationarticles", "system.articles", "system.subscriptions");
+
+    private record View(TableSchema schema, List<List<@Nullable Object>> rows) implements TableReader {
+        @Override
+        public long recordCount() {
+            return rows.size();
+        }
+
+        @Override
+        public List<Entry> read(long firstNumber, int count) {
+            return LongStream.range(firstNumber, Math.min(firstNumber + count, rows.size() + 1L))
+                    .mapToObj(number -> new Entry(number, false, Row.of(schema, rows.get((int) number - 1))))
+                    .toList();
+        }
+    }
+
+    private SystemViews() {}
+
+    static Optional<TableReader> find(Engine engine, String name) {
+        Definitions all = engine.setup().definitions();
+        return Optional.ofNullable(
+                switch (name.toLowerCase(Locale.ROOT)) {
+                    case "system.publications" ->
+                        view(
+                                name,
+                                "Name Comment Options User_Defined_Prop",
+                                all.publications().stream()
+                                        .map(one -> Answer.row(one.name(), one.comment(), 0L, null)));
+                    case "system.publicationarticles", "system.articles" ->
+                        view(
+                                name,
+                                "Name Parent Ident_Columns Filter Include_Columns Exclude_Columns Update_Merge Insert_Merge",
+                                all.articles().stream().map(SystemViews::row));
+                    case "system.subscriptions" -> {
+                        Status status = engine.replication().status();
+                        yield view(
+                                name,
+                                "Name Publication Target Target_UserName Replication_Queue Forward Enabled Comment Options User_Defined_Prop Paused TCP/IP UDP/IP IPX",
+                                all.subscriptions().stream().map(one -> row(one, status)));
+                    }
+                    default -> null;
+                });
+    }
+
+    private static List<@Nullable Object> row(Article one) {
+        return Answer.row(
+                one.name(),
+                one.publication(),
+                Sheet.joined(one.identity()),
+                one.filter(),
+                Sheet.joined(one.columns().included()),
+                Sheet.joined(one.columns().excluded()),
+                one.merging().update(),
+                one.merging().insert());
+    }
+
+    private static List<@Nullable Object> row(Subscription one, Status status) {
+        boolean paused = status.subscription(one.name())
+                .filter(now -> now.state() == SubscriptionStatus.State.PAUSED)
+                .isPresent();
+        return Answer.row(
+                one.name(),
+                one.publication(),
+                one.target(),
+                one.user(),
+                "",
+                true,
+                one.enabled(),
+                one.comment(),
+                0L,
+                null,
+                paused,
+                false,
+                false,
+                false);
+    }
+
+    private static TableReader view(String name, String columns, Stream<List<@Nullable Object>> rows) {
+        List<Column> typed = Stream.of(columns.split(" "))
+                .map(column -> Column.plain(column, typeOf(column), 0, 0))
+                .toList();
+        return new View(new TableSchema(name, typed, List.of(), "UTF-8", Map.of()), rows.toList());
+    }
+
+    private static ColumnType typeOf(String column) {
+        return switch (column) {
+            case "Options" -> ColumnType.INTEGER;
+            case "User_Defined_Prop" -> ColumnType.BLOB;
+            case "Update_Merge", "Insert_Merge", "Forward", "Enabled", "Paused", "TCP/IP", "UDP/IP", "IPX" ->
+                ColumnType.BOOLEAN;
+            default -> ColumnType.MEMO;
+        };
+    }
+}
