@@ -12,7 +12,7 @@ final class CellDecoder {
 
     static @Nullable Object decode(TableSchema schema, int column, byte[] bytes, int start, int length) {
         Column field = schema.column(column);
-        if (isBlank(field.encoding(), bytes, start, start + length)) {
+        if (isBlank(field, bytes, start, start + length)) {
             return null;
         }
         Object value = read(schema, field, bytes, start, length);
@@ -23,8 +23,8 @@ final class CellDecoder {
     }
 
     /** Whether the bytes say "no value". Empty text is a value. */
-    static boolean isBlank(Encoding encoding, byte[] bytes, int start, int end) {
-        return switch (encoding) {
+    static boolean isBlank(Column field, byte[] bytes, int start, int end) {
+        return switch (field.encoding()) {
             case DIGITS -> {
                 // dBASE leaves the point in a blank field that has decimals.
                 int first = Bytes.startAfterPadding(bytes, start, end);
@@ -43,7 +43,9 @@ final class CellDecoder {
             case JULIAN_TIMESTAMP ->
                 Bytes.allAre(bytes, start, Math.min(end, start + 4), 0) || Bytes.allAre(bytes, start, end, ' ');
             case SORTABLE_INTEGER, SORTABLE_DOUBLE -> Bytes.allAre(bytes, start, end, 0);
-            case SIGNED, UNSIGNED, IEEE_DOUBLE, DAY_MILLIS, GUID -> start == end;
+            // Harbour has no null, and reads zero as its empty time.
+case DAY_MILLIS -> !field.nullable() && Bytes.allAre(bytes, start, end, 0);
+case SIGNED, UNSIGNED, IEEE_DOUBLE, GUID -> start == end;
             case PLAIN, PADDED_TEXT, EXACT_TEXT, PADDED_UTF16, EXACT_UTF16, BYTES -> false;
         };
     }

@@ -54,7 +54,7 @@ final class CellEncoder {
     /** Whether a column can say "no value" without a real null. */
     static boolean hasBlank(Column field) {
         byte[] blank = blank(field);
-        return blank != null && CellDecoder.isBlank(field.encoding(), blank, 0, blank.length);
+        return blank != null && CellDecoder.isBlank(field, blank, 0, blank.length);
     }
 
     static void requireRoom(TableSchema schema, Column field, int bytes) {

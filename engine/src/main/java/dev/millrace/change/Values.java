@@ -61,8 +61,7 @@ public final class Values {
         int start = row.start(column);
         return !row.isNull(column)
                 && !row.isUnchanged(column)
-                && !CellDecoder.isBlank(
-                        row.schema().column(column).encoding(), row.bytes(), start, start + row.length(column));
+                && !CellDecoder.isBlank(row.schema().column(column), row.bytes(), start, start + row.length(column));
     }
 
     /**

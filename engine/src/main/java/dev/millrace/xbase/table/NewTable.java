@@ -1,0 +1,62 @@
+package dev.millrace.xbase.table;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.Column;
+import dev.millrace.change.Encoding;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.TableSchema;
+import dev.millrace.disk.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+
+/** Makes the files of an empty table. */
+final class NewTable {
+    private NewTable() {}
+
+    static void write(Disk disk, Path path, TableSchema schema) throws IOException {
+        if (disk.exists(path)) {
+            throw Code.DUPLICATE_NAME.exception(
+                    "The file %s already exists.".formatted(path), "Move it away, or give the new table another name.");
+        }
+        Dialect dialect = Dialect.forNewTable(schema);
+        // Other programs go by the extension.
+        if (TableFiles.hasExtension(path, "adt")) {
+            dialect = Dialect.ADT;
+        } else if (dialect == Dialect.ADT && TableFiles.hasExtension(path, "dbf")) {
+            dialect = Dialect.VISUAL_FOXPRO;
+        }
+        byte[] file = dialect == Dialect.ADT ? NewAdt.emptyFile(schema) : NewDbf.emptyFile(schema, dialect);
+        TableLayout layout = TableLayout.parse(file, schema.name(), schema.charset());
+        disk.createFolder(Objects.requireNonNull(path.toAbsolutePath().getParent()));
+        // The memo file comes first, so that no crash leaves a table without it.
+        if (layout.hasMemos()) {
+            MemoFormat format = MemoFormat.of(dialect);
+            disk.replace(TableFiles.companion(disk, path, format.extension), format.emptyFile());
+        }
+        disk.replace(path, file);
+    }
+
+    static List<Column> storedColumns(TableSchema schema) {
+        return schema.columns().stream()
+                .filter(column -> !column.nativeType().equals(Column.RECORD_NUMBER.nativeType()))
+                .toList();
+    }
+
+    /** The characters that a decimal column needs in a field of digits, with sign and point. */
+    static int digitsFor(Column column) {
+        if (column.encoding() == Encoding.DIGITS) {
+            return column.length();
+        }
+        return column.encoding() == Encoding.PLAIN && column.length() > 0
+                ? column.length() + (column.scale() > 0 ? 2 : 1)
+                : 21;
+    }
+
+    static ProblemException tooLarge(TableSchema schema, String what) {
+        return Code.TARGET_UNFIT.exception(
+                "Table %s has %s than a table file can hold.".formatted(schema.name(), what),
+                "Leave some columns out of its article.");
+    }
+}

@@ -1,0 +1,40 @@
+package dev.millrace.xbase.table;
+
+import dev.millrace.disk.Disk;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what we could not keep right if we wrote to a table. */
+final class WriteBarriers {
+    private WriteBarriers() {}
+
+    static Optional<String> find(Disk disk, TableFile table, @Nullable MemoFile memos) throws IOException {
+        TableLayout layout = table.layout();
+        if (layout.dialect() == Dialect.DBASE_7) {
+            return Optional.of("it is a dBASE 7 table");
+        }
+        if (layout.dialect() == Dialect.ADT) {
+            if (disk.exists(TableFiles.companion(disk, table.path(), "adi"))) {
+                return Optional.of("it has an ADI index, whose format is not public");
+            }
+            return showsAdvantage(table, memos)
+                    ? Optional.of("Advantage itself wrote it, and how that keeps track of free space is not public")
+                    : Optional.empty();
+        }
+        if (!DbfHeader.addsUp(layout)) {
+            return Optional.of("its fields do not add up to its records");
+        }
+        if (layout.hasStructuralIndex() && disk.exists(TableFiles.companion(disk, table.path(), "mdx"))) {
+            return Optional.of("it has an MDX index");
+        }
+        return memos != null && memos.format() == MemoFormat.DBT_4 && memos.hasFreeChain()
+                ? Optional.of("its dBASE IV memo file has a chain of free blocks")
+                : Optional.empty();
+    }
+
+    private static boolean showsAdvantage(TableFile table, @Nullable MemoFile memos) throws IOException {
+        return AdtHeader.showsAdvantage(table.layout())
+                || (memos != null && memos.format().nextBlock(memos.header()) == 0);
+    }
+}
