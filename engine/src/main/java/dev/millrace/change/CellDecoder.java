@@ -44,8 +44,8 @@ final class CellDecoder {
                 Bytes.allAre(bytes, start, Math.min(end, start + 4), 0) || Bytes.allAre(bytes, start, end, ' ');
             case SORTABLE_INTEGER, SORTABLE_DOUBLE -> Bytes.allAre(bytes, start, end, 0);
             // Harbour has no null, and reads zero as its empty time.
-case DAY_MILLIS -> !field.nullable() && Bytes.allAre(bytes, start, end, 0);
-case SIGNED, UNSIGNED, IEEE_DOUBLE, GUID -> start == end;
+            case DAY_MILLIS -> !field.nullable() && Bytes.allAre(bytes, start, end, 0);
+            case SIGNED, UNSIGNED, IEEE_DOUBLE, GUID -> start == end;
             case PLAIN, PADDED_TEXT, EXACT_TEXT, PADDED_UTF16, EXACT_UTF16, BYTES -> false;
         };
     }

@@ -41,7 +41,7 @@ public final class ExpectedRows {
         try {
             for (String line : Files.readAllLines(file)) {
                 // In hbtypes, Harbour reports a blank number as 0. Everywhere else blank is null.
-records.add(EXACT.readTree(line.replace("\"FLT\":0.000", "\"FLT\":null")));
+                records.add(EXACT.readTree(line.replace("\"FLT\":0.000", "\"FLT\":null")));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
