@@ -1,7 +1,6 @@
 package dev.millrace.api;
 
 import dev.millrace.change.Change;
-import dev.millrace.change.Column;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import dev.millrace.change.Values;
@@ -43,10 +42,6 @@ public record ChangeView(long lsn, String type, String table, String key, List<C
         if (position < 0) {
             return null;
         }
-        Column column = table.column(position);
-        String size = column.scale() > 0
-                ? "(%d,%d)".formatted(column.length(), column.scale())
-                : column.length() > 0 ? "(%d)".formatted(column.length()) : "";
-        return column.type() + size + (table.key().contains(position) ? " key" : "");
+        return table.column(position).describe() + (table.key().contains(position) ? " key" : "");
     }
 }

@@ -1,8 +1,12 @@
 package dev.millrace.api;
 
+import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,5 +17,18 @@ import org.jspecify.annotations.Nullable;
  */
 public record SourceHealth(@Nullable Instant checkedAt, long failures, List<Trouble> troubles) {
     /** A problem that holds up one table or, where {@code table} is empty, the whole source. */
-    public record Trouble(String table, Problem problem) {}
+    public record Trouble(String table, Problem problem) {
+        /** Whether it holds up any of these tables. */
+        public boolean affects(Collection<String> tables) {
+            return table.isEmpty() || tables.stream().anyMatch(table::equalsIgnoreCase);
+        }
+    }
+
+    /** The worst trouble that holds up any of these tables: one that needs the DBA, before one that may pass. */
+    public Optional<Problem> troubleWith(Collection<String> tables) {
+        return troubles.stream()
+                .filter(trouble -> trouble.affects(tables))
+                .map(Trouble::problem)
+                .min(Comparator.comparing(problem -> problem.code().effect() == Code.Effect.PASSES));
+    }
 }

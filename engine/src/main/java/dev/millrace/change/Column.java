@@ -30,6 +30,14 @@ public record Column(
         return new Column(newName, type, encoding, length, scale, nullable, autoIncrement, nativeType);
     }
 
+    /** Its type for a person to read, such as {@code DECIMAL(10,2)}. */
+    public String describe() {
+        if (scale > 0) {
+            return "%s(%d,%d)".formatted(type, length, scale);
+        }
+        return length > 0 ? "%s(%d)".formatted(type, length) : type.name();
+    }
+
     /** The same column as it is after a trip through a database that keeps values, not bytes. */
     public Column asPlain() {
         return new Column(name, type, Encoding.PLAIN, length, scale, true, autoIncrement, nativeType);

@@ -62,6 +62,9 @@ public interface Source extends AutoCloseable {
     /** The rows that have the keys of these, which may be of any schema whose key columns are in the same order. */
     Chunk find(String table, List<Row> keys);
 
+    /** Queues and syncs an empty transaction, whose arrival in a target proves the whole way. */
+    Commit mark();
+
     /** Answers yes to the question that is held about a table or, for the empty name, about the whole source. */
     void approve(String table);
 

@@ -1,0 +1,223 @@
+package dev.millrace.replicate;
+
+import dev.millrace.api.Guarantee;
+import dev.millrace.api.Target;
+import dev.millrace.change.Code;
+import dev.millrace.change.Commit;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One subscription's cursor. Each {@link #step} commits a bounded piece of work together with the checkpoint, and
+ * after any failure the next one starts from what the target says. One thread calls it at a time; any thread may
+ * read {@link #view}, {@link #standing} and {@link #activity}.
+ */
+public final class Applier implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
+    private static final Duration PING_INTERVAL = Duration.ofSeconds(2);
+    private static final Duration FIRST_BACK_OFF = Duration.ofMillis(100);
+    private static final Duration LONGEST_BACK_OFF = Duration.ofSeconds(5);
+
+    /**
+     * The subscription as its last step left it.
+     *
+     * @param position null until the target has been reached
+     * @param waitingFor the passing fault that holds it up
+     * @param inStep whether every table follows the queue, with no pass to run
+     */
+    public record View(
+            @Nullable Commit position,
+            @Nullable Problem waitingFor,
+            boolean inStep,
+            @Nullable Instant contactAt,
+            @Nullable Guarantee guarantee) {}
+
+    private final Upstream upstream;
+    private final Path folder;
+    private final Supplier<Target> connector;
+    private final Standing standing;
+    private final DecisionLog decisions;
+    private final Activity activity = new Activity();
+    private Assignment assignment;
+    private @Nullable Session session;
+    private Instant pingAt = Instant.MIN;
+    private Instant retryAt = Instant.MIN;
+    private Duration backOff = FIRST_BACK_OFF;
+    private @Nullable Tally repairTally;
+    private volatile View view = new View(null, null, false, null, null);
+
+    /** {@code folder} keeps the subscription's own state. */
+    public Applier(Upstream upstream, Path folder, Assignment assignment, Supplier<Target> connector) {
+        this.upstream = upstream;
+        this.folder = folder;
+        this.assignment = assignment;
+        this.connector = connector;
+        standing = new Standing(upstream.disk(), upstream.clock(), folder);
+        standing.begin();
+        decisions = new DecisionLog(upstream.disk(), upstream.clock(), folder, upstream.queue());
+    }
+
+    public View view() {
+        return view;
+    }
+
+    public Standing standing() {
+        return standing;
+    }
+
+    public Activity activity() {
+        return activity;
+    }
+
+    /** Takes up edited definitions, which may well have mended a stop. */
+    public void assign(Assignment next) {
+        assignment = next;
+        view = new View(view.position(), null, false, view.contactAt(), view.guarantee());
+        retry();
+    }
+
+    /** Forgets a stop or a back-off, and looks at the target afresh at the next step. */
+    public void retry() {
+        disconnect();
+        standing.setStop(null);
+        retryAt = Instant.MIN;
+    }
+
+    /** Stops for a reason that was found elsewhere. */
+    public void stop(Problem problem) {
+        fail(new ProblemException(problem));
+    }
+
+    /** Does nothing while stopped, paused or backing off. Never throws. Returns whether it has more to do at once. */
+    public boolean step() {
+        Instant now = upstream.clock().instant();
+        if (standing.stop() != null || standing.isPaused() || now.isBefore(retryAt)) {
+            return false;
+        }
+        try {
+            Instant contactAt = view.contactAt();
+            if (session != null && !now.isBefore(pingAt)) {
+                pingAt = now.plus(PING_INTERVAL);
+                contactAt = now;
+                if (!session.ping()) {
+                    disconnect();
+                }
+            }
+            boolean fresh = session == null;
+            Session open = session();
+            Commit before = open.link().position();
+            boolean more = open.step(repairTally == null ? Tally.counting() : repairTally);
+            backOff = FIRST_BACK_OFF;
+            publish(
+                    open,
+                    fresh || more || !before.equals(open.link().position())
+                            ? upstream.clock().instant()
+                            : contactAt);
+            return more;
+        } catch (RuntimeException fault) {
+            fail(Faults.of(fault));
+            return false;
+        }
+    }
+
+    /** Lets go of the target until the next step. */
+    public void disconnect() {
+        Session open = session;
+        session = null;
+        activity.show(null);
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        disconnect();
+    }
+
+    Upstream upstream() {
+        return upstream;
+    }
+
+    Path folder() {
+        return folder;
+    }
+
+    String name() {
+        return assignment.subscription().name();
+    }
+
+    DecisionLog decisions() {
+        return decisions;
+    }
+
+    /** Collects what the passes mend from now on, or stops collecting. */
+    void collect(@Nullable Tally tally) {
+        repairTally = tally;
+    }
+
+    /** Runs work that the DBA asked for. Its failure goes to the caller, and stops the subscription only if it is a clash. */
+    <T> T using(Function<Session, T> work) {
+        try {
+            return work.apply(session());
+        } catch (ClashException clash) {
+            fail(clash);
+            throw clash;
+        } catch (RuntimeException fault) {
+            disconnect();
+            throw Faults.of(fault);
+        }
+    }
+
+    private Session session() {
+        if (session == null) {
+            session = new Session(
+                    upstream, assignment, connector.get(), decisions, new Shapes(upstream.disk(), folder), activity);
+            pingAt = upstream.clock().instant().plus(PING_INTERVAL);
+        }
+        return session;
+    }
+
+    private void publish(Session open, @Nullable Instant contactAt) {
+        boolean passes = open.hasPasses();
+        if (!passes && !view.inStep()) {
+            activity.show(null);
+        }
+        view = new View(
+                open.link().position(),
+                null,
+                open.isComplete() && !passes,
+                contactAt,
+                open.link().target().guarantee());
+    }
+
+    private void fail(ProblemException failure) {
+        Commit position =
+                session != null && session.isResumed() && !session.link().isNew()
+                        ? session.link().position()
+                        : view.position();
+        disconnect();
+        boolean passing = failure.code().effect() == Code.Effect.PASSES;
+        if (!failure.problem().equals(view.waitingFor())) {
+            LOG.warn("{} {}: {}", name(), passing ? "waits" : "stopped", failure.problem());
+        }
+        if (passing) {
+            retryAt = upstream.clock().instant().plus(backOff);
+            backOff = Collections.min(List.of(backOff.multipliedBy(2), LONGEST_BACK_OFF));
+        } else {
+            standing.setStop(Stop.of(failure));
+        }
+        view = new View(
+                position, passing ? failure.problem() : null, view.inStep(), view.contactAt(), view.guarantee());
+    }
+}

@@ -1,0 +1,161 @@
+package dev.millrace.replicate;
+
+import dev.millrace.api.CompareReport;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.disk.Disk;
+import dev.millrace.replicate.TableMark.Phase;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Compares and repairs one subscription, in steps, on whichever thread has its {@link Applier}. */
+public final class Auditor {
+    private static final Duration BOOKMARK_INTERVAL = Duration.ofSeconds(10);
+
+    private final Applier applier;
+    private final InstantSource clock;
+    private final StateFile<CompareReport> lastReport;
+    private final StateFile<Comparison.Bookmark> bookmark;
+    private @Nullable Comparison comparison;
+    private boolean drained;
+    private Instant bookmarkAt = Instant.MAX;
+
+    public Auditor(Applier applier) {
+        this.applier = applier;
+        clock = applier.upstream().clock();
+        Disk disk = applier.upstream().disk();
+        lastReport = new StateFile<>(disk, applier.folder().resolve("compare.json"), CompareReport.class);
+        bookmark = new StateFile<>(disk, applier.folder().resolve("comparing.json"), Comparison.Bookmark.class);
+    }
+
+    /** Any thread may ask. */
+    public Optional<CompareReport> lastReport() {
+        return lastReport.read();
+    }
+
+    public boolean isComparing() {
+        return comparison != null;
+    }
+
+    /** Starts a compare from the beginning or, if {@code resuming}, where a restart interrupted one. */
+    public void startCompare(boolean resuming) {
+        comparison = (resuming ? bookmark.read() : Optional.<Comparison.Bookmark>empty())
+                .map(Comparison::new)
+                .orElseGet(Comparison::new);
+        drained = true;
+        bookmarkAt = clock.instant().plus(BOOKMARK_INTERVAL);
+    }
+
+    public void cancelCompare() {
+        comparison = null;
+        applier.activity().show(null);
+    }
+
+    /**
+     * Takes the compare one stretch further, and returns its report at the end. A subscription that may not apply, or
+     * cannot, is compared as it stands.
+     */
+    public Optional<CompareReport> compareStep(boolean mayApply) {
+        Comparison running = Objects.requireNonNull(comparison);
+        if (mayApply && applier.step()) {
+            return Optional.empty();
+        }
+        boolean applying = mayApply
+                && !applier.standing().isPaused()
+                && applier.standing().stop() == null
+                && applier.view().waitingFor() == null;
+        try {
+            boolean more = applier.using(session -> {
+                boolean unfinished = session.compare(running, applying);
+                drained &= !session.takeChangesWaited();
+                return unfinished;
+            });
+            return more ? keepBookmark(running) : Optional.of(finish(running.tally(), false));
+        } catch (ClashException stopped) {
+            return Optional.empty();
+        } catch (ProblemException failure) {
+            cancelCompare();
+            throw failure;
+        }
+    }
+
+    /** Marks every table for repair. {@link Applier#step} does the work, and {@code report} then tells what it mended. */
+    public Supplier<CompareReport> startRepair() {
+        Problem cause = applier.standing().stoppedBy();
+        restart(
+                Phase.REPAIR,
+                cause != null && (cause.code() == Code.QUEUE_DAMAGED || cause.code() == Code.SCHEMA_CHANGED));
+        Tally tally = new Tally();
+        applier.collect(tally);
+        return () -> {
+            applier.collect(null);
+            drained = true;
+            return finish(tally, true);
+        };
+    }
+
+    public void reload() {
+        restart(Phase.LOAD, true);
+    }
+
+    public void followChangesOnly() {
+        Problem cause = applier.standing().stoppedBy();
+        // A target that merely differs keeps its place, so that the changes made while the DBA decided still arrive.
+        restart(Phase.CHANGES_ONLY, cause != null && cause.code() != Code.TARGET_DIFFERS);
+    }
+
+    /** Whether the target's tables are meant to equal the source's, so that a scheduled compare makes sense. */
+    public boolean expectsEquality() {
+        return applier.using(session ->
+                session.link().marks().values().stream().noneMatch(mark -> mark.phase() == Phase.CHANGES_ONLY));
+    }
+
+    /** Moves the counters of every table past its data, and says what it moved. */
+    public List<String> advanceCounters() {
+        Source source = applier.upstream().source();
+        return applier.using(session -> session.routes().all().stream()
+                .flatMap(
+                        route -> session
+                                .link()
+                                .target()
+                                .advanceCounters(route.mapping(Schemas.require(source, route))
+                                        .target())
+                                .stream())
+                .toList());
+    }
+
+    private void restart(Phase phase, boolean jump) {
+        cancelCompare();
+        applier.disconnect();
+        applier.using(session -> {
+            session.restart(phase, jump);
+            return phase;
+        });
+        applier.retry();
+    }
+
+    private Optional<CompareReport> keepBookmark(Comparison running) {
+        Instant now = clock.instant();
+        if (now.isAfter(bookmarkAt)) {
+            bookmarkAt = now.plus(BOOKMARK_INTERVAL);
+            bookmark.write(running.bookmark(running.tally().report(applier.name(), now, false, drained)));
+        }
+        return Optional.empty();
+    }
+
+    private CompareReport finish(Tally tally, boolean repaired) {
+        cancelCompare();
+        CompareReport report = tally.report(applier.name(), clock.instant(), repaired, drained);
+        lastReport.write(report);
+        bookmark.delete();
+        applier.standing().compared(report.time(), report.differenceCount() == 0);
+        return report;
+    }
+}

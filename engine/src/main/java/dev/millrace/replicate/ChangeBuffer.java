@@ -1,0 +1,122 @@
+package dev.millrace.replicate;
+
+import dev.millrace.api.Target;
+import dev.millrace.change.Change;
+import dev.millrace.change.Row;
+import dev.millrace.change.RowKey;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Collects mapped changes and hands them to the target in order. Targets know strict changes only, so lenient ones
+ * are turned into strict ones here, by looking up which of their keys the target has.
+ */
+final class ChangeBuffer {
+    private static final int MOST_CHANGES = 50_000;
+    private static final int MOST_BYTES = 8 << 20;
+
+    private final Target target;
+    private final List<Leniency> leniencies = new ArrayList<>();
+    private List<Change> changes = new ArrayList<>();
+    private boolean anyLenient;
+    private long bytes;
+
+    ChangeBuffer(Target target) {
+        this.target = target;
+    }
+
+    void add(Change change, Leniency leniency, int size) {
+        // A look-up made ahead of a truncate would count rows that are about to go.
+        boolean barrier = change instanceof Change.Truncate;
+        changes.add(change);
+        leniencies.add(leniency);
+        anyLenient |= !leniency.isStrict();
+        bytes += size;
+        if (barrier || changes.size() >= MOST_CHANGES || bytes >= MOST_BYTES) {
+            send();
+        }
+    }
+
+    void send() {
+        List<Change> strict = anyLenient ? settled() : changes;
+        changes = new ArrayList<>();
+        leniencies.clear();
+        anyLenient = false;
+        bytes = 0;
+        if (!strict.isEmpty()) {
+            target.apply(strict);
+        }
+    }
+
+    private List<Change> settled() {
+        Map<String, Map<RowKey, Integer>> counts = lookUp();
+        List<Change> strict = new ArrayList<>();
+        for (int i = 0; i < changes.size(); i++) {
+            Change change = changes.get(i);
+            Map<RowKey, Integer> present = counts.get(change.table().name());
+            if (present == null) {
+                strict.add(change);
+            } else {
+                settle(change, leniencies.get(i), present, strict);
+            }
+        }
+        return strict;
+    }
+
+    /** By table, how many rows the target has for each key that a lenient change names. */
+    private Map<String, Map<RowKey, Integer>> lookUp() {
+        Map<String, Map<RowKey, Row>> keys = new LinkedHashMap<>();
+        for (int i = 0; i < changes.size(); i++) {
+            if (!leniencies.get(i).isStrict()) {
+                for (Row row : Changes.rowsOf(changes.get(i))) {
+                    keys.computeIfAbsent(row.schema().name(), _ -> new LinkedHashMap<>())
+                            .putIfAbsent(RowKey.of(row), row);
+                }
+            }
+        }
+        Map<String, Map<RowKey, Integer>> counts = new HashMap<>();
+        keys.forEach((table, byKey) -> {
+            List<Row> rows = List.copyOf(byKey.values());
+            Map<RowKey, Integer> present = new HashMap<>();
+            target.find(rows.getFirst().schema(), rows)
+                    .forEach(found -> present.merge(RowKey.of(found), 1, Integer::sum));
+            counts.put(table, present);
+        });
+        return counts;
+    }
+
+    private void settle(Change change, Leniency leniency, Map<RowKey, Integer> present, List<Change> strict) {
+        if (leniency.all()) {
+            for (Row row : Changes.rowsOf(change)) {
+                RowKey key = RowKey.of(row);
+                if (present.getOrDefault(key, 0) > 1) {
+                    target.purge(List.of(row));
+                    present.remove(key);
+                }
+            }
+        }
+        switch (change) {
+            case Change.Insert(Row after) -> {
+                boolean exists = present.put(RowKey.of(after), 1) != null;
+                strict.add(exists && leniency.insert() ? new Change.Update(after, after) : change);
+            }
+            case Change.Update(Row before, Row after) -> {
+                boolean found = present.remove(RowKey.of(before)) != null;
+                boolean inTheWay = present.put(RowKey.of(after), 1) != null && leniency.all();
+                if (inTheWay) {
+                    strict.add(new Change.Delete(after));
+                }
+                strict.add(found || !leniency.update() ? change : new Change.Insert(after));
+            }
+            case Change.Delete(Row before) -> {
+                if (present.remove(RowKey.of(before)) != null || !leniency.all()) {
+                    strict.add(change);
+                }
+            }
+            case Change.Truncate _, Change.Alter _ -> strict.add(change);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package dev.millrace.replicate;
+
+import dev.millrace.api.Decision;
+import dev.millrace.change.Change;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import dev.millrace.replicate.mapping.Mapping;
+import java.util.List;
+
+/** Decides what one queued change means for the target, by its articles, its table's phase and the DBA's decisions. */
+final class Delivery {
+    private final Link link;
+    private final Routes routes;
+    private final DecisionLog decisions;
+    private final Shapes shapes;
+    private final Activity activity;
+    private long delivered;
+
+    Delivery(Link link, Routes routes, DecisionLog decisions, Shapes shapes, Activity activity) {
+        this.link = link;
+        this.routes = routes;
+        this.decisions = decisions;
+        this.shapes = shapes;
+        this.activity = activity;
+    }
+
+    void begin() {
+        delivered = 0;
+    }
+
+    void committed() {
+        activity.wrote(delivered);
+        shapes.save();
+    }
+
+    void deliver(long lsn, Change queued, int size, ChangeBuffer buffer, Link.Transaction transaction) {
+        Decision decision = decisions.about(lsn);
+        Decision.Kind kind = decision == null ? Decision.Kind.RETRY : decision.kind();
+        if (kind == Decision.Kind.SKIP || kind == Decision.Kind.SKIP_TRANSACTION) {
+            return;
+        }
+        Change change =
+                decision != null && kind == Decision.Kind.EDIT ? Edits.applied(queued, decision.edits()) : queued;
+        boolean forced = kind == Decision.Kind.INSERT || kind == Decision.Kind.OVERWRITE;
+        for (Route route : routes.of(change.table())) {
+            TableMark mark = link.marks().get(route.name());
+            if (mark == null) {
+                continue;
+            }
+            if (change instanceof Change.Alter alter) {
+                alter(route, alter, lsn, kind == Decision.Kind.APPROVE);
+                transaction.mark(route.name(), mark.outdated(false));
+            } else if (!mark.awaitsFullPass()) {
+                Leniency leniency = forced || mark.isIncomplete()
+                        ? Leniency.ALL
+                        : Leniency.of(route.article().merging());
+                send(route, change, leniency, size, buffer);
+            }
+        }
+    }
+
+    private void send(Route route, Change change, Leniency leniency, int size, ChangeBuffer buffer) {
+        Mapping mapping = route.mapping(change.table());
+        Change mapped = mapping.map(change);
+        if (mapped == null && leniency.all() && change instanceof Change.Update(Row before, Row after)) {
+            // The mapping trusts the target to match the before image, which an incomplete table need not.
+            Row row = mapping.map(after);
+            mapped = row == null ? new Change.Delete(mapping.key(before)) : new Change.Update(mapping.key(before), row);
+        }
+        if (mapped == null && leniency.all() && change instanceof Change.Delete(Row before)) {
+            mapped = new Change.Delete(mapping.key(before));
+        }
+        if (mapped != null) {
+            LoadedKeys loading = route.loadedKeys();
+            if (loading != null) {
+                loading.touch(mapped);
+            }
+            buffer.add(mapped, leniency, size);
+            delivered++;
+        }
+    }
+
+    private void alter(Route route, Change.Alter alter, long lsn, boolean approved) {
+        route.forgetFit();
+        TableSchema before = route.mapping(alter.before()).target();
+        TableSchema after = route.mapping(alter.table()).target();
+        List<String> losses = SchemaDifference.losses(before, after);
+        if (!losses.isEmpty() && !approved) {
+            Problem question = Code.SCHEMA_CHANGED.problem(
+                    "Table %s was restructured: %s.".formatted(alter.table().name(), String.join("; ", losses)),
+                    "Approve to make the same change in the target, or undo it in the source and repair.");
+            throw new ClashException(question, lsn, link.position().lsn());
+        }
+        if (!SchemaDifference.sameShape(before, after)) {
+            link.target().apply(List.of(new Change.Alter(before, after)));
+        }
+        shapes.note(route.name(), after);
+        route.forgetFit();
+        route.setLoadedKeys(null);
+    }
+}

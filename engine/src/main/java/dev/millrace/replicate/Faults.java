@@ -1,0 +1,34 @@
+package dev.millrace.replicate;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns an unexpected exception into a problem. Its message may quote a row, so only its type and stack are logged. */
+public final class Faults {
+    private static final Logger LOG = LoggerFactory.getLogger(Faults.class);
+
+    private Faults() {}
+
+    public static ProblemException of(Throwable fault) {
+        if (fault instanceof ProblemException known) {
+            return known;
+        }
+        if (fault instanceof UncheckedIOException unchecked) {
+            return ProblemException.io("use a file", Objects.requireNonNull(unchecked.getCause()));
+        }
+        LOG.error(
+                "Unexpected {}\n\tat {}",
+                fault.getClass().getName(),
+                Stream.of(fault.getStackTrace()).map(String::valueOf).collect(Collectors.joining("\n\tat ")));
+        return Code.INTERNAL_ERROR.exception(
+                "Millrace met a fault of its own (%s)."
+                        .formatted(fault.getClass().getSimpleName()),
+                "Nothing was lost. Try again, and report it with the log.");
+    }
+}

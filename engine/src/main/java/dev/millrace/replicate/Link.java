@@ -1,0 +1,153 @@
+package dev.millrace.replicate;
+
+import dev.millrace.api.Target;
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Code;
+import dev.millrace.change.Commit;
+import dev.millrace.change.ProblemException;
+import dev.millrace.queue.ChangeQueue;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** An open target together with its checkpoint. After any failure it is closed, so the checkpoint is read afresh. */
+final class Link implements AutoCloseable {
+    private final Target target;
+    private final ChangeQueue queue;
+    private final Map<String, TableMark> marks = new HashMap<>();
+    private @Nullable Checkpoint stored;
+    private Commit position;
+
+    /** One transaction in the target, whose position and marks count once it commits. */
+    final class Transaction {
+        private final Map<String, TableMark> newMarks = new HashMap<>();
+        private Commit newPosition = position;
+
+        void moveTo(Commit commit) {
+            newPosition = commit;
+        }
+
+        void mark(String table, TableMark mark) {
+            newMarks.put(table, mark);
+        }
+    }
+
+    private Link(Target target, ChangeQueue queue) {
+        this.target = target;
+        this.queue = queue;
+        position = queue.head();
+        stored = target.checkpoint().orElse(null);
+        if (stored != null) {
+            stored.tables().forEach((table, mark) -> marks.put(table, TableMark.parse(mark)));
+        }
+    }
+
+    /** The position is the queue's head until {@link #resume} or {@link #startAt} says otherwise. */
+    static Link open(Target target, ChangeQueue queue) {
+        try {
+            return new Link(target, queue);
+        } catch (RuntimeException e) {
+            target.close();
+            throw e;
+        }
+    }
+
+    /** Takes up the stored position, after proving that it is one of this queue's. */
+    void resume() {
+        if (stored == null) {
+            return;
+        }
+        if (!stored.queueId().equals(queue.id())) {
+            throw mismatch("was fed from another queue");
+        }
+        if (stored.lsn() > queue.head().lsn()) {
+            throw mismatch("is at LSN %d, while the queue ends at %d"
+                    .formatted(stored.lsn(), queue.head().lsn()));
+        }
+        if (stored.lsn() < queue.oldest().lsn()) {
+            throw Code.CHANGES_EXPIRED.exception(
+                    "The target needs the changes after LSN %d, but the queue now starts at %d."
+                            .formatted(stored.lsn(), queue.oldest().lsn()),
+                    "Repair or reload the subscription.");
+        }
+        long hash = stored.hash();
+        position = queue.commitAt(stored.lsn())
+                .filter(commit -> commit.hash() == hash)
+                .orElseThrow(() -> mismatch("has changes that this queue never held"));
+    }
+
+    /** Sets the position in memory. The next commit stores it. */
+    void startAt(Commit commit) {
+        position = commit;
+    }
+
+    Target target() {
+        return target;
+    }
+
+    Commit position() {
+        return position;
+    }
+
+    /** Whether the target holds no checkpoint of ours. */
+    boolean isNew() {
+        return stored == null;
+    }
+
+    /** Whether the target's checkpoint is still the one that we know. */
+    boolean isCurrent() {
+        return target.checkpoint().equals(Optional.ofNullable(stored));
+    }
+
+    Map<String, TableMark> marks() {
+        return Collections.unmodifiableMap(marks);
+    }
+
+    void write(Consumer<Transaction> work) {
+        Transaction transaction = new Transaction();
+        try {
+            target.begin(stored);
+            work.accept(transaction);
+            Map<String, String> tables = stored == null ? Map.of() : stored.tables();
+            if (!transaction.newMarks.isEmpty()) {
+                Map<String, String> changed = new HashMap<>(tables);
+                transaction.newMarks.forEach((table, mark) -> changed.put(table, mark.stored()));
+                tables = changed;
+            }
+            Commit to = transaction.newPosition;
+            Checkpoint next =
+                    new Checkpoint(stored == null ? 1 : stored.serial() + 1, queue.id(), to.lsn(), to.hash(), tables);
+            target.commit(next);
+            stored = next;
+        } catch (RuntimeException e) {
+            target.rollback();
+            throw e;
+        }
+        position = transaction.newPosition;
+        marks.putAll(transaction.newMarks);
+    }
+
+    /** Does work only to see whether it fails. */
+    void rehearse(Consumer<Transaction> work) {
+        try {
+            target.begin(stored);
+            work.accept(new Transaction());
+        } finally {
+            target.rollback();
+        }
+    }
+
+    @Override
+    public void close() {
+        target.close();
+    }
+
+    private static ProblemException mismatch(String how) {
+        return Code.CHECKPOINT_MISMATCH.exception(
+                "The target %s, as happens when the dictionary's state is restored from a backup.".formatted(how),
+                "Repair or reload the subscription.");
+    }
+}

@@ -1,0 +1,204 @@
+package dev.millrace.replicate;
+
+import dev.millrace.api.Progress;
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import dev.millrace.replicate.TableMark.Phase;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Runs the passes that the checkpoint's marks call for, a stretch at a time, each committed with its cursor. */
+final class Passes {
+    private static final long LOAD_BYTES_PER_COMMIT = 256L << 20;
+
+    private final Source source;
+    private final Link link;
+    private final Routes routes;
+    private final Differ differ;
+    private final Activity activity;
+    // A table that a foreign key holds back may go in once the others have.
+    private final Map<String, ProblemException> refused = new LinkedHashMap<>();
+    private long rowsBackward;
+
+    Passes(Source source, Link link, Routes routes, Differ differ, Activity activity) {
+        this.source = source;
+        this.link = link;
+        this.routes = routes;
+        this.differ = differ;
+        this.activity = activity;
+    }
+
+    boolean pending() {
+        return routes.all().stream().anyMatch(this::needsPass);
+    }
+
+    /** Takes the next pass one commit further, and adds what it mended to the tally. */
+    void step(Tally tally) {
+        Route route = routes.all().stream()
+                .filter(each -> needsPass(each) && !refused.containsKey(each.name()))
+                .findFirst()
+                .orElseThrow(() -> refused.values().iterator().next());
+        TableMark mark = markOf(route);
+        try {
+            if (mark.backward()) {
+                backward(route, mark, tally);
+            } else {
+                forward(route, mark, tally);
+            }
+        } catch (ProblemException failure) {
+            if (failure instanceof ClashException || !Changes.isBlamedFor(failure.problem())) {
+                throw failure;
+            }
+            refused.put(route.name(), failure);
+            return;
+        }
+        if (markOf(route).backward() != mark.backward() || !needsPass(route)) {
+            refused.clear();
+            rowsBackward = 0;
+        }
+    }
+
+    private void forward(Route route, TableMark mark, Tally tally) {
+        Source.Chunk chunk = differ.read(route, mark.cursor());
+        if (!markOf(route).equals(mark)) {
+            return;
+        }
+        if (mark.phase() == Phase.LOAD && mark.cursor().isEmpty()) {
+            route.setLoadedKeys(new LoadedKeys());
+        } else if (source.repeats(route.article().table(), mark.cursor())) {
+            route.setLoadedKeys(null);
+        }
+        LoadedKeys loaded = route.loadedKeys();
+        if (mark.phase() == Phase.LOAD && loaded != null) {
+            load(route, mark, chunk, loaded);
+            return;
+        }
+        show(route, mark, chunk.done(), chunk.total());
+        List<Row> rows = Differ.mapped(route, chunk);
+        List<RowDifference> differences = differ.differences(rows);
+        if (mark.phase() == Phase.VERIFY && !differences.isEmpty()) {
+            throw differs(route);
+        }
+        link.write(transaction -> {
+            differ.mend(differences);
+            transaction.mark(route.name(), after(route, mark, chunk));
+        });
+        tally.add(route.article().nameInTarget(), rows.size(), differences);
+        activity.wrote(differences.size());
+    }
+
+    /** Streams chunks into one transaction for as long as the source stands still. */
+    private void load(Route route, TableMark mark, Source.Chunk first, LoadedKeys loaded) {
+        String table = route.article().table();
+        AtomicLong written = new AtomicLong();
+        link.write(transaction -> {
+            Source.Chunk chunk = first;
+            long bytes = 0;
+            while (true) {
+                show(route, mark, chunk.done(), chunk.total());
+                List<Row> rows = Differ.mapped(route, chunk);
+                written.addAndGet(rows.size());
+                bytes += put(rows, loaded);
+                String cursor = chunk.next();
+                if (cursor == null || bytes >= LOAD_BYTES_PER_COMMIT) {
+                    break;
+                }
+                Source.Chunk next = source.read(table, cursor);
+                if (next.lsn() != chunk.lsn() || source.repeats(table, cursor)) {
+                    break;
+                }
+                chunk = next;
+            }
+            transaction.mark(route.name(), after(route, mark, chunk));
+        });
+        activity.wrote(written.get());
+        if (!needsPass(route)) {
+            route.setLoadedKeys(null);
+        }
+    }
+
+    private long put(List<Row> rows, LoadedKeys loaded) {
+        List<Row> fresh = rows;
+        if (!loaded.isEmpty()) {
+            differ.mend(differ.differences(
+                    rows.stream().filter(loaded::mayBeInTarget).toList()));
+            fresh = rows.stream().filter(row -> !loaded.mayBeInTarget(row)).toList();
+        }
+        if (!fresh.isEmpty()) {
+            link.target().load(fresh);
+        }
+        return rows.stream().mapToLong(row -> row.bytes().length).sum();
+    }
+
+    /** The mark once a chunk is in. */
+    private TableMark after(Route route, TableMark mark, Source.Chunk chunk) {
+        String next = chunk.next();
+        if (next != null) {
+            return mark.at(false, next);
+        }
+        if (mark.ours()) {
+            link.target().finishLoad(route.mapping(chunk.schema()).target());
+        }
+        boolean done = mark.phase() == Phase.LOAD || differ.countsRuleOutExtras(route, chunk);
+        return done ? mark.starting(Phase.FOLLOW) : mark.at(true, "");
+    }
+
+    private void backward(Route route, TableMark mark, Tally tally) {
+        Optional<TableSchema> schema = source.schema(route.article().table());
+        Differ.Stretch stretch = differ.extras(route, schema.orElseThrow(), mark.cursor());
+        if (!markOf(route).equals(mark)) {
+            return;
+        }
+        rowsBackward += stretch.rows();
+        show(route, mark, rowsBackward, 0);
+        List<RowDifference> unwanted = stretch.differences().stream()
+                .filter(extra -> mark.phase() == Phase.REPAIR
+                        || (mark.phase() != Phase.VERIFY
+                                && extra instanceof RowDifference.Extra(Row _, boolean filteredOut)
+                                && filteredOut))
+                .toList();
+        if (unwanted.size() < stretch.differences().size() && mark.phase() != Phase.REFRESH) {
+            throw differs(route);
+        }
+        String next = stretch.next();
+        link.write(transaction -> {
+            differ.mend(unwanted);
+            transaction.mark(route.name(), next == null ? mark.starting(Phase.FOLLOW) : mark.at(true, next));
+        });
+        tally.add(route.article().nameInTarget(), 0, unwanted);
+        activity.wrote(unwanted.size());
+    }
+
+    private void show(Route route, TableMark mark, long done, long total) {
+        Progress.Work work = switch (mark.phase()) {
+            case VERIFY -> Progress.Work.COMPARE;
+            case REPAIR -> Progress.Work.REPAIR;
+            case LOAD, REFRESH, CATCH_UP, FOLLOW, CHANGES_ONLY -> Progress.Work.LOAD;
+        };
+        activity.show(new Progress(work, route.article().nameInTarget(), done, Math.max(done, total)));
+    }
+
+    private boolean needsPass(Route route) {
+        TableMark mark = link.marks().get(route.name());
+        return mark != null
+                && mark.needsPass()
+                && source.schema(route.article().table()).isPresent();
+    }
+
+    private TableMark markOf(Route route) {
+        return Objects.requireNonNull(link.marks().get(route.name()));
+    }
+
+    private static ProblemException differs(Route route) {
+        return Code.TARGET_DIFFERS.exception(
+                "The target's table %s holds rows that differ from the source's."
+                        .formatted(route.article().nameInTarget()),
+                "Compare to see them. Then repair, reload, or follow changes only.");
+    }
+}

@@ -1,0 +1,239 @@
+package dev.millrace.replicate;
+
+import dev.millrace.api.Target;
+import dev.millrace.change.Change;
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.TableSchema;
+import dev.millrace.replicate.TableMark.Phase;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** Keeps the checkpoint's marks in line with the articles: which tables to create, load, refresh or verify. */
+final class Planner {
+    private final Source source;
+    private final Link link;
+    private final Routes routes;
+    private final Shapes shapes;
+
+    Planner(Source source, Link link, Routes routes, Shapes shapes) {
+        this.source = source;
+        this.link = link;
+        this.routes = routes;
+        this.shapes = shapes;
+    }
+
+    /** Marks the tables whose article was edited, or that missed changes. It must come before any change is applied. */
+    void review() {
+        Map<String, TableMark> changed = new HashMap<>();
+        Map<Route, TableSchema> redefined = new LinkedHashMap<>();
+        Set<String> served = new HashSet<>();
+        for (Route route : routes.all()) {
+            served.add(route.name());
+            TableMark mark = link.marks().get(route.name());
+            TableSchema schema = source.schema(route.article().table()).orElse(null);
+            if (mark == null || schema == null) {
+                continue;
+            }
+            boolean missed = !mark.epoch().equals(route.epoch(schema));
+            if (missed && mark.phase() == Phase.CHANGES_ONLY) {
+                throw Code.CHECKPOINT_MISMATCH.exception(
+                        "Table %s was not followed for a while, so the target may lack some changes."
+                                .formatted(schema.name()),
+                        "Repair the subscription, or choose again to follow changes only.");
+            }
+            if (missed || !mark.definition().equals(route.definition(schema))) {
+                changed.put(route.name(), mark.outdated(missed).under(route.definition(schema), route.epoch(schema)));
+                redefined.put(route, schema);
+            }
+        }
+        link.marks().forEach((table, mark) -> {
+            // Its changes pass it by from now on, which must show if its article comes back.
+            if (!served.contains(table) && !mark.epoch().isEmpty()) {
+                changed.put(table, mark.under(mark.definition(), ""));
+            }
+        });
+        commit(changed, redefined);
+    }
+
+    /** The routes that have no mark yet, with the shapes that the source has for them. */
+    Map<Route, TableSchema> newcomers() {
+        Map<Route, TableSchema> found = new LinkedHashMap<>();
+        for (Route route : routes.all()) {
+            source.schema(route.article().table())
+                    .filter(schema -> !link.marks().containsKey(route.name()))
+                    .ifPresent(schema -> found.put(route, schema));
+        }
+        return found;
+    }
+
+    /** Creates what is absent, and marks each table to be loaded or, if it holds rows, verified. */
+    void adopt(Map<Route, TableSchema> newcomers) {
+        if (newcomers.isEmpty()) {
+            return;
+        }
+        Map<String, TableMark> marks = new HashMap<>();
+        List<TableSchema> absent = new ArrayList<>();
+        newcomers.forEach((route, schema) -> {
+            route.forgetFit();
+            Target.Presence presence = route.fit(schema).presence();
+            TableSchema shape = route.mapping(schema).target();
+            if (presence == Target.Presence.ABSENT) {
+                absent.add(shape);
+            }
+            shapes.note(route.name(), shape);
+            Phase phase = presence == Target.Presence.POPULATED ? Phase.VERIFY : Phase.LOAD;
+            marks.put(
+                    route.name(),
+                    new TableMark(
+                            phase,
+                            presence == Target.Presence.ABSENT,
+                            route.definition(schema),
+                            route.epoch(schema),
+                            false,
+                            ""));
+        });
+        link.write(transaction -> {
+            absent.forEach(link.target()::create);
+            marks.forEach(transaction::mark);
+        });
+        shapes.save();
+        newcomers.forEach((route, schema) -> {
+            if (route.fit(schema).presence() == Target.Presence.ABSENT) {
+                route.forgetFit();
+            }
+        });
+    }
+
+    /** Loads again the tables that were dropped behind our back. */
+    void recreateVanished() {
+        Map<Route, TableSchema> vanished = new LinkedHashMap<>();
+        for (Route route : routes.all()) {
+            TableMark mark = link.marks().get(route.name());
+            TableSchema schema = source.schema(route.article().table()).orElse(null);
+            if (mark != null && schema != null && isAbsent(route.wanted(schema))) {
+                vanished.put(route, schema);
+            }
+        }
+        adopt(vanished);
+    }
+
+    private boolean isAbsent(TableSchema table) {
+        try {
+            return link.target().inspect(table).presence() == Target.Presence.ABSENT;
+        } catch (ProblemException e) {
+            if (e.code() != Code.TARGET_UNFIT) {
+                throw e;
+            }
+            // A restructure that is still in the queue may be about to make it fit.
+            return false;
+        }
+    }
+
+    /** Marks the tables that the target says were restored or replaced. */
+    void verifyDisturbed() {
+        Map<String, TableMark> changed = new HashMap<>();
+        for (String table : link.target().disturbedTables()) {
+            String name = table.toLowerCase(Locale.ROOT);
+            TableMark mark = link.marks().get(name);
+            if (mark != null && mark.phase() != Phase.CHANGES_ONLY) {
+                changed.put(
+                        name,
+                        mark.starting(
+                                mark.phase() == Phase.REPAIR
+                                        ? Phase.REPAIR
+                                        : mark.isIncomplete() ? Phase.CATCH_UP : Phase.VERIFY));
+            }
+        }
+        commit(changed, Map.of());
+    }
+
+    /**
+     * Starts every table afresh in a phase that the DBA chose.
+     *
+     * @param jumped whether the link has passed over changes, among which there may be restructures
+     */
+    void restart(Phase phase, boolean jumped) {
+        Map<Route, TableSchema> all = new LinkedHashMap<>();
+        routes.all().forEach(route -> all.put(route, Schemas.require(source, route)));
+        if (jumped && phase != Phase.LOAD) {
+            refuseLosses(all);
+        }
+        // The marks go first, so that a crash cannot leave a jump with tables that claim to be in step.
+        Map<String, TableMark> marks = new HashMap<>();
+        all.forEach((route, schema) -> {
+            TableMark mark = link.marks().get(route.name());
+            if (mark != null) {
+                marks.put(
+                        route.name(),
+                        mark.starting(phase == Phase.LOAD ? Phase.REPAIR : phase)
+                                .under(route.definition(schema), route.epoch(schema)));
+            }
+        });
+        commit(marks, jumped ? all : Map.of());
+        recreateVanished();
+        adopt(newcomers());
+        List<Change> truncates = new ArrayList<>();
+        if (phase == Phase.LOAD) {
+            all.forEach((route, schema) ->
+                    truncates.add(new Change.Truncate(route.mapping(schema).target())));
+        }
+        link.write(transaction -> {
+            if (!truncates.isEmpty()) {
+                link.target().apply(truncates);
+            }
+            for (Route route : routes.all()) {
+                TableMark mark = Objects.requireNonNull(link.marks().get(route.name()));
+                boolean empty = mark.phase() == Phase.LOAD && phase == Phase.REPAIR;
+                transaction.mark(route.name(), empty ? mark : mark.starting(phase));
+            }
+        });
+    }
+
+    private void refuseLosses(Map<Route, TableSchema> all) {
+        Map<String, TableSchema> known = shapes.read();
+        all.forEach((route, schema) -> {
+            TableSchema before = known.get(route.name());
+            List<String> losses = before == null ? List.of() : SchemaDifference.losses(before, route.wanted(schema));
+            if (!losses.isEmpty()) {
+                throw Code.SCHEMA_CHANGED.exception(
+                        "Table %s was restructured: %s.".formatted(schema.name(), String.join("; ", losses)),
+                        "Approve the change, or reload the subscription.");
+            }
+        });
+    }
+
+    private void commit(Map<String, TableMark> marks, Map<Route, TableSchema> redefined) {
+        Map<String, TableSchema> known = redefined.isEmpty() ? Map.of() : shapes.read();
+        List<Change> alters = new ArrayList<>();
+        redefined.forEach((route, schema) -> {
+            TableSchema before = known.get(route.name());
+            TableSchema after = route.wanted(schema);
+            TableMark mark = link.marks().get(route.name());
+            if (mark != null && mark.ours() && before != null && !SchemaDifference.sameShape(before, after)) {
+                alters.add(new Change.Alter(before, after));
+                shapes.note(route.name(), after);
+            }
+        });
+        if (!marks.isEmpty() || !alters.isEmpty()) {
+            link.write(transaction -> {
+                alters.forEach(alter -> link.target().apply(List.of(alter)));
+                marks.forEach(transaction::mark);
+            });
+            shapes.save();
+        }
+        for (Route route : routes.all()) {
+            if (redefined.containsKey(route) || marks.containsKey(route.name())) {
+                route.forgetFit();
+                route.setLoadedKeys(null);
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package dev.millrace.replicate;
+
+import dev.millrace.api.Article;
+import dev.millrace.api.DirtRule;
+import dev.millrace.api.Target;
+import dev.millrace.change.Dirt;
+import dev.millrace.change.TableSchema;
+import dev.millrace.replicate.mapping.Mapping;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One article's way into one target: how its rows are mapped, given the columns that the target's table has. */
+final class Route {
+    private static final String EPOCH_TRAIT = "epoch";
+    private static final int MOST_SCHEMAS = 8;
+
+    private final Article article;
+    private final Map<Dirt, DirtRule> rules;
+    private final Target target;
+    private final String name;
+    private final IdentityHashMap<TableSchema, Mapping> mappings = new IdentityHashMap<>();
+    private @Nullable Whole whole;
+    private Target.@Nullable Fit fit;
+    private @Nullable LoadedKeys loadedKeys;
+
+    /** The mapping of one source schema into a table that lacks no column. */
+    private record Whole(TableSchema source, Mapping mapping, String epoch) {}
+
+    Route(Article article, Map<Dirt, DirtRule> rules, Target target) {
+        this.article = article;
+        this.rules = rules;
+        this.target = target;
+        name = article.nameInTarget().toLowerCase(Locale.ROOT);
+    }
+
+    Article article() {
+        return article;
+    }
+
+    /** The name under which the checkpoint notes the table. */
+    String name() {
+        return name;
+    }
+
+    /** A digest of all in the article that decides which cells reach the target. */
+    String definition(TableSchema source) {
+        return whole(source).mapping().fingerprint();
+    }
+
+    /** A digest that changes whenever the source's history of the table has a gap. */
+    String epoch(TableSchema source) {
+        return whole(source).epoch();
+    }
+
+    /** The table as the article asks for it, whatever the target has. */
+    TableSchema wanted(TableSchema source) {
+        return whole(source).mapping().target();
+    }
+
+    private Whole whole(TableSchema source) {
+        if (whole == null || !whole.source().equals(source)) {
+            String history = source.name().toLowerCase(Locale.ROOT) + "|"
+                    + source.traits().getOrDefault(EPOCH_TRAIT, "");
+            whole = new Whole(
+                    source,
+                    Mapping.of(source, article, rules, target.keepsBytes(), List.of()),
+                    TableMark.digest(history));
+        }
+        return whole;
+    }
+
+    /** Looks at the target's table, once until {@link #forgetFit}. */
+    Target.Fit fit(TableSchema source) {
+        if (fit == null) {
+            fit = target.inspect(wanted(source));
+        }
+        return fit;
+    }
+
+    void forgetFit() {
+        fit = null;
+        mappings.clear();
+    }
+
+    Mapping mapping(TableSchema source) {
+        Mapping mapping = mappings.get(source);
+        if (mapping == null) {
+            // Each segment of the queue may bring a schema object of its own.
+            if (mappings.size() == MOST_SCHEMAS) {
+                mappings.clear();
+            }
+            mapping = Mapping.of(
+                    source, article, rules, target.keepsBytes(), fit(source).missingColumns());
+            mappings.put(source, mapping);
+        }
+        return mapping;
+    }
+
+    /** What is known of a first load that this connection has run from its start. */
+    @Nullable
+    LoadedKeys loadedKeys() {
+        return loadedKeys;
+    }
+
+    void setLoadedKeys(@Nullable LoadedKeys keys) {
+        loadedKeys = keys;
+    }
+}

@@ -1,0 +1,41 @@
+package dev.millrace.replicate;
+
+import dev.millrace.change.TableSchema;
+import dev.millrace.disk.Disk;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * The shape that we last gave each target table. An edited article, or a repair that passes over a restructure, has
+ * no schema change in the queue to say what the table was before.
+ */
+final class Shapes {
+    private record Stored(Map<String, TableSchema> tables) {}
+
+    private final StateFile<Stored> file;
+    private final Map<String, TableSchema> unsaved = new HashMap<>();
+
+    Shapes(Disk disk, Path folder) {
+        file = new StateFile<>(disk, folder.resolve("shapes.json"), Stored.class);
+    }
+
+    /** Read on demand, since thousands of shapes are large and seldom needed. */
+    Map<String, TableSchema> read() {
+        return file.read().map(Stored::tables).orElse(Map.of());
+    }
+
+    void note(String table, TableSchema shape) {
+        unsaved.put(table, shape);
+    }
+
+    /** Call once the target has committed the shapes noted. */
+    void save() {
+        if (!unsaved.isEmpty()) {
+            Map<String, TableSchema> all = new HashMap<>(read());
+            all.putAll(unsaved);
+            file.write(new Stored(all));
+            unsaved.clear();
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.millrace.replicate;
+
+import com.dynatrace.hash4j.hashing.Hashing;
+import dev.millrace.change.Code;
+
+/**
+ * What a checkpoint notes of one target table. Because it commits with the rows, any pass resumes after a crash.
+ *
+ * @param ours whether we made the table, and so may reshape it when its article changes
+ * @param definition a digest of the article under which the rows were written
+ * @param epoch a digest of the stretch of source history that the table has followed without a gap
+ * @param backward whether the pass has been through the source's rows, and is now going through the target's
+ */
+record TableMark(Phase phase, boolean ours, String definition, String epoch, boolean backward, String cursor) {
+    private static final int FIELDS = 6;
+
+    /** The names are stored in targets. */
+    enum Phase {
+        /** In step. */
+        FOLLOW,
+        /** The DBA accepted the rows that were there, which may be another program's. No pass touches them. */
+        CHANGES_ONLY,
+        /** Being filled for the first time. */
+        LOAD,
+        /** The article or the columns changed. Rows are rewritten, and those that the filter now rejects go. */
+        REFRESH,
+        /** Changes were missed. As a refresh, but a row that the source lacks is a reason to stop. */
+        CATCH_UP,
+        /** Being made equal to the source, whatever that deletes. */
+        REPAIR,
+        /** It held rows when we met it. Any difference is a reason to stop. */
+        VERIFY
+    }
+
+    static TableMark parse(String stored) {
+        String[] parts = stored.split("\\|", FIELDS);
+        try {
+            return new TableMark(
+                    Phase.valueOf(parts[0]), !parts[1].isEmpty(), parts[2], parts[3], !parts[4].isEmpty(), parts[5]);
+        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw Code.STATE_DAMAGED.exception(
+                    "The checkpoint in the target is damaged, or a later release wrote it.",
+                    "Use the release that wrote it, or repair the subscription.");
+        }
+    }
+
+    static String digest(String text) {
+        return Long.toUnsignedString(Hashing.xxh3_64().hashCharsToLong(text), Character.MAX_RADIX);
+    }
+
+    String stored() {
+        return String.join(
+                "|", phase.name(), ours ? "ours" : "", definition, epoch, backward ? "backward" : "", cursor);
+    }
+
+    TableMark starting(Phase next) {
+        return new TableMark(next, ours, definition, epoch, false, "");
+    }
+
+    TableMark at(boolean nowBackward, String nextCursor) {
+        return new TableMark(phase, ours, definition, epoch, nowBackward, nextCursor);
+    }
+
+    TableMark under(String newDefinition, String newEpoch) {
+        return new TableMark(phase, ours, newDefinition, newEpoch, backward, cursor);
+    }
+
+    boolean needsPass() {
+        return phase != Phase.FOLLOW && phase != Phase.CHANGES_ONLY;
+    }
+
+    /** Whether a pass that has yet to start will write every row anyway, so that changes need not be applied. */
+    boolean awaitsFullPass() {
+        return (phase == Phase.LOAD || phase == Phase.REPAIR) && !backward && cursor.isEmpty();
+    }
+
+    /** Whether the target may lack a row, or hold a stale one, so that changes are merged and cannot clash. */
+    boolean isIncomplete() {
+        return needsPass() && phase != Phase.VERIFY;
+    }
+
+    /** The mark once the table's rows may no longer be what the article calls for. */
+    TableMark outdated(boolean changesMissed) {
+        return switch (phase) {
+            case CHANGES_ONLY -> this;
+            case VERIFY, REPAIR, CATCH_UP -> starting(phase);
+            case LOAD, FOLLOW, REFRESH ->
+                awaitsFullPass() ? this : starting(changesMissed ? Phase.CATCH_UP : Phase.REFRESH);
+        };
+    }
+}
