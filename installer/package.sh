@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# Makes the app image and, unless told "image", this system's installer. Run it through ./dev package.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck source=installer/common.sh
+source "$root/installer/common.sh"
+here=$root/installer
+out=$here/target
+work=$out/work
+version=$(sed -n 's|^  <version>\(.*\)</version>|\1|p' "$root/pom.xml")
+description="Sets up, watches and repairs replication"
+
+case $(uname -s) in
+Linux) type=deb icon=png ;;
+Darwin) type=dmg icon=icns ;;
+*) type=msi icon=ico ;;
+esac
+
+rm -rf "$out"
+mkdir -p "$work/input"
+cp "$root/app/target/millrace-app.jar" "$root"/app/target/lib/*.jar "$work/input"
+
+# jdk.charsets holds most of the code pages.
+"$JAVA_HOME/bin/jlink" -p "$root/app/target/fx" --output "$work/runtime" --no-header-files --no-man-pages --generate-cds-archive \
+    --add-modules java.se,jdk.unsupported,jdk.charsets,jdk.net,jdk.management,jdk.localedata,javafx.controls,javafx.fxml \
+    --include-locales en,de,es,fr,it,nl,pl,pt,ru >/dev/null
+
+options=(--name millrace --app-version "$version" --vendor Millrace --description "$description" --dest "$out"
+    --icon "$root/icons/millrace.$icon" --runtime-image "$work/runtime" --input "$work/input"
+    --main-jar millrace-app.jar --main-class dev.millrace.app.Main)
+while read -r option; do
+    options+=(--java-options "$option")
+done <"$here/jvm.options"
+if [[ $type == msi ]]; then
+    options+=(--win-console --add-launcher "Millrace Window=$here/windows-window.properties")
+elif [[ $type == dmg ]]; then
+    # macOS refuses a version that starts with zero.
+    options[3]=${version/#0./1.}
+fi
+"$JAVA_HOME/bin/jpackage" --type app-image "${options[@]}"
+[[ ${1:-} == image ]] && exit 0
+
+# jpackage's own .deb needs a desktop to install, and cannot put the command on the path. So we wrap its image.
+make_deb() {
+    local tree=$work/deb architecture
+    architecture=$(dpkg --print-architecture)
+    mkdir -p "$tree"/{DEBIAN,opt,usr/bin}
+    cp -a "$out/millrace" "$tree/opt"
+    ln -s /opt/millrace/bin/millrace "$tree/usr/bin/millrace"
+    install -Dm644 "$here/debian/millrace.desktop" -t "$tree/usr/share/applications"
+    install -Dm644 "$here/debian/millrace.xml" -t "$tree/usr/share/mime/packages"
+    install -Dm644 "$root/icons/millrace.png" -t "$tree/usr/share/icons/hicolor/512x512/apps"
+    install -Dm644 "$root/icons/millrace.svg" -t "$tree/usr/share/icons/hicolor/scalable/apps"
+    XDG_DATA_HOME=$work "$out/millrace/bin/millrace" completion >"$work/completion"
+    install -Dm644 "$work/completion" "$tree/usr/share/bash-completion/completions/millrace"
+    sed "s/@VERSION@/$version/; s/@ARCHITECTURE@/$architecture/; s/@SIZE@/$(du -sk "$tree" | cut -f1)/" \
+        "$here/debian/control" >"$tree/DEBIAN/control"
+    chmod -R u+w,go+rX,go-w "$tree"
+    dpkg-deb --root-owner-group -Zgzip --build "$tree" "$out/millrace_${version}_$architecture.deb" >/dev/null
+}
+
+cd "$root"
+case $type in
+deb) make_deb ;;
+dmg) "$JAVA_HOME/bin/jpackage" --type dmg "${options[@]}" --file-associations "$here/dictionary.properties" ;;
+msi) "$JAVA_HOME/bin/jpackage" --type msi "${options[@]}" --file-associations "$here/dictionary.properties" --win-dir-chooser ;;
+esac
+rm -rf "$work"
+ls -d "$out"/*
