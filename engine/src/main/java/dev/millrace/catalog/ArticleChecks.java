@@ -2,12 +2,21 @@ package dev.millrace.catalog;
 
 import dev.millrace.api.Article;
 import dev.millrace.change.Code;
+import dev.millrace.change.Column;
+import dev.millrace.change.ColumnType;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
+import dev.millrace.change.TableSchema;
+import dev.millrace.xbase.expression.Filter;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** What an article must satisfy to be saved. */
 final class ArticleChecks {
@@ -28,10 +37,78 @@ final class ArticleChecks {
                 "Shorten one of them.");
     }
 
-    static void checkIdentity(Article article) {
+    /** Checks all that an article says about the columns of its table. */
+    static void checkColumns(Article article, TableSchema table) {
+        boolean byRecordNumber = article.identity().stream().anyMatch(Column.RECORD_NUMBER.name()::equalsIgnoreCase);
+        TableSchema captured = byRecordNumber
+                ? new TableSchema(
+                        table.name(),
+                        Stream.concat(table.columns().stream(), Stream.of(Column.RECORD_NUMBER))
+                                .toList(),
+                        List.of(),
+                        table.charset(),
+                        table.traits())
+                : table;
+        if (byRecordNumber && article.identity().size() > 1) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "Article %s mixes _recno with other identity columns.".formatted(article.name()),
+                    "Use either _recno alone or columns of the table.");
+        }
+        checkIdentity(article, captured);
+        article.columns().included().forEach(captured::require);
+        article.columns().excluded().forEach(captured::require);
+        checkRenames(article, captured);
+        Filter.compile(article.filter(), captured);
+    }
+
+    private static void checkIdentity(Article article, TableSchema table) {
         if (article.identity().isEmpty()) {
             throw new ProblemException(noIdentity(article));
         }
+        Set<Integer> named = new HashSet<>();
+        for (String name : article.identity()) {
+            Column column = table.column(table.require(name));
+            if (column.type() == ColumnType.MEMO || column.type() == ColumnType.BLOB) {
+                throw Code.NO_IDENTITY.exception(
+                        "Column %s of table %s is a memo, which cannot identify a row."
+                                .formatted(column.name(), table.name()),
+                        "Choose other columns, or _recno to go by record number.");
+            }
+            if (!named.add(table.require(name))) {
+                throw Code.INVALID_ARGUMENT.exception(
+                        "The identity of article %s has column %s twice.".formatted(article.name(), column.name()),
+                        "Name it once.");
+            }
+        }
+    }
+
+    private static void checkRenames(Article article, TableSchema table) {
+        Map<Integer, String> renamed = new HashMap<>();
+        article.columns().renamed().forEach((old, name) -> renamed.put(table.require(old), name.strip()));
+        Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        for (int i = 0; i < table.columns().size(); i++) {
+            String name = renamed.getOrDefault(i, table.column(i).name());
+            // The signs are those that separate the renames in a statement.
+            if (renamed.containsKey(i) && !name.matches("[^,;\\p{Cntrl}]+")) {
+                throw Code.INVALID_ARGUMENT.exception(
+                        "The new name of column %s is empty, or holds a comma, semicolon or control character."
+                                .formatted(table.column(i).name()),
+                        "Choose another name.");
+            }
+            if (isSent(article, table.column(i).name()) && !taken.add(name)) {
+                throw Code.DUPLICATE_NAME.exception(
+                        "Article %s would send two columns as %s.".formatted(article.name(), name),
+                        "Give each a name of its own.");
+            }
+        }
+    }
+
+    private static boolean isSent(Article article, String column) {
+        Predicate<List<String>> listedIn = names -> names.stream().anyMatch(column::equalsIgnoreCase);
+        Article.Columns columns = article.columns();
+        return listedIn.test(article.identity())
+                || ((columns.included().isEmpty() || listedIn.test(columns.included()))
+                        && !listedIn.test(columns.excluded()));
     }
 
     /** Two articles that wrote into one table would undo each other's loads and repairs. */

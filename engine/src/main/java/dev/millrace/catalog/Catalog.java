@@ -8,6 +8,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.disk.Disk;
+import dev.millrace.xbase.table.TableFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -69,7 +70,7 @@ public final class Catalog implements Setup {
             }
             DictionaryFiles files = new DictionaryFiles(disk, dictionary);
             List<Edit> edits = tables.stream().<Edit>map(Edit.AddTable::new).toList();
-            Draft draft = new Draft(Contents.of(List.of(), Inventory.empty()));
+            Draft draft = new Draft(Contents.of(List.of(), Inventory.empty()), files::schemaOf);
             draft.apply(edits);
             disk.createFolder(files.folder());
             files.save(draft.contents().rows());
@@ -108,7 +109,8 @@ public final class Catalog implements Setup {
                     Inventory.empty().tables().reading(files.read().rows()).find(alias);
             return table.isEmpty()
                     ? Optional.empty()
-                    : Optional.of(disk.locate(files.folder(), table.get().path()));
+                    : Optional.of(
+                            TableFiles.find(disk, files.folder(), table.get().path()));
         } catch (IOException e) {
             throw ProblemException.io("read the dictionary", e);
         }
@@ -127,7 +129,7 @@ public final class Catalog implements Setup {
     @Override
     public Optional<Problem> check(List<Edit> edits) {
         try {
-            new Draft(seen.contents()).apply(edits);
+            new Draft(seen.contents(), files::schemaOf).apply(edits);
             return Optional.empty();
         } catch (ProblemException refused) {
             return Optional.of(refused.problem());
@@ -205,7 +207,7 @@ public final class Catalog implements Setup {
     private void change(Consumer<Draft> edit) {
         notifying(() -> {
             reread();
-            Draft draft = new Draft(seen.contents());
+            Draft draft = new Draft(seen.contents(), files::schemaOf);
             edit.accept(draft);
             save(seen.contents(), draft.contents(), draft.newPasswords());
         });

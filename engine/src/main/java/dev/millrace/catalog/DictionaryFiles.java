@@ -1,9 +1,13 @@
 package dev.millrace.catalog;
 
+import dev.millrace.api.TableEntry;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
+import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.DiskFile;
+import dev.millrace.xbase.table.FileTableReader;
+import dev.millrace.xbase.table.TableFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,6 +43,17 @@ final class DictionaryFiles {
 
     Path folder() {
         return Objects.requireNonNull(add.getParent());
+    }
+
+    /** The columns of one of the dictionary's tables, which only the table's own file knows. */
+    TableSchema schemaOf(TableEntry table) {
+        try {
+            return new FileTableReader(
+                            disk, TableFiles.find(disk, folder(), table.path()), table.name(), table.encoding())
+                    .schema();
+        } catch (IOException e) {
+            throw ProblemException.io("find table " + table.name(), e);
+        }
     }
 
     /** Differs from an earlier answer if anyone has saved since, or has got further with a save. */

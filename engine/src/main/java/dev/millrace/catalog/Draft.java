@@ -6,6 +6,8 @@ import dev.millrace.api.Publication;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
 import dev.millrace.change.Code;
+import dev.millrace.change.CodePages;
+import dev.millrace.change.TableSchema;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** A working copy of the contents, on which edits are checked and made. It is thrown away if one is refused. */
@@ -23,10 +26,13 @@ final class Draft {
     private final Map<String, String> newPasswords = new HashMap<>();
     private final Set<String> changedArticles = new HashSet<>();
     private final RowForm.OfArticle articleForm = new RowForm.OfArticle();
+    private final Function<TableEntry, TableSchema> readSchema;
+    private final Map<TableEntry, TableSchema> schemas = new HashMap<>();
     private Inventory live;
     private Inventory vanished;
 
-    Draft(Contents contents) {
+    Draft(Contents contents, Function<TableEntry, TableSchema> readSchema) {
+        this.readSchema = readSchema;
         this.live = contents.live().copy();
         this.vanished = contents.vanished();
         this.foreign = new ArrayList<>(contents.foreign());
@@ -112,7 +118,7 @@ final class Draft {
                 table.path(),
                 DictionaryFormat.LONGEST_KEY,
                 "Put the dictionary nearer to the tables, so that a shorter relative path will do.");
-        return table;
+        return new TableEntry(table.name(), table.path(), CodePages.canonical(table.encoding()));
     }
 
     private void alterTable(TableEntry old, TableEntry table) {
@@ -188,7 +194,7 @@ final class Draft {
                 live.publications().require(given.publication()).name(),
                 table.name(),
                 given.targetTable().strip());
-        ArticleChecks.checkIdentity(article);
+        ArticleChecks.checkColumns(article, schemas.computeIfAbsent(table, readSchema));
         changedArticles.add(articleForm.nameOf(article));
         return article;
     }

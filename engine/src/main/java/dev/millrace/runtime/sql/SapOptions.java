@@ -5,7 +5,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.Column;
 import dev.millrace.change.ColumnType;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** What the options of SAP's procedures come to here. One that would change the result and has no counterpart is refused. */
@@ -14,7 +14,7 @@ final class SapOptions {
     private static final int ALL_COLUMNS = 2;
     private static final int ABSOLUTE_QUEUE_PATH = 1;
     // The table keeps these itself, so they differ between a source and its copy.
-    private static final Pattern SELF_STAMPED = Pattern.compile("(?i).*(rowversion|modtime).*|[=^]");
+    private static final Set<String> SELF_STAMPED = Set.of("ROWVERSION", "MODTIME", "^", "=");
 
     private SapOptions() {}
 
@@ -28,8 +28,8 @@ final class SapOptions {
         if (options == ALL_COLUMNS) {
             return tables.reader(table).schema().columns().stream()
                     .filter(column -> column.type() != ColumnType.MEMO && column.type() != ColumnType.BLOB)
-                    .filter(column -> !column.equals(Column.RECORD_NUMBER)
-                            && !SELF_STAMPED.matcher(column.nativeType()).matches())
+                    .filter(column ->
+                            !column.equals(Column.RECORD_NUMBER) && !SELF_STAMPED.contains(column.nativeType()))
                     .map(Column::name)
                     .toList();
         }

@@ -1,0 +1,16 @@
+package dev.millrace.app;
+
+import dev.millrace.api.Millrace;
+import dev.millrace.app.cli.Cli;
+import dev.millrace.app.cli.Terminal;
+
+/** The entry point of the command line and the window. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        Millrace millrace = Millrace.load();
+        LogFile.start(millrace.dataFolder());
+        System.exit(Cli.run(millrace, Terminal.system(), arguments));
+    }
+}

@@ -1,0 +1,185 @@
+package dev.millrace.app.cli;
+
+import dev.millrace.api.Millrace;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code millrace} command. With no subcommand it opens the window. */
+@Command(
+        name = "millrace",
+        description = "Replicates xBase and Advantage tables. With no command, opens the window.",
+        customSynopsis = {"millrace [DICTIONARY]", "       millrace COMMAND [--json] ..."},
+        footer = {"", "Exit code: 0 if all is well, 1 if something is stopped, differs or failed, 2 for wrong usage."},
+        usageHelpAutoWidth = false,
+        usageHelpWidth = 110,
+        subcommands = {
+            DemoCommand.class,
+            MirrorCommand.class,
+            CheckCommand.class,
+            StatusCommand.class,
+            ProcessCommand.class,
+            SwitchCommand.Pause.class,
+            SwitchCommand.Resume.class,
+            ApproveCommand.class,
+            ResolveCommand.class,
+            CompareCommand.class,
+            CutoverCommand.class,
+            QueueCommand.class,
+            RowsCommand.class,
+            CreateCommand.class,
+            SqlCommand.class,
+            ExportCommand.class,
+            PasswordCommand.class,
+            RestoreCommand.class,
+            CompletionCommand.class,
+            CommandLine.HelpCommand.class
+        })
+public final class Cli implements Callable<Integer> {
+    static final int WELL = 0;
+    static final int TROUBLE = 1;
+    static final int WRONG_USAGE = 2;
+
+    private final Millrace millrace;
+    private final Terminal terminal;
+    private @Nullable Output output;
+
+    @Option(names = "--json", scope = ScopeType.INHERIT, description = "Print JSON Lines.")
+    boolean json;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(
+            names = {"-V", "--version"},
+            description = "Show the version.")
+    boolean version;
+
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "DICTIONARY",
+            description = "A dictionary, folder of tables or queue file to open.")
+    @Nullable
+    Path opened;
+
+    private Cli(Millrace millrace, Terminal terminal) {
+        this.millrace = millrace;
+        this.terminal = terminal;
+    }
+
+    /** Runs one command line to its end, and returns the exit code. */
+    public static int run(Millrace millrace, Terminal terminal, String... arguments) {
+        Cli cli = new Cli(millrace, terminal);
+        CommandLine line = new CommandLine(cli)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setColorScheme(CommandLine.Help.defaultColorScheme(
+                        terminal.console() == null ? CommandLine.Help.Ansi.OFF : CommandLine.Help.Ansi.AUTO))
+                .setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8))
+                .setErr(new PrintWriter(terminal.err(), true, StandardCharsets.UTF_8))
+                .setParameterExceptionHandler(cli::misused);
+        line.setExecutionExceptionHandler((failure, command, _) -> cli.failed(failure, command, arguments));
+        if (Stream.of(arguments).anyMatch(argument -> argument.indexOf('\uFFFD') >= 0)) {
+            return cli.failed(
+                    new UsageException(
+                            "An argument has letters that the shell's locale cannot pass on. Set LANG=C.UTF-8."),
+                    line,
+                    arguments);
+        }
+        int code = line.execute(arguments);
+        return cli.output().finish() ? code : TROUBLE;
+    }
+
+    @Override
+    public Integer call() {
+        if (version) {
+            String number = Objects.requireNonNullElse(
+                    Cli.class.getPackage().getImplementationVersion(), "(development build)");
+            output().text("Millrace " + number);
+            output().record("version", number);
+            return WELL;
+        }
+        if (opened != null && !Files.exists(opened)) {
+            throw new UsageException("'%s' is neither a command nor a file.".formatted(opened));
+        }
+        if (!Boolean.getBoolean("WINDOW")) {
+            throw Code.NOT_SUPPORTED.exception(
+                    "There is no display for the window.",
+                    "Run it on a desktop, or use the commands that millrace --help lists.");
+        }
+        // Launcher.open(opened);
+        return WELL;
+    }
+
+    Millrace millrace() {
+        return millrace;
+    }
+
+    Terminal terminal() {
+        return terminal;
+    }
+
+    Output output() {
+        if (output == null) {
+            output = new Output(terminal, json);
+        }
+        return output;
+    }
+
+    private int misused(ParameterException wrong, String[] arguments) {
+        return failed(new UsageException(String.valueOf(wrong.getMessage())), wrong.getCommandLine(), arguments);
+    }
+
+    private int failed(Exception failure, CommandLine command, String[] arguments) {
+        if (failure instanceof UsageException) {
+            output().note(withoutSecrets(String.valueOf(failure.getMessage()), arguments));
+            output().note("  See: %s --help".formatted(command.getCommandSpec().qualifiedName()));
+            return WRONG_USAGE;
+        }
+        output().problem("", failure instanceof ProblemException known ? known.problem() : unexpected(failure));
+        return TROUBLE;
+    }
+
+    // The parser repeats what it did not understand, which may be an address or a statement with a password in it.
+    private static String withoutSecrets(String message, String[] arguments) {
+        String safe = message;
+        for (String argument : arguments) {
+            if (argument.matches("(?s).*(://|:/.*@|['=]).*")) {
+                safe = safe.replace(
+                        argument, argument.startsWith("--") ? argument.replaceFirst("(?s)=.*", "=...") : "...");
+            }
+        }
+        return safe;
+    }
+
+    // Its message may quote a row, so only its kind and place are kept.
+    private Problem unexpected(Exception failure) {
+        LoggerFactory.getLogger(Cli.class)
+                .error("{} at {}", failure.getClass().getName(), Arrays.toString(failure.getStackTrace()));
+        return Code.INTERNAL_ERROR.problem(
+                "Millrace met a fault of its own: %s."
+                        .formatted(failure.getClass().getSimpleName()),
+                "Please report it, with the log in %s."
+                        .formatted(millrace.dataFolder().resolve("logs")));
+    }
+}

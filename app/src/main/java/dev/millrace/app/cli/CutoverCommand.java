@@ -1,0 +1,33 @@
+package dev.millrace.app.cli;
+
+import dev.millrace.api.CutoverReport;
+import dev.millrace.api.Engine;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "cutover",
+        description = "Drain, compare, move the target's counters past its data, and say go or no-go.")
+final class CutoverCommand extends SubscriptionCommand {
+    @Override
+    boolean run(Engine engine) {
+        return forEach(engine, name -> {
+            CutoverReport report =
+                    showingProgress(engine, () -> engine.repairs().cutover(name));
+            report.steps()
+                    .forEach(step -> output().text("%-6s  %s: %s"
+                            .formatted(step.passed() ? "ok" : "FAILED", step.name(), step.detail())));
+            output().text("%s: %s".formatted(name, report.go() ? "go" : "no-go"));
+            output().record(
+                            "name",
+                            name,
+                            "go",
+                            report.go(),
+                            "steps",
+                            report.steps().stream()
+                                    .map(step -> JsonValues.object(
+                                            "step", step.name(), "passed", step.passed(), "detail", step.detail()))
+                                    .toList());
+            return report.go();
+        });
+    }
+}

@@ -1,0 +1,21 @@
+package dev.millrace.app.cli;
+
+import dev.millrace.api.Engine;
+import java.nio.file.Path;
+import picocli.CommandLine.Parameters;
+
+/** A command that owns a dictionary while it runs. */
+@SuppressWarnings("NullAway.Init")
+abstract class EngineCommand extends Subcommand {
+    @Parameters(index = "0", paramLabel = "DICTIONARY", description = "The dictionary, an .add file.")
+    Path dictionary;
+
+    abstract boolean run(Engine engine);
+
+    @Override
+    final boolean run() {
+        try (Engine engine = millrace().open(dictionary)) {
+            return run(engine);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.millrace.app.cli;
+
+import dev.millrace.api.Engine;
+import dev.millrace.api.Mirror;
+import dev.millrace.api.TableSurvey;
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "mirror",
+        description = "Copy a folder of tables to a target, and keep the copy live. Run again, it carries on.",
+        footer = {"", "A database's password comes from MILLRACE_PASSWORD, or is asked for."})
+@SuppressWarnings("NullAway.Init")
+final class MirrorCommand extends Subcommand {
+    @Parameters(index = "0", paramLabel = "SOURCE", description = "The folder of tables. Nothing is written there.")
+    Path source;
+
+    @Parameters(
+            index = "1",
+            paramLabel = "TARGET",
+            description = "A folder, sqlite:FILE, postgresql://user@host/db or mariadb://user@host/db.")
+    String target;
+
+    @Mixin
+    PlanOptions options = new PlanOptions();
+
+    @Option(names = "--once", description = "End when the copy is up to date.")
+    boolean once;
+
+    @Override
+    boolean run() {
+        if (target.isBlank()) {
+            throw new UsageException("TARGET is empty.");
+        }
+        Mirror mirror = options.withPlan(terminal(), source, target, millrace()::mirror);
+        try (Engine engine = mirror.engine()) {
+            output().text("Dictionary: " + engine.dictionary());
+            boolean complete = printKeys(mirror);
+            askPasswordIfNeeded(engine, mirror.subscription());
+            return ProcessCommand.deliver(this, engine, !once) && complete;
+        }
+    }
+
+    private boolean printKeys(Mirror mirror) {
+        for (TableSurvey table : mirror.tables()) {
+            output().record(
+                            "table",
+                            table.name(),
+                            "key",
+                            table.key(),
+                            "keyReason",
+                            table.keyReason(),
+                            "dictionary",
+                            mirror.engine().dictionary(),
+                            "problem",
+                            table.problem());
+            if (table.problem() == null) {
+                output().text("%s: key %s (%s)"
+                        .formatted(table.name(), String.join(", ", table.key()), table.keyReason()));
+            } else {
+                output().problem(table.name() + " is left out", table.problem());
+            }
+        }
+        return mirror.tables().stream().allMatch(table -> table.problem() == null);
+    }
+
+    private void askPasswordIfNeeded(Engine engine, String subscription) {
+        if (terminal().console() == null) {
+            return;
+        }
+        try {
+            engine.replication().testConnection(subscription);
+        } catch (ProblemException failed) {
+            // Any other failure shows in the subscription's state.
+            output().flush();
+            String typed = failed.code() == Code.LOGIN_FAILED ? terminal().askPassword() : "";
+            if (!typed.isEmpty()) {
+                engine.setup().setPassword(subscription, typed);
+            }
+        }
+    }
+}

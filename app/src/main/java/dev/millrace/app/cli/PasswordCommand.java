@@ -1,0 +1,26 @@
+package dev.millrace.app.cli;
+
+import dev.millrace.api.Engine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "password", description = "Store a subscription's password, from MILLRACE_PASSWORD or as you type it.")
+final class PasswordCommand extends EngineCommand {
+    @Parameters(index = "1", paramLabel = "SUBSCRIPTION", description = "The subscription.")
+    String subscription = "";
+
+    @Override
+    boolean run(Engine engine) {
+        String password = terminal().password().isEmpty()
+                ? terminal().askPassword()
+                : terminal().password();
+        if (password.isEmpty()) {
+            throw new UsageException(
+                    "No password was given. Set %s, or type it at a terminal.".formatted(Terminal.PASSWORD_VARIABLE));
+        }
+        engine.setup().setPassword(subscription, password);
+        output().text(subscription + ": password stored");
+        output().record("name", subscription, "done", "password stored");
+        return true;
+    }
+}

@@ -1,0 +1,107 @@
+package dev.millrace.app.cli;
+
+import dev.millrace.api.Engine;
+import dev.millrace.api.StatementResult;
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "sql",
+        description = "Run replication procedures and single-table SQL, up to the first failure.",
+        customSynopsis = "millrace sql [--json] DICTIONARY (STATEMENT | -f FILE [--encoding NAME])")
+@SuppressWarnings("NullAway.Init")
+final class SqlCommand extends Subcommand {
+    private static final int LARGEST_SCRIPT = 16 << 20;
+
+    @Parameters(index = "0", paramLabel = "DICTIONARY", description = "The dictionary, an .add file.")
+    Path dictionary;
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "STATEMENT", description = "One or more statements.")
+    @Nullable
+    String statement;
+
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "FILE",
+            description = "A script, or - for standard input.")
+    @Nullable
+    Path file;
+
+    @Option(names = "--encoding", paramLabel = "NAME", description = "The script's encoding, if not UTF-8.")
+    Charset encoding = StandardCharsets.UTF_8;
+
+    @Override
+    boolean run() {
+        if ((statement == null) == (file == null)) {
+            throw new UsageException("Give either a STATEMENT or -f FILE.");
+        }
+        String script = file == null ? Objects.requireNonNull(statement) : read(file);
+        if (Files.isDirectory(dictionary)) {
+            return print(millrace().execute(script));
+        }
+        try (Engine engine = millrace().open(dictionary)) {
+            boolean well =
+                    print(showingProgress(engine, () -> engine.statements().execute(script)));
+            if (engine.statements().execute("ROLLBACK").getFirst().problem() == null) {
+                output().problem(
+                                "",
+                                Code.CANCELLED.problem(
+                                        "The script ended inside a transaction, which is rolled back.",
+                                        "None of its writes is kept unless it reaches COMMIT."));
+                return false;
+            }
+            return well;
+        }
+    }
+
+    private boolean print(List<StatementResult> results) {
+        for (StatementResult result : results) {
+            if (!result.columns().isEmpty()) {
+                try (Grid grid = new Grid(output(), result.columns())) {
+                    result.rows().forEach(grid::add);
+                }
+            }
+            if (result.problem() != null) {
+                output().problem("Line " + result.line(), result.problem());
+                return false;
+            }
+            output().text(result.summary());
+            if (result.columns().isEmpty()) {
+                output().record("line", result.line(), "summary", result.summary());
+            }
+        }
+        return true;
+    }
+
+    private String read(Path script) {
+        try (InputStream in = script.toString().equals("-") ? terminal().in() : Files.newInputStream(script)) {
+            byte[] bytes = in.readNBytes(LARGEST_SCRIPT + 1);
+            if (bytes.length > LARGEST_SCRIPT) {
+                throw Code.LIMIT_EXCEEDED.exception(
+                        "%s is larger than %d MB.".formatted(script, LARGEST_SCRIPT >> 20),
+                        "Split it into several scripts.");
+            }
+            return encoding.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        } catch (CharacterCodingException notText) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "%s is not text in %s.".formatted(script, encoding),
+                    "Save it as UTF-8, or name its encoding, as in --encoding windows-1252 or --encoding UTF-16.");
+        } catch (IOException e) {
+            throw ProblemException.io("read the script " + script, e);
+        }
+    }
+}

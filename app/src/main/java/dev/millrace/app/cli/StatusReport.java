@@ -1,0 +1,98 @@
+package dev.millrace.app.cli;
+
+import dev.millrace.api.Status;
+import dev.millrace.api.SubscriptionStatus;
+import dev.millrace.api.SubscriptionStatus.State;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Prints a status, and judges it. */
+final class StatusReport {
+    private StatusReport() {}
+
+    static void print(Output output, Status status) {
+        if (output.isJson()) {
+            status.subscriptions().forEach(one -> output.record(fields(status, one)));
+        } else {
+            try (Grid grid =
+                    new Grid(output, List.of("name", "state", "lsn", "behind", "lag", "last contact", "verified"))) {
+                status.subscriptions()
+                        .forEach(one -> grid.add(
+                                one.name(),
+                                Wording.of(one.state()),
+                                one.lsn(),
+                                one.behind(),
+                                Wording.of(one.lag()),
+                                Wording.ago(one.contactAt(), status.time()),
+                                Wording.ago(one.verifiedAt(), status.time())));
+            }
+            output.text("Source checked: %s. Queue at LSN %d."
+                    .formatted(Wording.ago(status.source().checkedAt(), status.time()), status.lsn()));
+        }
+        if (status.source().failures() > 0) {
+            output.note("%s through the table API could not be queued, and were left to the sweep."
+                    .formatted(Wording.count(status.source().failures(), "write")));
+        }
+        Set<Problem> told = new HashSet<>();
+        for (SubscriptionStatus one : status.subscriptions()) {
+            if (one.problem() != null && (one.state() != State.PAUSED || isHeldUp(one))) {
+                output.problem(one.name(), one.problem());
+                told.add(one.problem());
+            }
+        }
+        status.source().troubles().stream()
+                .filter(trouble -> told.add(trouble.problem()))
+                .forEach(trouble -> output.problem(trouble.table(), trouble.problem()));
+    }
+
+    static Map<String, @Nullable Object> fields(Status status, SubscriptionStatus one) {
+        return JsonValues.object(
+                "name",
+                one.name(),
+                "state",
+                Wording.of(one.state()),
+                "lsn",
+                one.lsn(),
+                "behind",
+                one.behind(),
+                "lag",
+                one.lag(),
+                "sourceCheckedAt",
+                status.source().checkedAt(),
+                "contactAt",
+                one.contactAt(),
+                "verifiedAt",
+                one.verifiedAt(),
+                "problem",
+                one.problem());
+    }
+
+    /** Whether nothing needs a person. What waits may still get through by itself. */
+    static boolean nothingStopped(Status status) {
+        return status.subscriptions().stream()
+                        .noneMatch(one -> one.state() == State.STOPPED
+                                || (one.problem() != null
+                                        && one.problem().code().effect() == Code.Effect.ASKS))
+                && status.source().troubles().stream()
+                        .allMatch(trouble -> trouble.problem().code().effect() == Code.Effect.PASSES);
+    }
+
+    /** Whether a run that was to deliver everything has done so. */
+    static boolean allDelivered(Status status) {
+        return status.subscriptions().stream().noneMatch(StatusReport::isHeldUp)
+                && status.source().troubles().isEmpty();
+    }
+
+    private static boolean isHeldUp(SubscriptionStatus one) {
+        return switch (one.state()) {
+            case CAUGHT_UP, BEHIND -> false;
+            case LOADING, WAITING, STOPPED, UNKNOWN -> true;
+            case PAUSED -> one.problem() != null && one.problem().code() == Code.STATE_MOVED;
+        };
+    }
+}

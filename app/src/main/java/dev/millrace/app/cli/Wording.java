@@ -1,0 +1,35 @@
+package dev.millrace.app.cli;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Numbers, times and states as people read them. */
+final class Wording {
+    private static final int SECONDS_SHOWN = 120;
+
+    private Wording() {}
+
+    /** Such as "caught up". */
+    static String of(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+
+    static String count(long count, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+    }
+
+    static String of(Duration time) {
+        if (time.toSeconds() < SECONDS_SHOWN) {
+            return String.format(Locale.ROOT, "%.1f s", Math.max(0, time.toMillis()) / 1000.0);
+        }
+        return time.toHours() < 2
+                ? time.toMinutes() + " min"
+                : time.toDays() < 2 ? time.toHours() + " h" : time.toDays() + " days";
+    }
+
+    static String ago(@Nullable Instant then, Instant now) {
+        return then == null ? "never" : of(Duration.between(then, now)) + " ago";
+    }
+}
