@@ -148,7 +148,7 @@ final class CellDecoder {
         return Long.reverseBytes(Bytes.unsigned(bytes, start, length));
     }
 
-    private static DirtyValueException dirty(TableSchema schema, Column field) {
+    static DirtyValueException dirty(TableSchema schema, Column field) {
         return switch (field.type()) {
             case INTEGER, DECIMAL, DOUBLE -> DirtyValueException.of(Dirt.BAD_NUMBER, schema, field);
             case DATE, TIME, TIMESTAMP -> DirtyValueException.of(Dirt.BAD_DATE, schema, field);

@@ -64,6 +64,38 @@ public final class Values {
                 && !CellDecoder.isBlank(row.schema().column(column), row.bytes(), start, start + row.length(column));
     }
 
+    /** Whether {@link Row#value} would throw for a cell. It costs no exception, and for ASCII text no string. */
+    public static boolean isDirty(Row row, int column) {
+        Column field = row.schema().column(column);
+        int start = row.start(column);
+        int length = row.length(column);
+        return hasValue(row, column)
+                && field.encoding() != Encoding.BYTES
+                && !(isNarrowText(field) && Bytes.isAscii(row.bytes(), start, start + length))
+                && CellDecoder.read(row.schema(), field, row.bytes(), start, length) == null;
+    }
+
+    /** What {@link Row#value} throws for the dirty cells of a column. */
+    public static DirtyValueException dirt(TableSchema table, Column column) {
+        return CellDecoder.dirty(table, column);
+    }
+
+    /** Whether a cell is text with a NUL that is not padding. */
+    public static boolean hasInnerNul(Row row, int column) {
+        Column field = row.schema().column(column);
+        if (!isNarrowText(field)) {
+            boolean text = field.type() == ColumnType.TEXT || field.type() == ColumnType.MEMO;
+            return text && !isDirty(row, column) && row.value(column) instanceof String wide && wide.indexOf(0) >= 0;
+        }
+        byte[] bytes = row.bytes();
+        for (int at = row.start(column), end = textEnd(row, column); at < end; at++) {
+            if (bytes[at] == 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /**
      * Whether two cells hold the same value, whatever their encodings. A dirty cell equals only the same bytes. Blank
      * equals null, except between like columns that can both tell the two apart.

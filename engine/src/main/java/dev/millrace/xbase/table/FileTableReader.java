@@ -19,7 +19,8 @@ public final class FileTableReader implements TableReader {
     private final String name;
     private final String encoding;
 
-    private interface Reading<T> {
+    /** Something to do with the open file. */
+    public interface Reading<T> {
         T from(TableFile table) throws IOException;
     }
 
@@ -31,14 +32,18 @@ public final class FileTableReader implements TableReader {
         this.encoding = encoding;
     }
 
+    public String name() {
+        return name;
+    }
+
     @Override
     public TableSchema schema() {
-        return reading(TableFile::schema);
+        return withFile(TableFile::schema);
     }
 
     @Override
     public long recordCount() {
-        return reading(TableFile::recordCount);
+        return withFile(TableFile::recordCount);
     }
 
     /** Gives fewer entries than asked for where the table ends. */
@@ -48,7 +53,7 @@ public final class FileTableReader implements TableReader {
             throw Code.INVALID_ARGUMENT.exception(
                     "Table %s has no record %d.".formatted(name, firstNumber), "Count records from 1.");
         }
-        return reading(table -> {
+        return withFile(table -> {
             TableLayout layout = table.layout();
             long end = Math.min(firstNumber + count, table.recordCount() + 1);
             List<Entry> entries = new ArrayList<>();
@@ -80,7 +85,8 @@ public final class FileTableReader implements TableReader {
         }
     }
 
-    private <T> T reading(Reading<T> reading) {
+    /** Opens the file for one piece of work, for which entries are too slow or too strict. */
+    public <T> T withFile(Reading<T> reading) {
         try (TableFile table = TableFile.open(disk, path, Disk.Access.READ, name, encoding)) {
             return reading.from(table);
         } catch (IOException e) {

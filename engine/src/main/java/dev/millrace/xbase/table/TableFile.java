@@ -150,7 +150,7 @@ public final class TableFile implements Closeable {
 
     /** Why the table must not be written, or empty if it may. */
     public Optional<Problem> whyReadOnly() throws IOException {
-        return WriteBarriers.find(disk, this, memos()).map(reason -> TableProblems.readOnly(schema().name(), reason));
+        return WriteBarriers.find(disk, this, memos).map(reason -> TableProblems.readOnly(schema().name(), reason));
     }
 
     /**

@@ -140,7 +140,7 @@ public final class TableLayout {
     }
 
     /** Refuses a record whose first byte shows that the rest is not plain data. */
-    void requirePlain(byte mark) {
+    public void requirePlain(byte mark) {
         boolean plain = dialect == Dialect.ADT ? (mark | 5) == 5 : mark == ' ' || mark == '*' || mark == 0;
         if (plain) {
             return;

@@ -1,0 +1,27 @@
+package dev.millrace.replicate.check;
+
+import dev.millrace.change.Problem;
+import dev.millrace.change.Row;
+import java.util.function.BiConsumer;
+
+/**
+ * What a target asks of the rows that it is sent.
+ *
+ * @param keepsBytes whether it stores cells as they come, so that no cell is dirty to it
+ * @param refusesInnerNul whether its text cannot hold a NUL, as in PostgreSQL
+ */
+public record Demands(boolean keepsBytes, boolean refusesInnerNul, RowFit fit) {
+    /** The strictest database, with tables that are still to be made. */
+    public static final Demands ANY_DATABASE = new Demands(false, true, RowFit.ALWAYS);
+
+    /** Tells which values of a row an existing target table would refuse. */
+    public interface RowFit {
+        RowFit ALWAYS = (row, misfit) -> {};
+
+        /**
+         * Reports each refusal, with its column's name, or throws the first. The row is live and has the source's keyed
+         * schema. A {@link DirtyValueException} is ignored, since that cell is reported anyway.
+         */
+        void test(Row row, BiConsumer<String, Problem> misfit);
+    }
+}
