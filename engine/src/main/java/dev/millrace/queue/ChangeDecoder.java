@@ -2,7 +2,7 @@ package dev.millrace.queue;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.carrotsearch.hppc.IntObjectHashMap;
+import com.carrotsearch.hppc.LongObjectHashMap;
 import dev.millrace.change.Change;
 import dev.millrace.change.Json;
 import dev.millrace.change.Row;
@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
  * Reads the payloads of changes, for one thread. A schema is named by the offset of its record in the same segment.
  *
  * <pre>
- * INSERT  row      UPDATE  row, row      DELETE  row      row = u32 schema, u32 length, cells
- * TRUNCATE  u32 schema      ALTER  u32 schema, u32 schema      SCHEMA  JSON
+ * INSERT  row      UPDATE  row, row      DELETE  row      row = u64 schema, u32 length, cells
+ * TRUNCATE  u64 schema      ALTER  u64 schema, u64 schema      SCHEMA  JSON
  * </pre>
  */
 final class ChangeDecoder {
     private final Map<String, TableSchema> byJson = new HashMap<>();
-    private final IntObjectHashMap<TableSchema> byOffset = new IntObjectHashMap<>();
+    private final LongObjectHashMap<TableSchema> byOffset = new LongObjectHashMap<>();
     private @Nullable Segment known;
 
     /** The change, or null if the record holds none or the record of its schema is damaged. */
@@ -43,12 +43,12 @@ final class ChangeDecoder {
                 yield before == null || after == null ? null : new Change.Update(before, after);
             }
             case TRUNCATE -> {
-                TableSchema table = schemaAt(span, payload.getInt());
+                TableSchema table = schemaAt(span, payload.getLong());
                 yield table == null ? null : new Change.Truncate(table);
             }
             case ALTER -> {
-                TableSchema before = schemaAt(span, payload.getInt());
-                TableSchema after = schemaAt(span, payload.getInt());
+                TableSchema before = schemaAt(span, payload.getLong());
+                TableSchema after = schemaAt(span, payload.getLong());
                 yield before == null || after == null ? null : new Change.Alter(before, after);
             }
             case UNKNOWN, TX_BEGIN, TX_COMMIT, TX_ABORT, SCHEMA, CONTINUATION, ANCHOR -> null;
@@ -56,8 +56,7 @@ final class ChangeDecoder {
     }
 
     /** The one instance of the schema whose record is at an offset, or null if that is damaged. */
-    @Nullable
-    TableSchema schemaAt(SyncedLog.Span span, int offset) throws IOException {
+    private @Nullable TableSchema schemaAt(SyncedLog.Span span, long offset) throws IOException {
         if (!span.segment().equals(known)) {
             known = span.segment();
             byOffset.clear();
@@ -71,20 +70,23 @@ final class ChangeDecoder {
     }
 
     private @Nullable Row row(SyncedLog.Span span, ByteBuffer payload) throws IOException {
-        TableSchema schema = schemaAt(span, payload.getInt());
+        TableSchema schema = schemaAt(span, payload.getLong());
         return schema == null ? null : new Row(schema, Payloads.image(payload));
     }
 
-    private @Nullable TableSchema readSchema(RecordReader reader, int offset) throws IOException {
+    private @Nullable TableSchema readSchema(RecordReader reader, long offset) throws IOException {
         if (!reader.hasHeader(offset) || reader.type() != RecordType.SCHEMA) {
             return null;
         }
         SegmentWalk walk = new SegmentWalk(reader, reader.lsn(), offset);
         ByteBuffer payload = walk.next() ? walk.wholePayload(_ -> {}) : null;
-        return payload == null
-                ? null
-                : byJson.computeIfAbsent(
-                        UTF_8.decode(payload).toString(),
-                        json -> Json.read(json.getBytes(UTF_8), TableSchema.class, "A schema in the queue"));
+        return payload == null ? null : schema(payload);
+    }
+
+    /** The one instance of the schema that a payload holds. */
+    TableSchema schema(ByteBuffer payload) {
+        return byJson.computeIfAbsent(
+                UTF_8.decode(payload).toString(),
+                json -> Json.read(json.getBytes(UTF_8), TableSchema.class, "A schema in the queue"));
     }
 }

@@ -21,7 +21,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>One thread at a time writes, and any may read. Readers see a transaction once it is committed and synced.
  * <b>When a write or a sync fails, the queue is back at {@link #head}</b>: the open transaction and every commit since
- * the last sync are gone, and the writer goes on from there when the disk lets it.
+ * the last sync are gone, and the writer goes on from there when the disk lets it. If the disk refuses even
+ * that and we stop before the next sync, the next open may find those commits after all, as after a crash.
  */
 public final class ChangeQueue implements AutoCloseable {
     private interface Io<T> {
@@ -61,7 +62,7 @@ public final class ChangeQueue implements AutoCloseable {
             for (Segment segment : segments.oldestFirst()) {
                 segment.setSize(disk.stat(segment.file()).map(Disk.Stamp::size).orElse(0L));
             }
-            Anchor head = settle(segments, Recovery.of(segments));
+            Anchor head = settle(segments, Recovery.of(segments, SyncedFile.read(disk, folder)));
             return new ChangeQueue(clock, limits, new SyncedLog(segments, head), new SegmentWriter(segments, head));
         } catch (IOException e) {
             throw ProblemException.io("open the queue in " + folder, e);
@@ -158,9 +159,8 @@ public final class ChangeQueue implements AutoCloseable {
     /** Takes back the open transaction, if there is one. No reader has seen its LSNs, and the next one gets them. */
     public void abort() {
         if (writer.inTransaction()) {
-            writer.resetTo(writer.committed());
             write(() -> {
-                out.rewind(writer.committed());
+                writer.abort();
                 return this;
             });
         }
@@ -212,7 +212,7 @@ public final class ChangeQueue implements AutoCloseable {
                 syncedFile) {
             syncedFile.sync();
         } catch (IOException e) {
-            LOG.warn("Could not close the queue: {}", e.getMessage());
+            LOG.debug("Could not close the queue: {}", e.getMessage());
         }
     }
 
@@ -255,8 +255,9 @@ public final class ChangeQueue implements AutoCloseable {
         writer.resetTo(log.head());
         try {
             out.abandon(log.head());
+            out.sync();
         } catch (IOException e) {
-            LOG.warn("Could not yet cut the queue back to its head: {}", e.getMessage());
+            LOG.debug("Could not yet cut the queue back to its head: {}", e.getMessage());
         }
     }
 }

@@ -35,12 +35,13 @@ final class Recovery {
         this.segments = segments;
     }
 
-    static Outcome of(Segments segments) throws IOException {
-        return new Recovery(segments).run();
+    /** {@code synced} is what the file of that name says, if anything. */
+    static Outcome of(Segments segments, @Nullable Anchor synced) throws IOException {
+        return new Recovery(segments).run(synced);
     }
 
-    private Outcome run() throws IOException {
-        learn(SyncedFile.read(segments.disk(), segments.folder()));
+    private Outcome run(@Nullable Anchor synced) throws IOException {
+        learn(synced);
         for (Segment segment = segments.newest(); segment != null; segment = segments.holding(segment.firstLsn() - 1)) {
             learn(segment.start());
             long size =

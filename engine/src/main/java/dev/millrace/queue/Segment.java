@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -36,11 +35,16 @@ final class Segment {
     private volatile long size;
     private volatile @Nullable Anchor start;
 
-    Segment(Disk disk, Path folder, long firstLsn) {
+    Segment(Disk disk, Path file, long firstLsn) {
         this.disk = disk;
-        this.file = folder.resolve(String.format(Locale.ROOT, "%018d.segment", firstLsn));
+        this.file = file;
         this.firstLsn = firstLsn;
         marks.add(new Mark(firstLsn - 1, 0, 0));
+    }
+
+    static String nameFor(long firstLsn) {
+        String digits = Long.toString(firstLsn);
+        return "0".repeat(18 - digits.length()) + digits + ".segment";
     }
 
     static OptionalLong firstLsnOf(Path file) {
@@ -70,7 +74,10 @@ final class Segment {
     }
 
     synchronized void noteDamage(long lsn) {
-        firstBadLsn = Math.min(firstBadLsn, lsn);
+        // The anchor is a copy of what others hold, so its loss is no damage to any change.
+        if (lsn >= firstLsn) {
+            firstBadLsn = Math.min(firstBadLsn, lsn);
+        }
     }
 
     /** The anchor that the segment starts with, or null if it is damaged. */
@@ -96,7 +103,7 @@ final class Segment {
     /** A walk whose next record has this LSN. */
     SegmentWalk walkTo(long lsn, long limit) throws IOException {
         SegmentWalk walk = walkFrom(lastMark(lsn, limit, mark -> mark.lsn() <= lsn), limit);
-        walk.skipTo(lsn);
+        walk.skipTo(lsn, this::noteDamage);
         return walk;
     }
 
@@ -104,7 +111,7 @@ final class Segment {
     @Nullable
     Commit firstCommit(long fromLsn, long lastLsn, long limit) throws IOException {
         SegmentWalk walk = walkFrom(lastMark(lastLsn, limit, mark -> mark.commitBefore() < fromLsn), limit);
-        walk.skipTo(fromLsn);
+        walk.skipTo(fromLsn, this::noteDamage);
         while (walk.lsn() < lastLsn && !walk.isExhausted()) {
             if (walk.next() && walk.record().type() == RecordType.TX_COMMIT) {
                 return CommitCodec.decode(walk.lsn(), walk.record().payload());
@@ -137,7 +144,7 @@ final class Segment {
                 if (walk.record().type() == RecordType.TX_COMMIT) {
                     commitBefore = walk.lsn();
                 }
-            } else if (walk.lsn() >= firstLsn) {
+            } else {
                 noteDamage(walk.lsn());
             }
         }

@@ -8,11 +8,13 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Goes through a segment LSN by LSN, past damage too. LSNs are dense, so it knows how many records damage took. */
 final class SegmentWalk {
     private static final long NEVER = Long.MAX_VALUE;
+    // More than a segment holds. A record whose LSN is further ahead is part of some row.
     private static final long MOST_RECORDS = 1L << 24;
 
     private final RecordReader reader;
@@ -48,10 +50,12 @@ final class SegmentWalk {
         return false;
     }
 
-    /** Moves on until {@link #next} would give this LSN. */
-    void skipTo(long wanted) throws IOException {
+    /** Moves on until {@link #next} would give this LSN, and tells of the bad records on the way. */
+    void skipTo(long wanted, LongConsumer damage) throws IOException {
         while (lsn + 1 < wanted && !isExhausted()) {
-            next();
+            if (!next()) {
+                damage.accept(lsn);
+            }
         }
         lsn = Math.max(lsn, wanted - 1);
     }

@@ -104,6 +104,7 @@ final class SegmentWriter implements Closeable {
         for (Segment last = segments.newest(); last != null && !last.equals(segment); last = segments.newest()) {
             segments.delete(last);
         }
+        segments.syncDeletion();
         DiskFile opened = segments.disk().open(segment.file(), written == 0 ? Disk.Access.CREATE : Disk.Access.WRITE);
         try {
             if (opened.size() > written) {

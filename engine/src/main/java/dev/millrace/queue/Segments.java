@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -16,10 +17,19 @@ final class Segments {
     private final Disk disk;
     private final Path folder;
     private final ConcurrentNavigableMap<Long, Segment> byFirstLsn = new ConcurrentSkipListMap<>();
+    private boolean deletionIsUnsynced;
 
     Segments(Disk disk, Path folder) {
         this.disk = disk;
         this.folder = folder;
+    }
+
+    /** A segment under any name, standing alone. */
+    static Segments only(Disk disk, Path file, long firstLsn) {
+        Segments one =
+                new Segments(disk, Objects.requireNonNull(file.toAbsolutePath().getParent()));
+        one.byFirstLsn.put(firstLsn, new Segment(disk, file, firstLsn));
+        return one;
     }
 
     Disk disk() {
@@ -42,7 +52,8 @@ final class Segments {
 
     /** The segment that starts at an LSN, which is added if it is new. */
     Segment at(long firstLsn) {
-        return byFirstLsn.computeIfAbsent(firstLsn, lsn -> new Segment(disk, folder, lsn));
+        return byFirstLsn.computeIfAbsent(
+                firstLsn, lsn -> new Segment(disk, folder.resolve(Segment.nameFor(lsn)), lsn));
     }
 
     Collection<Segment> oldestFirst() {
@@ -71,15 +82,24 @@ final class Segments {
     }
 
     /** Durably, or a power cut could bring one segment back without its neighbour and so leave a hole. */
-    void delete(Segment segment) throws IOException {
+    synchronized void delete(Segment segment) throws IOException {
+        syncDeletion();
         byFirstLsn.remove(segment.firstLsn());
         try {
             disk.delete(segment.file());
-            disk.syncFolder(folder);
         } catch (IOException e) {
-            // Kept on the list, so that the deletion is tried again before any other.
             byFirstLsn.put(segment.firstLsn(), segment);
             throw e;
+        }
+        deletionIsUnsynced = true;
+        syncDeletion();
+    }
+
+    /** Finishes a deletion whose sync failed. */
+    synchronized void syncDeletion() throws IOException {
+        if (deletionIsUnsynced) {
+            disk.syncFolder(folder);
+            deletionIsUnsynced = false;
         }
     }
 

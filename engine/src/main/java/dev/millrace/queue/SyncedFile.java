@@ -43,7 +43,7 @@ final class SyncedFile implements Closeable {
             head.addTo(record, head.commit().lsn());
             record.drainTo(file, 0);
         } catch (IOException e) {
-            LOG.warn("Could not note how far the queue is synced: {}", e.getMessage());
+            LOG.debug("Could not note how far the queue is synced: {}", e.getMessage());
         }
     }
 

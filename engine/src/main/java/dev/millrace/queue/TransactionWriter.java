@@ -19,7 +19,7 @@ import java.util.Objects;
 
 /** Turns transactions into records, as {@link ChangeDecoder} and {@link CommitCodec} describe them. For one thread. */
 final class TransactionWriter {
-    private record Written(TableSchema schema, int offset) {}
+    private record Written(TableSchema schema, long offset) {}
 
     private static final int USUAL_PAYLOAD_BYTES = 4096;
 
@@ -59,7 +59,7 @@ final class TransactionWriter {
     }
 
     long append(Change change) throws IOException {
-        if (out.offset() >= 2 * segmentBytes) {
+        if (out.offset() / 2 >= segmentBytes) {
             startSegment();
         }
         changeCount++;
@@ -69,12 +69,12 @@ final class TransactionWriter {
                 addRows(RecordType.UPDATE, Layout.HAS_BEFORE | Layout.HAS_AFTER, before, after);
             case Change.Delete(Row before) -> addRows(RecordType.DELETE, Layout.HAS_BEFORE, before);
             case Change.Truncate(TableSchema table) ->
-                add(RecordType.TRUNCATE, 0, payload(Integer.BYTES).putInt(offsetOf(table)));
+                add(RecordType.TRUNCATE, 0, payload(Long.BYTES).putLong(offsetOf(table)));
             case Change.Alter(TableSchema before, TableSchema after) ->
                 add(
                         RecordType.ALTER,
                         0,
-                        payload(2 * Integer.BYTES).putInt(offsetOf(before)).putInt(offsetOf(after)));
+                        payload(2 * Long.BYTES).putLong(offsetOf(before)).putLong(offsetOf(after)));
         };
     }
 
@@ -83,6 +83,11 @@ final class TransactionWriter {
         out.add(RecordType.TX_COMMIT, 0, commit.lsn(), tx, CommitCodec.encode(commit, syncedLsn));
         goOnFrom(Anchor.after(committed.queueId(), commit, out.segment().firstLsn(), out.offset()));
         return commit;
+    }
+
+    void abort() throws IOException {
+        resetTo(committed);
+        out.rewind(committed);
     }
 
     /** Forgets what was written after a commit. */
@@ -110,24 +115,24 @@ final class TransactionWriter {
     private long addRows(RecordType type, int flags, Row... rows) throws IOException {
         int size = 0;
         for (Row row : rows) {
-            size = Math.addExact(size, 2 * Integer.BYTES + row.bytes().length);
+            size = Math.addExact(size, Long.BYTES + Integer.BYTES + row.bytes().length);
         }
         ByteBuffer payload = payload(size);
         for (Row row : rows) {
-            payload.putInt(offsetOf(row.schema())).putInt(row.bytes().length).put(row.bytes());
+            payload.putLong(offsetOf(row.schema())).putInt(row.bytes().length).put(row.bytes());
         }
         return add(type, flags, payload);
     }
 
     /** Where this segment has the schema, which is added if need be. */
-    private int offsetOf(TableSchema schema) throws IOException {
+    private long offsetOf(TableSchema schema) throws IOException {
         List<Written> versions = schemasByName.computeIfAbsent(schema.name(), _ -> new ArrayList<>());
         for (int i = versions.size() - 1; i >= 0; i--) {
             if (Objects.equals(versions.get(i).schema(), schema)) {
                 return versions.get(i).offset();
             }
         }
-        int offset = Math.toIntExact(out.offset());
+        long offset = out.offset();
         byte[] json = Json.write(schema);
         add(RecordType.SCHEMA, 0, ByteBuffer.wrap(json).position(json.length));
         versions.add(new Written(schema, offset));

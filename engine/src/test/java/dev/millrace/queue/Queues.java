@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 
 /** Small queues and what they hold, for tests. */
 final class Queues {
@@ -91,6 +92,18 @@ final class Queues {
         byte[] bytes = Files.readAllBytes(file);
         bytes[(int) at] ^= 0x10;
         Files.write(file, bytes);
+    }
+
+    /** The bytes cut short, or with a run of them zeroed or scrambled. */
+    static byte[] mangle(byte[] bytes, Random random) {
+        int from = random.nextInt(bytes.length);
+        int kind = random.nextInt(4);
+        for (int at = from, end = Math.min(bytes.length, from + (kind == 1 ? 1 : random.nextInt(1, 400)));
+                at < end;
+                at++) {
+            bytes[at] = kind == 2 ? 0 : (byte) random.nextInt();
+        }
+        return kind == 0 ? Arrays.copyOf(bytes, from) : bytes;
     }
 
     static void assertFails(Code code, Runnable action) {

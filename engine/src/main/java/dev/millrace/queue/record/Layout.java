@@ -51,8 +51,8 @@ public enum Layout {
     }
 
     /** The plan spells its magic both ways round. */
-    boolean accepts(int magic) {
-        return magic == MAGIC || (this == PLANNED && magic == Integer.reverseBytes(MAGIC));
+    static boolean isMagic(int magic) {
+        return magic == MAGIC || magic == Integer.reverseBytes(MAGIC);
     }
 
     int checksum(CRC32C crc, byte[] bytes, int start, int payloadBytes) {

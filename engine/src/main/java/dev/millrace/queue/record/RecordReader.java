@@ -85,7 +85,7 @@ public final class RecordReader {
         if (!fill(offset, Layout.HEADER_BYTES)) {
             return Found.INCOMPLETE;
         }
-        if (!layout.accepts(window.getInt(at))) {
+        if (!Layout.isMagic(window.getInt(at))) {
             return Found.BAD;
         }
         if (!fill(offset, size())) {
@@ -96,7 +96,7 @@ public final class RecordReader {
 
     /** Moves to an offset, and tells whether what is there looks like a header, whatever its checksum says. */
     public boolean hasHeader(long offset) throws IOException {
-        return fill(offset, Layout.HEADER_BYTES) && layout.accepts(window.getInt(at)) && type() != RecordType.UNKNOWN;
+        return fill(offset, Layout.HEADER_BYTES) && Layout.isMagic(window.getInt(at)) && type() != RecordType.UNKNOWN;
     }
 
     /** Moves to the first intact record that starts in a range, and returns its offset, or -1. */
