@@ -7,9 +7,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * A language's letters, from which its collation in any code page follows. Capitals sort before small letters, and
@@ -59,8 +57,15 @@ record Alphabet(String capitals, String smalls, Order order, String pairs) {
     Collation collation(String name, Charset charset) {
         int[] upper = IntStream.range(0, Collation.BYTE_VALUES).toArray();
         int[] lower = upper.clone();
-        changeCase(smalls, this::capitalOf, charset, upper);
-        changeCase(capitals, Character::toLowerCase, charset, lower);
+        changeCase(smalls, Texts.map(smalls, this::capitalOf), charset, upper);
+        changeCase(capitals, Texts.map(capitals, Character::toLowerCase), charset, lower);
+        for (int i = 0; i < pairs.length(); i += "aA ".length()) {
+            changeCase(
+                    pairs.substring(i, i + 1),
+                    pairs.substring(i + 1, i + 2),
+                    charset,
+                    Character.isUpperCase(pairs.charAt(i)) ? lower : upper);
+        }
         List<Integer> letters = bytes(capitals + smalls, charset);
         int[] weights = new int[Collation.BYTE_VALUES];
 
@@ -73,14 +78,7 @@ record Alphabet(String capitals, String smalls, Order order, String pairs) {
         return new Collation(name, weights, upper, lower);
     }
 
-    private void changeCase(String letters, IntUnaryOperator usual, Charset charset, int[] table) {
-        String changed = Texts.map(
-                letters,
-                letter -> Stream.of(pairs.split(" ", -1))
-                        .filter(pair -> pair.indexOf(letter) == 0)
-                        .mapToInt(pair -> pair.charAt(1))
-                        .findFirst()
-                        .orElse(usual.applyAsInt(letter)));
+    private static void changeCase(String letters, String changed, Charset charset, int[] table) {
         Iterator<Integer> others = bytes(changed, charset).iterator();
         bytes(letters, charset).forEach(letter -> table[letter] = others.next());
     }

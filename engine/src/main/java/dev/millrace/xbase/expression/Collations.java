@@ -55,7 +55,10 @@ public final class Collations {
         static {
             add("DE", "850=IBM850 858=IBM00858 " + WESTERN, Alphabet.latin("aä oö sß uü"));
             add("ES", "850=IBM850 MWIN=ISO-8859-1 " + WESTERN, Alphabet.latin("aáàä cç eéèë iíìï nñ oóòö uúùü"));
-            add("ES", "850C=IBM850", Alphabet.latin("EÉ NÑ YÜ ZÅÄÖ", "aá eé ií nñ oó uù yü zåäö"));
+            add(
+                    "ES",
+                    "850C=IBM850",
+                    Alphabet.latin("EÉ NÑ YÜ ZÅÄÖ", "aá eé ií nñ oó uù yü zåäö").pairing("ùù úU"));
             add(
                     "FR",
                     "850=IBM850",

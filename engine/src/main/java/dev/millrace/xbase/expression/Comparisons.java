@@ -123,7 +123,6 @@ final class Comparisons {
             case "=", "!=", "<>", "#" -> a -> a.text(0).startsWith(a.text(1)) ? 0 : 1;
             default ->
                 a -> a.scope()
-                        .conventions()
                         .collation()
                         .compare(
                                 Texts.left(a.text(0), a.text(1).length()).getBytes(StandardCharsets.ISO_8859_1),

@@ -9,12 +9,15 @@ import java.util.Set;
 public final class Expression {
     private final Term term;
     private final List<Integer> columns;
+    private final Set<Input> inputs;
     private final boolean guessed;
 
     private Expression(String source, TableSchema schema, boolean condition) {
         Columns named = new Columns(schema, Language.INDEX, Set.of());
-        this.term = Parser.parse(
+        Parser.Parsed parsed = Parser.parse(
                 source, Language.INDEX, named, condition, (condition ? "Its condition " : "Its key ") + source);
+        this.term = parsed.term();
+        this.inputs = parsed.inputs();
         this.columns = named.used();
         this.guessed = named.guessed();
     }
@@ -35,6 +38,10 @@ public final class Expression {
     /** The positions of the columns that it reads, in the order of their first mention. */
     public List<Integer> columns() {
         return columns;
+    }
+
+    public boolean reads(Input input) {
+        return inputs.contains(input);
     }
 
     /** Whether it has an alias or a long name that was taken to mean a column of this table, and may not. */

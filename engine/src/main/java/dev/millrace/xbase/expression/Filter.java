@@ -25,13 +25,18 @@ public final class Filter {
     public static Filter compile(String source, TableSchema schema, Set<Dirt> readAsNull) {
         Columns columns = new Columns(schema, Language.FILTER, readAsNull);
         Term condition = Parser.parse(
-                source.isBlank() ? ".T." : source, Language.FILTER, columns, true, "The filter on " + schema.name());
+                        source.isBlank() ? ".T." : source,
+                        Language.FILTER,
+                        columns,
+                        true,
+                        "The filter on " + schema.name())
+                .term();
         return new Filter(condition, columns.used());
     }
 
     /** Whether a row meets the condition. One for which it is unknown does not. */
     public boolean test(Row row) {
-        return condition.in(new Scope(row, 0, false, Conventions.DEFAULT)) instanceof Boolean holds && holds;
+        return condition.in(new Scope(row)) instanceof Boolean holds && holds;
     }
 
     /** The positions of the columns that it reads. */

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.ToIntFunction;
 
 /** Compiles one call of a function. */
@@ -128,6 +129,17 @@ final class Functions {
         };
     }
 
+    /** What the call reads besides its arguments. */
+    Set<Input> inputs() {
+        return switch (name) {
+            case "STR", "STRZERO" -> arguments.size() == 1 ? Set.of(Input.NUMBER_FORMAT) : Set.of();
+            case "DTOC" -> arguments.size() == 1 ? Set.of(Input.DATE_FORMAT) : Set.of();
+            case "DELETED" -> Set.of(Input.DELETION_MARK);
+            case "RECNO" -> Set.of(Input.RECORD_NUMBER);
+            default -> Set.of();
+        };
+    }
+
     private Term refuse(String reason) {
         throw token.fault(
                 reason, "Use only the table's columns and the standard xBase functions that the manual lists.");
@@ -187,16 +199,14 @@ final class Functions {
         if (a.has(1)) {
             return a.whole(1) < 1 ? Numeral.USUAL_DIGITS : a.length(1);
         }
-        return a.scope().conventions().foxPro()
-                ? Numeral.USUAL_DIGITS
-                : a.number(0).width();
+        return a.scope().formats().foxPro() ? Numeral.USUAL_DIGITS : a.number(0).width();
     }
 
     private static int decimals(Arguments a) {
         if (a.has(1)) {
             return a.has(2) ? a.length(2) : 0;
         }
-        return a.scope().conventions().foxPro() ? 0 : a.number(0).decimals();
+        return a.scope().formats().foxPro() ? 0 : a.number(0).decimals();
     }
 
     private static Numeral round(Numeral number, int places) {
@@ -216,9 +226,7 @@ final class Functions {
             return text("DN", a -> Moments.digits(a.moment(0)));
         }
         return language == Language.INDEX
-                ? text(
-                        "D",
-                        a -> Moments.format(a.moment(0), a.scope().conventions().dateFormat()))
+                ? text("D", a -> Moments.format(a.moment(0), a.scope().formats().date()))
                 : refuse("DTOC depends on the program's date format, unlike DTOS,");
     }
 

@@ -53,6 +53,16 @@ final class Moments {
         return moment < FIRST || moment > LAST ? null : LocalDate.EPOCH.with(JulianFields.JULIAN_DAY, moment / DAY);
     }
 
+    /** A date, or with its time a timestamp or a time of day. Null for the empty date. */
+    static @Nullable Object value(long moment, boolean withTime) {
+        LocalDate date = date(moment);
+        if (!withTime) {
+            return date;
+        }
+        LocalTime time = LocalTime.ofNanoOfDay(Math.floorMod(moment, DAY) * 1_000_000);
+        return date == null ? time : date.atTime(time);
+    }
+
     /** As {@code DTOS}. */
     static String digits(long moment) {
         LocalDate date = date(moment);

@@ -65,8 +65,7 @@ final class Operands {
         Long moment = Moments.parse(text);
         if (moment == null) {
             throw token.fault(
-                    "'%s' is no date with its year first".formatted(text),
-                    "Write it like '2024-01-31' or '2024-01-31 14:30:00'.");
+                    "there is no date with its year first", "Write it like '2024-01-31' or '2024-01-31 14:30:00'.");
         }
         return Term.literal(text.contains(":") ? Type.TIMESTAMP : Type.DATE, moment);
     }

@@ -3,11 +3,15 @@ package dev.millrace.xbase.expression;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** Compiles the text of an expression by recursive descent, from the loosest operator to the tightest. */
 final class Parser {
+    record Parsed(Term term, Set<Input> inputs) {}
+
     private static final int LONGEST_SOURCE = 1_000_000;
     private static final int DEEPEST = 128;
     private static final String[] RELATIONS = {"=", "==", "!=", "<>", "#", "<", "<=", ">", ">=", "$"};
@@ -16,6 +20,7 @@ final class Parser {
     private final Language language;
     private final Operands operands;
     private final Comparisons comparisons;
+    private final Set<Input> inputs = EnumSet.noneOf(Input.class);
     private int depth;
 
     private Parser(String source, Language language, Columns columns) {
@@ -26,7 +31,7 @@ final class Parser {
     }
 
     /** {@code what} names the expression in errors, such as "The filter on ORDERS". */
-    static Term parse(String source, Language language, Columns columns, boolean condition, String what) {
+    static Parsed parse(String source, Language language, Columns columns, boolean condition, String what) {
         if (source.length() > LONGEST_SOURCE) {
             throw Code.LIMIT_EXCEEDED.exception(
                     "%s is longer than %d characters.".formatted(what, LONGEST_SOURCE), "Shorten it.");
@@ -42,16 +47,14 @@ final class Parser {
         }
     }
 
-    private Term whole(boolean condition) {
+    private Parsed whole(boolean condition) {
         Token first = tokens.peek();
         Term term = or();
         if (tokens.peek().kind() != Token.Kind.END) {
             throw tokens.peek()
-                    .fault(
-                            "\"%s\" is unexpected".formatted(tokens.peek().text()),
-                            "Remove it, or put an operator before it.");
+                    .fault("what follows the expression is unexpected", "Remove it, or put an operator before it.");
         }
-        return condition ? Logic.condition(first, term) : term;
+        return new Parsed(condition ? Logic.condition(first, term) : term, Set.copyOf(inputs));
     }
 
     private Term or() {
@@ -159,7 +162,9 @@ final class Parser {
             return inner;
         }
         if (tokens.peek().kind() == Token.Kind.NAME && tokens.peek(1).is("(")) {
-            return new Functions(language, tokens.take(), list()).call();
+            Functions function = new Functions(language, tokens.take(), list());
+            inputs.addAll(function.inputs());
+            return function.call();
         }
         return operands.next();
     }

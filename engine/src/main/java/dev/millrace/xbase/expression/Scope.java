@@ -2,23 +2,30 @@ package dev.millrace.xbase.expression;
 
 import dev.millrace.change.Row;
 
-/** The record on which expressions are evaluated. It notes whether a result rested on the conventions. */
+/** The record on which expressions are evaluated. It notes whether a result rested on the collation. */
 public final class Scope {
     private final Row row;
     private final long number;
     private final boolean deleted;
-    private final Conventions conventions;
+    private final Collation collation;
+    private final Formats formats;
     private boolean consulted;
 
-    public Scope(Row row, long number, boolean deleted, Conventions conventions) {
+    /** For a filter or formula, to which only the cells matter. */
+    Scope(Row row) {
+        this(row, 0, false, Collations.BYTES, Formats.DEFAULT);
+    }
+
+    public Scope(Row row, long number, boolean deleted, Collation collation, Formats formats) {
         this.row = row;
         this.number = number;
         this.deleted = deleted;
-        this.conventions = conventions;
+        this.collation = collation;
+        this.formats = formats;
     }
 
-    /** Whether other conventions might have given other results so far. */
-    public boolean consultedConventions() {
+    /** Whether another collation might have given other results so far. */
+    public boolean consultedCollation() {
         return consulted;
     }
 
@@ -34,16 +41,17 @@ public final class Scope {
         return deleted;
     }
 
-    Conventions conventions() {
+    Collation collation() {
         consulted = true;
-        return conventions;
+        return collation;
+    }
+
+    Formats formats() {
+        return formats;
     }
 
     /** The collation by which to change the case of a text. Nearly all agree on ASCII. */
     Collation collationFor(String text) {
-        if (conventions.collation().keepsAscii() && Texts.isAscii(text)) {
-            return conventions.collation();
-        }
-        return conventions().collation();
+        return collation.keepsAscii() && Texts.isAscii(text) ? collation : collation();
     }
 }

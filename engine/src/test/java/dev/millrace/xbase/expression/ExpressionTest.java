@@ -30,7 +30,7 @@ class ExpressionTest {
         for (String line : lines) {
             JsonNode expected = Json.MAPPER.readTree(line);
             Expression expression = Expression.key(expected.get("expr").asText(), TABLE);
-            Scope scope = scope(Conventions.DEFAULT, "", "", "", "", "");
+            Scope scope = scope("", "", "", "", "");
             JsonNode value = expected.path("value");
             if (value.isBoolean()) {
                 assertThat(expression.holds(scope)).as(line).isEqualTo(value.asBoolean());
@@ -50,29 +50,28 @@ class ExpressionTest {
         Expression key =
                 Expression.key("FIELD->name+STR(PRICE)+DTOS(since)+SUBS(STR(ID,3),3)+IIF(DELE(),'d','')", TABLE);
 
-        assertThat(key.text(scope(Conventions.DEFAULT, "7", "Ada", "2.5", "20240131", "")))
-                .isEqualTo("Ada        2.50202401317d");
-        assertThat(key.text(scope(Conventions.DEFAULT, "", "", "*******", "20230230", "")))
-                .isEqualTo("           0.00        0d");
+        assertThat(key.text(scope("7", "Ada", "2.5", "20240131", ""))).isEqualTo("Ada        2.50202401317d");
+        assertThat(key.text(scope("", "", "*******", "20230230", ""))).isEqualTo("           0.00        0d");
         assertThat(key.columns()).containsExactly(1, 2, 3, 0);
     }
 
     @Test
     void conventionsCountOnlyWhereTheyMakeADifference() {
-        Conventions german = new Conventions(Collations.named("dewin"), true, "dd.MM.yyyy");
-        Scope plain = scope(german, "7", "ada", "2.5", "20240131", "");
-        Scope national = scope(german, "7", "äé", "2.5", "20240131", "");
+        Collation german = Collations.named("dewin");
+        Formats formats = new Formats(true, "dd.MM.yyyy");
+        Scope plain = new Scope(Cells.row(TABLE, "7", "ada", "2.5", "20240131", ""), 1, false, german, formats);
+        Scope national = new Scope(Cells.row(TABLE, "7", "äé", "2.5", "20240131", ""), 1, false, german, formats);
 
         assertThat(Expression.key("UPPER(NAME)", TABLE).text(plain)).isEqualTo("ADA     ");
-        assertThat(plain.consultedConventions()).isFalse();
+        assertThat(plain.consultedCollation()).isFalse();
         assertThat(Expression.key("UPPER(NAME)+STR(PRICE)+DTOC(SINCE)", TABLE).text(national))
                 .isEqualTo("Äé               331.01.2024");
-        assertThat(national.consultedConventions()).isTrue();
+        assertThat(national.consultedCollation()).isTrue();
     }
 
     @Test
     void fractionsAreComputedAsDoublesAsTheProgramDoes() {
-        assertThat(Expression.key("PRICE*3", TABLE).number(scope(Conventions.DEFAULT, "", "", "0.10", "", "")))
+        assertThat(Expression.key("PRICE*3", TABLE).number(scope("", "", "0.10", "", "")))
                 .isEqualTo(0.1 * 3);
     }
 
@@ -108,7 +107,7 @@ class ExpressionTest {
         });
     }
 
-    private static Scope scope(Conventions conventions, String... cells) {
-        return new Scope(Cells.row(TABLE, cells), 1, true, conventions);
+    private static Scope scope(String... cells) {
+        return new Scope(Cells.row(TABLE, cells), 1, true, Collations.BYTES, Formats.DEFAULT);
     }
 }

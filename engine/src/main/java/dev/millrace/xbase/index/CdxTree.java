@@ -1,0 +1,186 @@
+package dev.millrace.xbase.index;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.function.IntPredicate;
+
+/** A CDX tag: a B+ tree in which each interior entry repeats the last entry below its child. The root never moves. */
+final class CdxTree extends Tree {
+    /** Where the tag's header is. */
+    final int header;
+
+    private final CdxPages codec;
+
+    CdxTree(Pages pages, TagDefinition definition, int header, int root, int pointerUnit, String obstacle) {
+        super(pages, definition, root, obstacle);
+        this.header = header;
+        this.codec = new CdxPages(keyLength, pointerUnit);
+    }
+
+    @Override
+    Page decode(int address, ByteBuffer bytes) {
+        return codec.decode(this, address, bytes, pad());
+    }
+
+    @Override
+    void encode(Page page, ByteBuffer into) {
+        codec.encode(page, page.address == root, into);
+    }
+
+    @Override
+    void encodeFree(int next, ByteBuffer into) {
+        into.putInt(0, next);
+    }
+
+    @Override
+    void insert(byte[] key, int record) throws IOException {
+        int depth = descend(key, record);
+        if (!found(depth, key, record)) {
+            Page leaf = onPath(depth);
+            leaf.insert(slots[depth], key, 0, record, 0);
+            codec.pack(leaf, slots[depth], pad());
+            codec.pack(leaf, slots[depth] + 1, pad());
+            settle(depth);
+        }
+    }
+
+    @Override
+    void remove(byte[] key, int record) throws IOException {
+        int depth = descend(key, record);
+        if (found(depth, key, record)) {
+            onPath(depth).remove(slots[depth]);
+            codec.pack(onPath(depth), slots[depth], pad());
+            settle(depth);
+        }
+    }
+
+    @Override
+    boolean anyWithKey(byte[] key, IntPredicate test) throws IOException {
+        int record = 0;
+        while (true) {
+            int depth = descend(key, record);
+            Page leaf = onPath(depth);
+            int slot = slots[depth];
+            int from = record;
+            for (; slot < leaf.count && compare(leaf, slot, key) == 0; slot++) {
+                if (test.test(leaf.records[slot])) {
+                    return true;
+                }
+                record = leaf.records[slot] + 1;
+            }
+            if (slot < leaf.count || record <= from) {
+                return false;
+            }
+        }
+    }
+
+    @Override
+    boolean storedDescending() {
+        return false;
+    }
+
+    @Override
+    boolean tiesByRecord() {
+        return true;
+    }
+
+    @Override
+    boolean hasInteriorEntries() {
+        return false;
+    }
+
+    private byte pad() {
+        return textual ? (byte) ' ' : 0;
+    }
+
+    /** Returns the depth of the leaf. */
+    private int descend(byte[] key, int record) throws IOException {
+        int address = root;
+        for (int depth = 0; ; depth++) {
+            Page page = enter(depth, address);
+            slots[depth] = search(page, key, record);
+            if (page.leaf) {
+                return depth;
+            }
+            slots[depth] = Math.min(slots[depth], page.count - 1);
+            address = page.children[slots[depth]];
+        }
+    }
+
+    private boolean found(int depth, byte[] key, int record) {
+        Page leaf = onPath(depth);
+        return slots[depth] < leaf.count
+                && leaf.records[slots[depth]] == record
+                && compare(leaf, slots[depth], key) == 0;
+    }
+
+    /** Carries a change of the page at this depth upwards, as far as it shows. */
+    private void settle(int changed) throws IOException {
+        for (int depth = changed; depth > 0; depth--) {
+            Page page = onPath(depth);
+            Page parent = onPath(depth - 1);
+            int slot = slots[depth - 1];
+            pages.touch(page);
+            if (page.count == 0) {
+                link(page.left, page.right);
+                pages.release(page);
+                parent.remove(slot);
+            } else if (codec.fits(page) && parent.sameEntry(slot, page, page.count - 1)) {
+                return;
+            } else {
+                fit(page, slots[depth], parent, slot);
+            }
+        }
+        settleRoot(onPath(0));
+    }
+
+    private void settleRoot(Page top) throws IOException {
+        pages.touch(top);
+        top.leaf |= top.count == 0;
+        while (!top.leaf && top.count == 1) {
+            Page only = pages.get(this, top.children[0]);
+            top.count = 0;
+            top.takeTail(only, 0);
+            pages.release(only);
+        }
+        while (!codec.fits(top)) {
+            Page child = pages.allocate(this);
+            child.takeTail(top, 0);
+            top.leaf = false;
+            top.insert(0, child, child.count - 1, child.address);
+            fit(child, slots[0], top, 0);
+        }
+    }
+
+    /** Splits a page until its parts fit, and brings the parent's entries for them up to date. */
+    private void fit(Page page, int changedSlot, Page parent, int parentSlot) throws IOException {
+        while (!codec.fits(page)) {
+            // Rising keys leave full pages behind. Otherwise the side that changed gets the smaller half.
+            boolean atEnd = page.right == Page.NONE && changedSlot >= page.count - (page.leaf ? 1 : 2);
+            int cut = atEnd ? page.count - 1 : (changedSlot < page.count / 2 ? page.count : page.count + 1) / 2;
+            Page tail = pages.allocate(this);
+            tail.takeTail(page, cut);
+            if (tail.leaf) {
+                codec.pack(tail, 0, pad());
+            }
+            link(tail.address, page.right);
+            link(page.address, tail.address);
+            parent.insert(parentSlot + 1, tail, tail.count - 1, tail.address);
+            fit(tail, 0, parent, parentSlot + 1);
+        }
+        parent.set(parentSlot, page, page.count - 1);
+    }
+
+    private void link(int left, int right) throws IOException {
+        if (left != Page.NONE) {
+            Page page = pages.get(this, left);
+            page.right = right;
+            pages.touch(page);
+        }
+        if (right != Page.NONE) {
+            Page page = pages.get(this, right);
+            page.left = left;
+            pages.touch(page);
+        }
+    }
+}

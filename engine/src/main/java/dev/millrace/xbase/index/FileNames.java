@@ -1,0 +1,30 @@
+package dev.millrace.xbase.index;
+
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Objects;
+
+/** The parts of a file's name, in small letters, since xBase programs ignore their case. */
+final class FileNames {
+    private FileNames() {}
+
+    static String of(Path file) {
+        return String.valueOf(file.getFileName());
+    }
+
+    static Path folder(Path file) {
+        return Objects.requireNonNull(file.toAbsolutePath().getParent());
+    }
+
+    static String stem(Path file) {
+        return stem(of(file));
+    }
+
+    static String stem(String name) {
+        return (name.contains(".") ? name.substring(0, name.lastIndexOf('.')) : name).toLowerCase(Locale.ROOT);
+    }
+
+    static String extension(String name) {
+        return name.contains(".") ? name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT) : "";
+    }
+}

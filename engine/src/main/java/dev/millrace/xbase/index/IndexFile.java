@@ -1,0 +1,198 @@
+package dev.millrace.xbase.index;
+
+import dev.millrace.disk.Disk;
+import dev.millrace.disk.DiskFile;
+import dev.millrace.xbase.lock.LockScheme;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One open index file. Its first twelve bytes hold a counter by which programs notice each other's writes. Its trees
+ * are used only inside {@link #lock}.
+ */
+final class IndexFile implements Closeable {
+    interface Work<T> {
+        T run() throws IOException;
+    }
+
+    private static final int HEAD_SIZE = 12;
+
+    final Path path;
+    final String name;
+    final DiskFile file;
+    final IndexFormat format;
+    final Pages pages;
+    final List<Tree> trees = new ArrayList<>();
+
+    private final @Nullable LockScheme scheme;
+    private ByteBuffer head = ByteBuffer.allocate(0);
+    private boolean stale = true;
+    private boolean unsynced;
+    private long foreignChanges;
+
+    private IndexFile(Path path, DiskFile file, IndexFormat format, @Nullable LockScheme scheme) {
+        this.path = path;
+        this.file = file;
+        this.name = format.fileName();
+        this.format = format;
+        this.scheme = scheme;
+        this.pages = new Pages(file, format);
+    }
+
+    /** Opens a file that programs may share. With no scheme it takes no locks, which does for a look or a draft. */
+    static IndexFile open(Disk disk, Path path, Disk.Access access, IndexFormat format, @Nullable LockScheme scheme)
+            throws IOException {
+        IndexFile index = new IndexFile(path, disk.open(path, access), format, scheme);
+        try {
+            if (scheme != null) {
+                LockScheme.share(index.file, false, "index " + index.name);
+            }
+            index.lock(true).close();
+            return index;
+        } catch (IOException | RuntimeException e) {
+            index.close();
+            throw e;
+        }
+    }
+
+    List<TagDefinition> definitions() {
+        return trees.stream().map(tree -> tree.definition).toList();
+    }
+
+    /** Rises whenever the file is found changed by someone else. */
+    long foreignChanges() {
+        return foreignChanges;
+    }
+
+    /** Locks the file and catches up with what others wrote. Unlocking forgets the changes that were not written. */
+    DiskFile.Lock lock(boolean shared) throws IOException {
+        DiskFile.Lock lock = scheme == null ? () -> {} : scheme.lockIndex(file, shared, name);
+        try {
+            pages.wake();
+            refresh();
+        } catch (IOException | RuntimeException e) {
+            lock.close();
+            throw e;
+        }
+        return () -> {
+            stale |= pages.dirtyCount() > 0;
+            pages.rest();
+            lock.close();
+        };
+    }
+
+    <T> T reading(Work<T> work) throws IOException {
+        try (DiskFile.Lock _ = lock(true)) {
+            return work.run();
+        }
+    }
+
+    /** Makes the next lock read everything again, since a change that failed may have left a page half done. */
+    void forget() {
+        stale = true;
+    }
+
+    /** Undoes the changes that were not written. The caller holds the lock. */
+    void discard() throws IOException {
+        forget();
+        refresh();
+    }
+
+    /** Writes the changed pages. The caller holds the writer's lock. */
+    void write() throws IOException {
+        if (pages.dirtyCount() > 0) {
+            List<Pages.Run> runs = pages.encode();
+            beginWrite(pages.firstFree());
+            for (Pages.Run run : runs) {
+                file.write(run.position(), run.bytes());
+            }
+            endWrite(pages.firstFree());
+        }
+    }
+
+    /**
+     * Raises the counter before any page is written, so that others drop their caches even if we die among the pages.
+     * A free list that is about to change is let go meanwhile, so that they never take a page in use from it.
+     */
+    void beginWrite(int firstFree) throws IOException {
+        stale = true;
+        unsynced = true;
+        ByteBuffer next = copyOfHead();
+        format.raiseCounter(next);
+        writeHead(next.getInt(format.freeOffset()) == firstFree ? next : next.putInt(format.freeOffset(), 0));
+    }
+
+    void endWrite(int firstFree) throws IOException {
+        ByteBuffer next = copyOfHead().putInt(format.freeOffset(), firstFree);
+        format.pointToRoot(next, trees);
+        if (!head.equals(next)) {
+            writeHead(next);
+        }
+        stale = false;
+    }
+
+    void sync() throws IOException {
+        if (unsynced) {
+            file.sync();
+            unsynced = false;
+        }
+    }
+
+    /** Checks that no free page is among the pages in use. */
+    void checkFreeList(BitSet used) throws IOException {
+        for (int free = pages.firstFree(); free != 0; free = pages.freeAfter(free)) {
+            if (used.get(pages.number(free))) {
+                throw pages.damaged("a page in use is listed as free");
+            }
+            used.set(pages.number(free));
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+
+    static ByteBuffer littleEndian(byte[] bytes) {
+        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    private ByteBuffer copyOfHead() {
+        return littleEndian(new byte[HEAD_SIZE]).put(0, head, 0, HEAD_SIZE);
+    }
+
+    private void writeHead(ByteBuffer next) throws IOException {
+        file.write(format.movingOffset(), next.position(format.movingOffset()));
+        head = next.clear();
+    }
+
+    private void refresh() throws IOException {
+        ByteBuffer now = littleEndian(new byte[HEAD_SIZE]);
+        file.read(0, now);
+        boolean changed = !head.equals(now.clear());
+        if (!changed && !stale) {
+            return;
+        }
+        stale = true;
+        pages.reset(now.getInt(format.freeOffset()));
+        List<Tree> current = format.readTrees(file, pages);
+        if (head.capacity() == 0) {
+            trees.addAll(current);
+        } else if (!current.stream().map(tree -> tree.definition).toList().equals(definitions())) {
+            throw LockScheme.waitingFor("index %s, whose tags another program is changing".formatted(name));
+        }
+        for (int i = 0; i < trees.size(); i++) {
+            trees.get(i).root = current.get(i).root;
+        }
+        foreignChanges += changed ? 1 : 0;
+        head = now;
+        stale = false;
+    }
+}

@@ -1,0 +1,46 @@
+package dev.millrace.xbase.index;
+
+import dev.millrace.disk.Disk;
+import dev.millrace.xbase.lock.LockScheme;
+import dev.millrace.xbase.table.TableFile;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A table's index files, open for writing, and those of their tags that we keep up. */
+record IndexFiles(List<IndexFile> files, List<Tag> tags) implements Closeable {
+    static IndexFiles open(Disk disk, List<Path> paths, TableFile table, LockScheme scheme) throws IOException {
+        IndexFiles opened = new IndexFiles(new ArrayList<>(), new ArrayList<>());
+        try {
+            for (Path path : paths) {
+                opened.files.add(IndexFile.open(
+                        disk, path, Disk.Access.WRITE, IndexFormat.of(FileNames.of(path), table), scheme));
+                opened.tags.addAll(Tag.allOf(opened.files.getLast(), table));
+            }
+            return opened;
+        } catch (IOException | RuntimeException e) {
+            opened.close();
+            throw e;
+        }
+    }
+
+    List<TagDefinition> definitions() {
+        return tags.stream().map(tag -> tag.definition).toList();
+    }
+
+    @Override
+    public void close() throws IOException {
+        closeAll(files);
+    }
+
+    /** Closes all, last first, even if some fail. */
+    static void closeAll(List<? extends Closeable> open) throws IOException {
+        if (!open.isEmpty()) {
+            try (Closeable _ = open.getFirst()) {
+                closeAll(open.subList(1, open.size()));
+            }
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package dev.millrace.xbase.index;
+
+import com.dynatrace.hash4j.hashing.Hashing;
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import dev.millrace.disk.Disk;
+import dev.millrace.xbase.table.Dialect;
+import dev.millrace.xbase.table.TableFile;
+import dev.millrace.xbase.table.TableFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Works out which of a folder's index files belong to which table. Only a CDX or ADI of the table's own name says so
+ * itself. Any other goes to the table that its expressions and first keys fit best, and then by the likeness of names.
+ */
+final class IndexFinder {
+    private static final Set<String> READABLE = Set.of("cdx", "ntx", "adi");
+    private static final Set<String> UNREADABLE = Set.of("ndx", "idx", "nsx");
+    /** Beyond this many, trying each file on each table takes too long, and orders_id.ntx is tried on orders alone. */
+    private static final int MOST_TRIED_ON_ALL = 500;
+
+    private final Disk disk;
+    private final List<Path> entries;
+    private final Map<String, Path> tables = new HashMap<>();
+    // By table, the files that bear its name, as orders.cdx and orders_id.ntx do. The rest are under the empty name.
+    private final Map<String, List<Path>> named = new HashMap<>();
+    private final List<Path> loose = new ArrayList<>();
+    private boolean metUnreadableFile;
+
+    IndexFinder(Disk disk, Path folder) throws IOException {
+        this.disk = disk;
+        this.entries = disk.list(folder).stream()
+                .filter(entry -> extension(entry).equals("dbf")
+                        || READABLE.contains(extension(entry))
+                        || UNREADABLE.contains(extension(entry)))
+                .toList();
+        entries.stream()
+                .filter(entry -> extension(entry).equals("dbf"))
+                .forEach(table -> tables.put(FileNames.stem(table), table));
+        for (Path entry : entries.stream()
+                .filter(entry -> !extension(entry).equals("dbf"))
+                .toList()) {
+            named.computeIfAbsent(namesake(entry), _ -> new ArrayList<>()).add(entry);
+            if (READABLE.contains(extension(entry)) && !isStructural(entry)) {
+                loose.add(entry);
+            }
+        }
+        if (loose.size() > MOST_TRIED_ON_ALL) {
+            loose.removeIf(file -> !namesake(file).isEmpty());
+        }
+    }
+
+    /** Changes when a table or index file comes or goes. */
+    String listing() {
+        return Long.toString(Hashing.xxh3_64().hashCharsToLong(entries.toString()));
+    }
+
+    /** The files that can be read, a structural one first. One that may as well be another table's is left out. */
+    List<Path> filesOf(TableFile table) throws IOException {
+        return find(table, false);
+    }
+
+    /** As {@link #filesOf}, but refuses where a write might leave a file stale. */
+    List<Path> writableFilesOf(TableFile table) throws IOException {
+        return find(table, true);
+    }
+
+    boolean metUnreadableFile() {
+        return metUnreadableFile;
+    }
+
+    private List<Path> find(TableFile table, boolean strict) throws IOException {
+        boolean adt = table.layout().dialect() == Dialect.ADT;
+        List<Path> found = new ArrayList<>();
+        List<Path> candidates = Stream.concat(
+                        named.getOrDefault(FileNames.stem(table.path()), List.of()).stream(), loose.stream())
+                .filter(file -> adt == extension(file).equals("adi"))
+                .distinct()
+                .toList();
+        for (Path file : candidates) {
+            if (UNREADABLE.contains(extension(file))) {
+                refuse(strict, file, table, "is in a format that cannot be kept up");
+            } else if (isStructural(file)) {
+                found.addFirst(file);
+            } else if (belongsTo(file, table, strict)) {
+                found.add(file);
+            }
+        }
+        return found;
+    }
+
+    private boolean belongsTo(Path file, TableFile table, boolean strict) throws IOException {
+        String stem = FileNames.stem(table.path());
+        boolean namedAfter = namesake(file).equals(stem);
+        Claim own = Claim.of(disk, file, table, namedAfter);
+        if (own.fit() == Claim.Fit.UNREADABLE) {
+            metUnreadableFile = true;
+            return namedAfter || (namesake(file).isEmpty() && own.likeness() == stem.length());
+        }
+        if (own.fit() == Claim.Fit.NONE || (namedAfter && (own.fit() == Claim.Fit.KEYS || !loose.contains(file)))) {
+            return own.fit() != Claim.Fit.NONE;
+        }
+        String equal = "";
+        for (Map.Entry<String, Path> rival : tables.entrySet()) {
+            int compared = rival.getKey().equals(stem) ? 1 : own.compareTo(claim(file, rival.getValue()));
+            if (compared < 0) {
+                return false;
+            }
+            equal = compared == 0 ? FileNames.of(rival.getValue()) : equal;
+        }
+        if (!equal.isEmpty()) {
+            refuse(strict, file, table, "may belong to it or to " + equal);
+        }
+        return equal.isEmpty();
+    }
+
+    private Claim claim(Path file, Path path) throws IOException {
+        try (TableFile rival = TableFile.open(disk, path, Disk.Access.READ, TableFiles.baseName(path), "")) {
+            return Claim.of(disk, file, rival, namesake(file).equals(FileNames.stem(path)));
+        } catch (ProblemException _) {
+            return new Claim(Claim.Fit.NONE, 0, false);
+        }
+    }
+
+    private static void refuse(boolean strict, Path file, TableFile table, String reason) {
+        if (strict) {
+            throw Code.INDEX_NOT_MAINTAINABLE.exception(
+                    "Table %s is not written, because index %s %s."
+                            .formatted(table.schema().name(), FileNames.of(file), reason),
+                    "Move files that no program uses out of the folder, or choose another target.");
+        }
+    }
+
+    private boolean isStructural(Path file) {
+        return extension(file).equals("adi")
+                || (extension(file).equals("cdx") && tables.containsKey(FileNames.stem(file)));
+    }
+
+    /** The table with the longest name that is the file's, or is followed in it by an underscore. Empty if none. */
+    private String namesake(Path file) {
+        String name = FileNames.stem(file);
+        while (!name.isEmpty() && !tables.containsKey(name) && !extension(file).equals("adi")) {
+            name = name.substring(0, Math.max(0, name.lastIndexOf('_')));
+        }
+        return name;
+    }
+
+    private static String extension(Path file) {
+        return FileNames.extension(FileNames.of(file));
+    }
+}

@@ -1,0 +1,212 @@
+package dev.millrace.xbase.index;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
+import dev.millrace.disk.DiskFile;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** A table's index files while they are open for writing. Decoded pages are kept from batch to batch. For one thread. */
+public final class OpenIndexes implements Closeable {
+    private static final int EDITS_PER_LOCK = 500;
+
+    private interface Action {
+        void run() throws IOException;
+    }
+
+    private final TableIndexes owner;
+    private final IndexFiles files;
+    private final Records records;
+    private final Conventions conventions;
+    private boolean national;
+
+    OpenIndexes(TableIndexes owner, IndexFiles files, Records records, Survey survey) {
+        this.owner = owner;
+        this.files = files;
+        this.records = records;
+        this.conventions = survey.conventions();
+        this.national = survey.national();
+        files.tags().forEach(conventions::impose);
+    }
+
+    /** Whether a tag rejects a key that any other record has, deleted or not. */
+    public boolean hasCandidateKeys() {
+        return files.tags().stream().anyMatch(Tag::isCandidate);
+    }
+
+    /** Refuses changes that {@link #stage} would refuse, and writes nothing. It reads pages only where that can happen. */
+    public void check(Iterable<RecordChange> changes) throws IOException {
+        if (files.tags().stream().noneMatch(this::mayRefuse)) {
+            return;
+        }
+        resurveyingAfterRefusal(() -> {
+            Rehearsal rehearsal = new Rehearsal();
+            List<KeyEdit> edits = new ArrayList<>();
+            List<Tag> doubtful = files.tags().stream().filter(this::mayRefuse).toList();
+            for (RecordChange change : changes) {
+                addEdits(change, doubtful, edits);
+                if (edits.size() >= EDITS_PER_LOCK) {
+                    rehearse(edits, rehearsal);
+                    edits.clear();
+                }
+            }
+            rehearse(edits, rehearsal);
+        });
+    }
+
+    /**
+     * Locks the files whose keys change and makes the changes in memory, in order. The caller holds the records' locks,
+     * and then writes the records and the batch. A few hundred changes keep the locks for a few milliseconds.
+     * With no changes it locks every file, which shows that they are free.
+     */
+    public Batch stage(List<RecordChange> changes) throws IOException {
+        Batch batch = new Batch();
+        batch.restage(changes);
+        return batch;
+    }
+
+    /**
+     * The records, deleted ones too, whose key is that which these columns of a row give. Keys may ignore case or be
+     * cut short, so the caller compares the rows. Empty if no tag can tell.
+     *
+     * @param probe a row in the table's own schema
+     */
+    public Optional<List<Long>> seek(Row probe, List<Integer> columns) throws IOException {
+        for (Tag tag : files.tags()) {
+            if (tag.findsBy(columns)) {
+                List<Long> found = new ArrayList<>();
+                try {
+                    byte[] key = Objects.requireNonNull(conventions.key(tag, new NumberedRow(0, probe, false)));
+                    tag.file.reading(() -> tag.tree.anyWithKey(key, record -> !found.add((long) record)));
+                    return Optional.of(found);
+                } catch (ProblemException e) {
+                    if (e.code() != Code.INDEX_NOT_MAINTAINABLE) {
+                        throw e;
+                    }
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Makes the batches written so far durable. */
+    public void sync() throws IOException {
+        for (IndexFile file : files.files()) {
+            file.sync();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        files.close();
+    }
+
+    /** Staged changes and the locks on their files. Closing it unlocks, and forgets what was not written. */
+    public final class Batch implements Closeable {
+        private final List<IndexFile> locked = new ArrayList<>();
+        private final List<DiskFile.Lock> locks = new ArrayList<>();
+
+        private Batch() {}
+
+        /** Forgets what was staged and stages these instead, keeping the locks. A failure closes the batch. */
+        public void restage(List<RecordChange> changes) throws IOException {
+            try {
+                resurveyingAfterRefusal(() -> apply(changes));
+            } catch (IOException | RuntimeException e) {
+                locked.forEach(IndexFile::forget);
+                close();
+                throw e;
+            }
+        }
+
+        public void write() throws IOException {
+            for (IndexFile file : locked) {
+                file.write();
+            }
+        }
+
+        @Override
+        public void close() throws IOException {
+            IndexFiles.closeAll(locks);
+            locks.clear();
+            locked.clear();
+        }
+
+        private void apply(List<RecordChange> changes) throws IOException {
+            List<KeyEdit> edits = new ArrayList<>();
+            for (RecordChange change : changes) {
+                addEdits(change, files.tags(), edits);
+            }
+            for (IndexFile file : files.files()) {
+                List<KeyEdit> own = inFile(file, edits);
+                if (locked.contains(file)) {
+                    file.discard();
+                } else if (changes.isEmpty() || !own.isEmpty()) {
+                    locks.add(file.lock(false));
+                    locked.add(file);
+                }
+                for (KeyEdit edit : own) {
+                    edit.apply();
+                }
+            }
+        }
+    }
+
+    private boolean mayRefuse(Tag tag) {
+        return tag.isCandidate()
+                || conventions.formats().size() > 1
+                || (tag.tree.textual && conventions.collations().size() > 1);
+    }
+
+    private void addEdits(RecordChange change, List<Tag> tags, List<KeyEdit> edits) throws IOException {
+        if (tags.isEmpty()) {
+            return;
+        }
+        byte[] old = change.before();
+        NumberedRow before = old == null ? null : records.of(change.number(), old, 0);
+        NumberedRow after = records.of(change.number(), change.after(), 0);
+        for (Tag tag : tags) {
+            KeyEdit edit = KeyEdit.of(tag, before, after, conventions);
+            if (edit != null) {
+                edits.add(edit);
+                if (!national && edit.isNational()) {
+                    national = true;
+                    owner.noteNational();
+                }
+            }
+        }
+    }
+
+    private void rehearse(List<KeyEdit> edits, Rehearsal rehearsal) throws IOException {
+        edits.removeIf(edit -> !edit.tag.isCandidate() && !edit.tag.tree.order.mayRefuse(national));
+        for (IndexFile file :
+                edits.stream().map(edit -> edit.tag.file).distinct().toList()) {
+            try (DiskFile.Lock _ = file.lock(true)) {
+                for (KeyEdit edit : inFile(file, edits)) {
+                    rehearsal.play(edit);
+                }
+            }
+        }
+    }
+
+    private static List<KeyEdit> inFile(IndexFile file, List<KeyEdit> edits) {
+        return edits.stream().filter(edit -> edit.tag.file.equals(file)).toList();
+    }
+
+    /** Keys that the program has written since the last survey may settle a doubt, or show the damage. */
+    private void resurveyingAfterRefusal(Action action) throws IOException {
+        try {
+            action.run();
+        } catch (ProblemException e) {
+            if (e.code() == Code.INDEX_NOT_MAINTAINABLE || e.code() == Code.INDEX_DAMAGED) {
+                owner.forget();
+            }
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,226 @@
+package dev.millrace.xbase.index;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import dev.millrace.disk.DiskFile;
+import java.io.IOException;
+import java.lang.ref.SoftReference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** The pages of one index file: decoded once, changed in memory, and written together. */
+final class Pages {
+
+    static final int HEADER_SIZE = 1024;
+
+    private static final long LARGEST_FILE = 0xFFFF_F000L;
+    private static final long CACHE_BYTES = 32 << 20;
+    private static final int LARGEST_WRITE = 256 << 10;
+
+    private final DiskFile file;
+
+    private final int size;
+    private final IndexFormat format;
+    private final ByteBuffer scratch;
+    private final List<Page> dirty = new ArrayList<>();
+    private Map<Integer, Page> cache = new HashMap<>();
+    // Between batches the heap may take the cache back, so that many open tables cannot exhaust it.
+    private SoftReference<Map<Integer, Page>> resting = new SoftReference<>(cache);
+    private long cachedBytes;
+    private BitSet reserved = new BitSet();
+    private long written;
+    private long end;
+    private int firstFree;
+
+    Pages(DiskFile file, IndexFormat format) {
+        this.file = file;
+        this.format = format;
+        this.size = format.pageSize();
+        this.scratch = ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    /** Forgets all that was read or changed. */
+    void reset(int free) throws IOException {
+        dropCache();
+        dirty.clear();
+        firstFree = free == Page.NONE ? 0 : free;
+        written = file.size();
+        end = Math.ceilDiv(written, size) * size;
+    }
+
+    /** Gives up every page but those whose numbers are set. */
+    void restart(BitSet kept) throws IOException {
+        reset(0);
+        reserved = kept;
+        end = HEADER_SIZE;
+    }
+
+    /** Ends a {@link #restart}: what is still unused below a kept page becomes free.  */
+    void releaseGaps(Tree any) {
+        for (; end < (long) reserved.length() * size; end += size) {
+            if (!reserved.get(number((int) end))) {
+                release(new Page(any, (int) end, 0));
+            }
+        }
+    }
+
+    /** Only while nothing is unwritten. */
+    void dropCache() {
+        cache.clear();
+        cachedBytes = 0;
+    }
+
+    void wake() {
+        cache = Objects.requireNonNullElseGet(resting.get(), HashMap::new);
+        cachedBytes = cache.isEmpty() ? 0 : cachedBytes;
+    }
+
+    void rest() {
+        if (cachedBytes > CACHE_BYTES) {
+            dropCache();
+        }
+        resting = new SoftReference<>(cache);
+        cache = new HashMap<>();
+    }
+
+    int number(int address) {
+        return Integer.divideUnsigned(address, size);
+    }
+
+    int firstFree() {
+        return firstFree;
+    }
+
+    int dirtyCount() {
+        return dirty.size();
+    }
+
+    Page get(Tree tree, int address) throws IOException {
+        Page page = address % size == 0 ? cache.get(number(address)) : null;
+        if (page == null) {
+            page = tree.decode(address, read(address));
+            remember(page);
+        }
+        if (page.free || !page.tree.equals(tree)) {
+            throw damaged("a page is used twice");
+        }
+        return page;
+    }
+
+    void touch(Page page) {
+        if (!page.dirty) {
+            page.dirty = true;
+            dirty.add(page);
+        }
+    }
+
+    Page allocate(Tree tree) throws IOException {
+        int address = firstFree;
+        if (address == 0) {
+            while (reserved.get(number((int) end))) {
+                end += size;
+            }
+            if (end >= LARGEST_FILE) {
+                throw Code.LIMIT_EXCEEDED.exception(
+                        "Index %s has reached 4 GB.".formatted(format.fileName()), "Reindex the table, or drop a tag.");
+            }
+            address = (int) end;
+            end += size;
+        } else {
+            firstFree = freeAfter(address);
+        }
+        Page page = new Page(tree, address, 0);
+        remember(page);
+        touch(page);
+        return page;
+    }
+
+    void release(Page page) {
+        page.free = true;
+        page.nextFree = firstFree;
+        firstFree = page.address;
+        remember(page);
+        touch(page);
+    }
+
+    /** The free page that follows another, or 0. */
+    int freeAfter(int address) throws IOException {
+        Page known = cache.get(number(address));
+        if (known != null && !known.free) {
+            throw damaged("a page in use is listed as free");
+        }
+        int next = known == null ? format.nextFree(read(address)) : known.nextFree;
+        return next == Page.NONE ? 0 : next;
+    }
+
+    /**
+     * Encodes the changed pages as runs of neighbours. Those beyond the old end come first: a full disk then fails the
+     * batch while the tree is whole.
+     */
+    List<Run> encode() {
+        // A page that was freed and taken again is in the list twice.
+        dirty.removeIf(page -> !page.equals(cache.get(number(page.address))));
+        dirty.sort((a, b) -> Integer.compareUnsigned(a.address, b.address));
+        List<Run> runs = new ArrayList<>();
+        for (int from = 0, to = 1; from < dirty.size(); to++) {
+            int start = dirty.get(from).address;
+            int length = (to - from) * size;
+            if (to == dirty.size()
+                    || dirty.get(to).address != start + length
+                    || length >= LARGEST_WRITE
+                    || start + length == (int) written) {
+                runs.add(new Run(Integer.toUnsignedLong(start), encode(dirty.subList(from, to))));
+                from = to;
+            }
+        }
+        dirty.clear();
+        long oldEnd = written;
+        runs.sort(Comparator.comparing(run -> run.position() < oldEnd));
+        written = Math.max(written, end);
+        return runs;
+    }
+
+    record Run(long position, ByteBuffer bytes) {}
+
+    ProblemException damaged(String how) {
+
+        return Code.INDEX_DAMAGED.exception(
+                "Index %s is damaged: %s.".formatted(format.fileName(), how),
+                "Reindex the table with its own program, or remove the file if no program uses it.");
+    }
+
+    private ByteBuffer encode(List<Page> run) {
+        ByteBuffer bytes = ByteBuffer.allocate(run.size() * size);
+        for (int i = 0; i < run.size(); i++) {
+            Page page = run.get(i);
+            ByteBuffer into = bytes.slice(i * size, size).order(ByteOrder.LITTLE_ENDIAN);
+            if (page.free) {
+                page.tree.encodeFree(page.nextFree, into);
+            } else {
+                page.tree.encode(page, into);
+            }
+            page.dirty = false;
+        }
+        return bytes;
+    }
+
+    private void remember(Page page) {
+        cache.put(number(page.address), page);
+        cachedBytes += Math.max(4 * size, page.keys.length + 12 * page.records.length);
+    }
+
+    private ByteBuffer read(int address) throws IOException {
+        long position = Integer.toUnsignedLong(address);
+        if (position < HEADER_SIZE || position % size != 0 || file.read(position, scratch.clear()) < size) {
+            throw damaged("it points to a page that it does not have");
+        }
+        return scratch;
+    }
+}

@@ -1,0 +1,37 @@
+package dev.millrace.xbase.index;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Finds out, without changing a tree, whether a run of edits would be refused. */
+final class Rehearsal {
+    private static final int MOST_REMEMBERED = 200_000;
+
+    // For each key that the run has touched: whether a record has it now.
+    private final Map<Tag, TreeMap<byte[], Boolean>> taken = new HashMap<>();
+    private int remembered;
+
+    /** The caller holds a lock on the tag's file. */
+    void play(KeyEdit edit) throws IOException {
+        Tag tag = edit.tag;
+        // Sorting the new keys among themselves shows if their order is in doubt, as the search does for the old.
+        TreeMap<byte[], Boolean> keys =
+                taken.computeIfAbsent(tag, _ -> new TreeMap<>((a, b) -> tag.tree.order.compare(a, 0, b)));
+        // Past the bound, what slips through is refused when it is staged.
+        boolean remembers = remembered++ < MOST_REMEMBERED;
+        if (edit.oldKey != null && remembers) {
+            keys.put(edit.oldKey, false);
+        }
+        if (edit.newKey != null) {
+            boolean inTree = tag.tree.anyWithKey(edit.newKey, record -> record != edit.record);
+            if (remembers && keys.getOrDefault(edit.newKey, inTree) && tag.isCandidate()) {
+                throw tag.duplicate();
+            }
+            if (remembers) {
+                keys.put(edit.newKey, true);
+            }
+        }
+    }
+}

@@ -1,0 +1,188 @@
+package dev.millrace.xbase.index;
+
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.TableSchema;
+import dev.millrace.disk.Disk;
+import dev.millrace.xbase.expression.Collation;
+import dev.millrace.xbase.expression.Collations;
+import dev.millrace.xbase.lock.LockScheme;
+import dev.millrace.xbase.lock.TableLocks;
+import dev.millrace.xbase.table.Dialect;
+import dev.millrace.xbase.table.TableFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The indexes of one table that we write to, for one thread. It holds no file, and remembers what the check before the
+ * first write found for as long as the tags and the table's fields stay the same.
+ */
+public final class TableIndexes {
+    /**
+     * What {@link #create} made.
+     *
+     * @param collation the name of the collation in which the tags were built, to be stated from now on
+     * @param leftOut a sentence for each tag that was not made
+     */
+    public record Created(String collation, boolean structural, List<String> leftOut) {}
+
+    private record Shape(TableSchema schema, List<TagDefinition> tags) {}
+
+    private final Disk disk;
+    private final LockScheme scheme;
+    private final String collation;
+    private Optional<Disk.Stamp> folderStamp = Optional.empty();
+    private List<Path> paths = List.of();
+    private String listing = "";
+    private @Nullable Shape surveyed;
+    private @Nullable Survey survey;
+
+    /** {@code collation} is a name such as DE850, or empty to go by the existing keys. */
+    public TableIndexes(Disk disk, LockScheme scheme, String collation) {
+        this.disk = disk;
+        this.scheme = scheme;
+        this.collation = collation.isBlank() ? "" : Collations.named(collation).name();
+    }
+
+    /**
+     * Gives a table that we made the tags of its source, durably, and marks a structural index in its header. Nobody
+     * else may be writing to it. Harmless to repeat.
+     *
+     * @param collation overrides the source's, or is empty
+     */
+    public static Created create(Disk disk, TableFile table, TableSchema source, String collation) throws IOException {
+        TagsTrait trait = TagsTrait.of(source);
+        String name = collation.isBlank() ? trait.collation() : collation;
+        Collation chosen = name.isEmpty() ? Collations.BYTES : Collations.named(name);
+        Map<String, List<TagDefinition>> files = trait.tags().stream()
+                .collect(Collectors.groupingBy(TagDefinition::file, LinkedHashMap::new, Collectors.toList()));
+        Path folder = FileNames.folder(table.path());
+        List<String> leftOut = new ArrayList<>();
+        boolean structural = false;
+        for (Map.Entry<String, List<TagDefinition>> file : files.entrySet()) {
+            String extension = FileNames.extension(file.getKey());
+            if (table.layout().dialect() == Dialect.ADT
+                    || !List.of("cdx", "ntx").contains(extension)) {
+                file.getValue()
+                        .forEach(tag -> leftOut.add(
+                                "Index %s is left out. Only Advantage can write an ADI.".formatted(tag.label())));
+                continue;
+            }
+            Path path = disk.locate(folder, file.getKey());
+            boolean ownName = extension.equals("cdx") && FileNames.stem(path).equals(FileNames.stem(table.path()));
+            if (!ownName
+                    && disk.exists(path)
+                    && !new IndexFinder(disk, folder).filesOf(table).contains(path)) {
+                file.getValue()
+                        .forEach(tag -> leftOut.add(
+                                "Index %s is left out. Another table has a file of that name.".formatted(tag.label())));
+                continue;
+            }
+            List<String> refused = new Builder(disk, table).create(path, file.getValue(), chosen);
+            leftOut.addAll(refused);
+            structural |= refused.size() < file.getValue().size() && ownName;
+        }
+        if (leftOut.size() < trait.tags().size()) {
+            disk.syncFolder(folder);
+        }
+        if (structural) {
+            table.setStructuralIndex(true);
+            table.file().sync();
+        }
+        return new Created(chosen.name(), structural, leftOut);
+    }
+
+    /**
+     * Opens the table's index files for writing. The first time, it recomputes every key, and refuses a tag that is
+     * wrong or cannot be kept up. So call it while holding no lock.
+     */
+    public OpenIndexes open(TableFile table, TableLocks locks) throws IOException {
+        IndexFiles files = openFiles(table);
+        try {
+            Shape shape = new Shape(table.schema(), files.definitions());
+            Survey known = survey;
+            if (known == null || !shape.equals(surveyed)) {
+                known = Survey.of(files.tags(), table, locks, collation);
+                if (!known.faults().isEmpty()) {
+                    throw new ProblemException(
+                            known.faults().values().iterator().next());
+                }
+                survey = known;
+                surveyed = shape;
+            }
+            return new OpenIndexes(this, files, new Records(table, files.tags()), known);
+        } catch (IOException | RuntimeException e) {
+            forget();
+            files.close();
+            throw e;
+        }
+    }
+
+    /**
+     * Checks every key and rebuilds, in place and durably, each file that is wrong, as after a crash among our writes or
+     * once the table is emptied.
+     * The caller keeps others from writing, by the lock on all records. Returns what was wrong.
+     */
+    public List<Problem> repair(TableFile table, TableLocks locks) throws IOException {
+        Survey known = survey;
+        forget();
+        try (IndexFiles files = openFiles(table)) {
+            Shape shape = new Shape(table.schema(), files.definitions());
+            Survey found = Survey.of(files.tags(), table, locks, collation);
+            // What sound keys once showed is worth more than what is left of them.
+            Conventions conventions =
+                    known != null && shape.equals(surveyed) && !found.faults().isEmpty()
+                            ? known.conventions()
+                            : found.conventions();
+            for (IndexFile file : files.files()) {
+                if (found.faults().containsKey(file.name)) {
+                    new Builder(disk, table).rebuild(file, conventions);
+                }
+            }
+            survey = new Survey(
+                    conventions, Map.of(), found.national() || !found.faults().isEmpty(), 0);
+            surveyed = shape;
+            return List.copyOf(found.faults().values());
+        }
+    }
+
+    /** Makes the next use look for the files and check their keys again. */
+    void forget() {
+        survey = null;
+        folderStamp = Optional.empty();
+    }
+
+    /** Notes that a key beyond ASCII has been written. */
+    void noteNational() {
+        if (survey != null) {
+            survey = new Survey(survey.conventions(), survey.faults(), true, survey.misfits());
+        }
+    }
+
+    private IndexFiles openFiles(TableFile table) throws IOException {
+        Path folder = FileNames.folder(table.path());
+        Optional<Disk.Stamp> stamp = disk.stat(folder);
+        if (folderStamp.isEmpty() || !folderStamp.equals(stamp)) {
+            IndexFinder finder = new IndexFinder(disk, folder);
+            if (folderStamp.isEmpty() || !finder.listing().equals(listing)) {
+                paths = finder.writableFilesOf(table);
+                listing = finder.listing();
+            }
+            // A file that a program is still making will change with no trace on the folder.
+            folderStamp = finder.metUnreadableFile() ? Optional.empty() : stamp;
+        }
+        try {
+            return IndexFiles.open(disk, paths, table, scheme);
+        } catch (IOException | RuntimeException e) {
+            forget();
+            throw e;
+        }
+    }
+}

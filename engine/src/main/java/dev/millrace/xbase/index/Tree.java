@@ -1,0 +1,89 @@
+package dev.millrace.xbase.index;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.function.IntPredicate;
+
+/** One tag's pairs of key and record number. The caller holds the file's lock. */
+abstract sealed class Tree permits CdxTree, NtxTree {
+    /** Deeper than any sound tree, so that a loop of pages ends. */
+    static final int DEEPEST = 64;
+
+    final Pages pages;
+    final TagDefinition definition;
+    final int keyLength;
+    /** Why we could not write this tag, whatever its expressions are, or empty. */
+    final String obstacle;
+
+    int root;
+    KeyOrder order = KeyOrder.BYTES;
+    boolean textual = true;
+
+    // The way from the root to the entry last looked for.
+    private final Page[] path = new Page[DEEPEST];
+    final int[] slots = new int[DEEPEST];
+
+    Tree(Pages pages, TagDefinition definition, int root, String obstacle) {
+        this.pages = pages;
+        this.definition = definition;
+        this.keyLength = definition.keyLength();
+        this.root = root;
+        this.obstacle = obstacle;
+    }
+
+    abstract Page decode(int address, ByteBuffer bytes);
+
+    abstract void encode(Page page, ByteBuffer into);
+
+    abstract void encodeFree(int next, ByteBuffer into);
+
+    abstract void insert(byte[] key, int record) throws IOException;
+
+    /** Does nothing if the entry is absent. */
+    abstract void remove(byte[] key, int record) throws IOException;
+
+    /** Whether any entry with this key passes the test. They are tried in stored order. */
+    abstract boolean anyWithKey(byte[] key, IntPredicate test) throws IOException;
+
+    /** Whether higher keys are stored first. */
+    abstract boolean storedDescending();
+
+    /** Whether equal keys are stored in the order of their records. */
+    abstract boolean tiesByRecord();
+
+    /** Whether entries of interior pages count, or only repeat those of the leaves. */
+    abstract boolean hasInteriorEntries();
+
+    final Page enter(int depth, int address) throws IOException {
+        if (depth >= DEEPEST) {
+            throw pages.damaged("its pages form a loop");
+        }
+        path[depth] = pages.get(this, address);
+        return path[depth];
+    }
+
+    final Page onPath(int depth) {
+        return path[depth];
+    }
+
+    final int compare(Page page, int slot, byte[] key) {
+        int compared = order.compare(page.keys, slot * keyLength, key);
+        return storedDescending() ? -compared : compared;
+    }
+
+    /** The first slot whose entry is not before this one. Record 0 is before all, and the highest int after all. */
+    final int search(Page page, byte[] key, int record) {
+        int low = 0;
+        int high = page.count;
+        // New keys often go to the very end, which one comparison shows.
+        for (int probe = high - 1; low < high; probe = (low + high) >>> 1) {
+            int compared = compare(page, probe, key);
+            if (compared < 0 || (compared == 0 && page.records[probe] < record)) {
+                low = probe + 1;
+            } else {
+                high = probe;
+            }
+        }
+        return low;
+    }
+}

@@ -1,0 +1,99 @@
+package dev.millrace.xbase.index;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Goes through a tag in stored order, a slice at a time, and checks its structure. Between slices it keeps only its
+ * way from the root, so that the lock can be released. If others write meanwhile it may pass over or repeat entries.
+ */
+final class Walk {
+    interface Visitor {
+        void entry(byte[] key, int record);
+    }
+
+    private final Tree tree;
+    private final BitSet seen;
+    // For each depth, the child that it has come to.
+    private final int[] steps = new int[Tree.DEEPEST];
+    private final @Nullable Page[] lastOnLevel = new @Nullable Page[Tree.DEEPEST];
+    private int resumeDepth;
+    private int budget;
+
+    /** {@code seen} collects the numbers of the pages, none of which may be there already. */
+    Walk(Tree tree, BitSet seen) {
+        this.tree = tree;
+        this.seen = seen;
+    }
+
+    /** Visits at least this many entries, or all the rest. Returns whether there may be more. */
+    boolean next(int entries, Visitor visitor) throws IOException {
+        budget = entries;
+        return !visit(0, tree.root, visitor);
+    }
+
+    /** To be called when someone else has changed the file. */
+    void forgetPages() {
+        seen.clear();
+        Arrays.fill(lastOnLevel, null);
+    }
+
+    private boolean visit(int depth, int address, Visitor visitor) throws IOException {
+        Page page = tree.enter(depth, address);
+        if (depth >= resumeDepth) {
+            if (budget <= 0) {
+                resumeDepth = depth;
+                return false;
+            }
+            arrive(depth, page);
+        }
+        if (page.leaf) {
+            resumeDepth = 0;
+            for (int slot = 0; slot < page.count; slot++) {
+                visitor.entry(page.key(slot), page.records[slot]);
+            }
+            budget -= page.count;
+            return true;
+        }
+        int children = tree.hasInteriorEntries() ? page.count + 1 : page.count;
+        for (; steps[depth] < children; steps[depth]++) {
+            int slot = steps[depth];
+            if (!visit(depth + 1, page.children[slot], visitor)) {
+                return false;
+            }
+            Page child = tree.onPath(depth + 1);
+            if (!tree.hasInteriorEntries() && (child.count == 0 || !page.sameEntry(slot, child, child.count - 1))) {
+                throw tree.pages.damaged("a page does not end as its parent says");
+            }
+            if (tree.hasInteriorEntries() && slot < page.count) {
+                visitor.entry(page.key(slot), page.records[slot]);
+            }
+        }
+        resumeDepth = 0;
+        return true;
+    }
+
+    private void arrive(int depth, Page page) {
+        resumeDepth = 0;
+        steps[depth] = 0;
+        int number = tree.pages.number(page.address);
+        if (seen.get(number)) {
+            throw tree.pages.damaged("a page is used twice");
+        }
+        seen.set(number);
+        Page last = lastOnLevel[depth];
+        if (!tree.hasInteriorEntries() && !linksAgree(depth, last, page)) {
+            throw tree.pages.damaged("neighbouring pages do not point to each other");
+        }
+        lastOnLevel[depth] = page;
+    }
+
+    private boolean linksAgree(int depth, @Nullable Page last, Page page) {
+        boolean rightmost = IntStream.range(0, depth).allMatch(above -> steps[above] == tree.onPath(above).count - 1);
+        return rightmost == (page.right == Page.NONE)
+                && (last == null || (last.right == page.address && page.left == last.address));
+    }
+}
