@@ -56,7 +56,7 @@ final class CellDecoder {
         return switch (field.encoding()) {
             case PLAIN -> plain(field, bytes, start, end);
             case PADDED_TEXT -> text(schema.charset(), bytes, start, Bytes.endBeforePadding(bytes, start, end));
-            case EXACT_TEXT -> text(schema.charset(), bytes, start, end);
+            case EXACT_TEXT -> TypedMemo.isOne(bytes, start, length) ? null : text(schema.charset(), bytes, start, end);
             case PADDED_UTF16 -> {
                 String text = CodePages.UTF_16.decode(bytes, start, length);
                 yield text == null ? null : withoutPadding(text);

@@ -6,15 +6,15 @@ import dev.millrace.change.CodePage;
 import dev.millrace.change.CodePages;
 import dev.millrace.change.TableSchema;
 import java.nio.charset.StandardCharsets;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 
 /** Gives the fields of one header distinct column names, and takes a name back to its bytes. */
 final class FieldNames {
     private final CodePage codePage;
-    private final Set<String> taken = new HashSet<>();
+    private final Map<String, Integer> uses = new HashMap<>();
 
     FieldNames(String charset) {
         this.codePage = CodePages.named(charset.isEmpty() ? "ISO-8859-1" : charset);
@@ -29,11 +29,8 @@ final class FieldNames {
         String stored = Objects.requireNonNullElseGet(
                 codePage.decode(header, start, length),
                 () -> new String(header, start, length, StandardCharsets.ISO_8859_1));
-        String name = stored;
-        for (int copy = 2; !taken.add(name.toUpperCase(Locale.ROOT)); copy++) {
-            name = stored + "#" + copy;
-        }
-        return name;
+        int use = uses.merge(stored.toUpperCase(Locale.ROOT), 1, Integer::sum);
+        return use == 1 ? stored : stored + "#" + use;
     }
 
     byte[] bytesOf(TableSchema table, String column, int most) {

@@ -2,6 +2,7 @@ package dev.millrace.xbase.table;
 
 import dev.millrace.change.Bytes;
 import dev.millrace.change.Code;
+import dev.millrace.change.TypedMemo;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -35,15 +36,20 @@ final class MemoAppender {
     /** Adds a memo, and points the field at this position of a buffer to it. */
     void add(Field field, byte[] memo, int start, int length, byte[] records, int at) throws IOException {
         int before = pending.size();
+        boolean framed = TypedMemo.isOne(memo, start, length);
         switch (memos.format()) {
             case DBT_4 ->
                 pending.writeBytes(
                         Bytes.littleEndian((long) (length + MemoFormat.FRAME) << 32 | MemoFormat.DBT_4_MARK, 8));
-            case FPT ->
-                pending.writeBytes(Bytes.littleEndian(Long.reverseBytes((long) fptType(field) << 32 | length), 8));
+            case FPT -> {
+                if (!framed) {
+                    pending.writeBytes(Bytes.littleEndian(Long.reverseBytes((long) fptType(field) << 32 | length), 8));
+                }
+            }
             case DBT_3, ADM -> {}
         }
-        pending.write(memo, start, length);
+        int skipped = framed ? TypedMemo.MARK_LENGTH : 0;
+        pending.write(memo, start + skipped, length - skipped);
         if (memos.format() == MemoFormat.DBT_3) {
             pending.write(MemoFormat.DBT_3_END);
             pending.write(MemoFormat.DBT_3_END);
@@ -92,10 +98,7 @@ final class MemoAppender {
     }
 
     private static int fptType(Field field) {
-        return switch (field.column().nativeType().charAt(0)) {
-            case 'P' -> 0;
-            case 'G' -> 2;
-            default -> 1;
-        };
+        // Not 2, "object", for a general field: Harbour calls that corrupt.
+        return field.column().nativeType().startsWith("P") ? 0 : 1;
     }
 }

@@ -3,7 +3,9 @@ package dev.millrace.xbase.table;
 import dev.millrace.change.Bytes;
 import dev.millrace.change.Code;
 import dev.millrace.change.ColumnType;
+import dev.millrace.change.Encoding;
 import dev.millrace.change.ProblemException;
+import dev.millrace.change.TypedMemo;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -13,6 +15,9 @@ final class MemoReader {
     private static final int LARGEST_WINDOW = 256 << 10;
     private static final int FPT_TEXT = 1;
     private static final int FPT_OBJECT = 2;
+    private static final int FPT_FREE_LIST = 1000;
+    private static final int FPT_FREE = 1001;
+    private static final int FPT_LAST_TYPE = 32_768;
 
     private final MemoFile memos;
     private int blockSize;
@@ -90,12 +95,26 @@ final class MemoReader {
         select(field, position, MemoFormat.FRAME);
         int type = Integer.reverseBytes((int) Bytes.unsigned(window, start, 4));
         int size = Integer.reverseBytes((int) Bytes.unsigned(window, start + 4, 4));
-        int highest = field.column().type() == ColumnType.BLOB ? FPT_OBJECT : FPT_TEXT;
         // Zeros are a hole that a crash left, not an empty picture.
-        if (type < 0 || type > highest || (type == 0 && size == 0)) {
-            throw damaged(field, "has free space, or an array or number, where column %s expects a memo");
+        if (type < 0
+                || type > FPT_LAST_TYPE
+                || type == FPT_FREE_LIST
+                || type == FPT_FREE
+                || size < 0
+                || (type == 0 && size == 0)) {
+            throw damaged(field, "has free space or rubbish where column %s expects a memo");
         }
-        select(field, position + MemoFormat.FRAME, size);
+        if (type <= (field.column().type() == ColumnType.BLOB ? FPT_OBJECT : FPT_TEXT)) {
+            select(field, position + MemoFormat.FRAME, size);
+        } else if (field.column().encoding() == Encoding.EXACT_TEXT) {
+            select(field, position, MemoFormat.FRAME + (long) size);
+            window = TypedMemo.cell(window, start, length);
+            windowLength = 0;
+            start = 0;
+            length = window.length;
+        } else {
+            throw damaged(field, "has an array or number where column %s expects bytes or Unicode text");
+        }
     }
 
     private void findUpToEndMark(Field field, long position) throws IOException {

@@ -4,6 +4,7 @@ import dev.millrace.change.Bytes;
 import dev.millrace.change.ColumnType;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
+import dev.millrace.change.TypedMemo;
 import dev.millrace.change.Values;
 import java.io.IOException;
 import java.util.Arrays;
@@ -75,6 +76,10 @@ final class RecordWriter {
             return;
         }
         int length = row.length(column);
+        if (TypedMemo.isOne(row.bytes(), row.start(column), length)
+                && !(field.isMemo() && MemoFormat.of(layout.dialect()) == MemoFormat.FPT)) {
+            throw unfit(field, "it is an array or number, which only a memo in an FPT file can hold");
+        }
         if (field.isMemo()) {
             writeMemo(field, row.bytes(), row.start(column), length, records, at);
             return;

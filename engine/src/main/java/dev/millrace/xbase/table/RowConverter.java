@@ -13,6 +13,7 @@ final class RowConverter {
     private @Nullable TableSchema source;
     // Per column of the table, its position in the source, or -1.
     private int[] positions = new int[0];
+    private boolean alike;
 
     RowConverter(TableSchema table) {
         this.table = table;
@@ -26,9 +27,10 @@ final class RowConverter {
             positions = table.columns().stream()
                     .mapToInt(column -> row.schema().positionOf(column.name()))
                     .toArray();
+            alike = row.schema().columns().equals(table.columns()) && CodePages.sharesBytes(row.schema(), table);
             source = row.schema();
         }
-        if (row.schema().columns().equals(table.columns()) && CodePages.sharesBytes(row.schema(), table)) {
+        if (alike) {
             return row.as(table);
         }
         RowBuilder converted = new RowBuilder(table);

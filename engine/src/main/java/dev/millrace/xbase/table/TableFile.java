@@ -287,7 +287,7 @@ public final class TableFile implements Closeable {
     }
 
     private byte[] withEndMark(byte[] records) {
-        if (layout.dialect() == Dialect.ADT) {
+        if (!layout.hasEndMark()) {
             return records;
         }
         byte[] marked = Arrays.copyOf(records, records.length + 1);

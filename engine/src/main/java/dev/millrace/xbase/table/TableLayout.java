@@ -135,6 +135,11 @@ public final class TableLayout {
         return nullBytes;
     }
 
+    /** A table with no fields gets none from us, since Harbour would count it as a record. */
+    boolean hasEndMark() {
+        return dialect != Dialect.ADT && recordLength > 1;
+    }
+
     int countOffset() {
         return dialect == Dialect.ADT ? AdtHeader.COUNT : DbfHeader.COUNT;
     }

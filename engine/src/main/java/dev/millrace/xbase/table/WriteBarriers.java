@@ -34,7 +34,10 @@ final class WriteBarriers {
     }
 
     private static boolean showsAdvantage(TableFile table, @Nullable MemoFile memos) throws IOException {
-        return AdtHeader.showsAdvantage(table.layout())
+        // OpenADS sets bit 2 in the first byte of every record.
+        boolean bareRecord = table.recordCountBySize() > 0 && (table.read(1, 1)[0] & 4) == 0;
+        return bareRecord
+                || AdtHeader.showsAdvantage(table.layout())
                 || (memos != null && memos.format().nextBlock(memos.header()) == 0);
     }
 }

@@ -198,7 +198,7 @@ class ReadingTest {
         }
         Random random = new Random(sample.hashCode());
         int refused = 0;
-        int rounds = Integer.getInteger("fuzz.rounds", 300);
+        int rounds = 300;
         for (int round = 0; round < rounds; round++) {
             for (Path file : files) {
                 byte[] bytes = Files.readAllBytes(file);

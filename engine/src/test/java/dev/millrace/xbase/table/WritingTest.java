@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.api.TableReader;
 import dev.millrace.change.Column;
 import dev.millrace.change.ColumnType;
+import dev.millrace.change.DirtyValueException;
+import dev.millrace.change.Encoding;
 import dev.millrace.change.Json;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowBuilder;
@@ -252,6 +254,34 @@ class WritingTest {
                     .isEqualTo("Łódź|9223372036854775807|-99.99|2024-02-29T10:00:00|true|001a");
             assertThat(table.row(table.read(2, 1), 0).bytes()).containsOnly(0);
         }
+    }
+
+    @Test
+    void anArrayInAMemoIsNoTextButGoesToAnotherFptWhole() throws IOException {
+        TestTables source = TestTables.create(folder.resolve("source/t.dbf"), "NOTES M");
+        source.append("abc");
+        source.append("text");
+        ReadingTest.patch(folder.resolve("source/t.fpt"), 512, 0, 0, 0x03, 0xEA);
+        Row array = source.reader().read(1, 1).getFirst().row();
+
+        copy(source.file());
+
+        assertThat(folder.resolve("t.fpt")).hasSameBinaryContentAs(folder.resolve("source/t.fpt"));
+        assertThatThrownBy(() -> array.value(0)).isInstanceOf(DirtyValueException.class);
+        try (TableFile adt = TableFile.create(DISK, folder.resolve("t.adt"), array.schema())) {
+            assertThatThrownBy(() -> adt.requireFits(array)).hasMessageContaining("FPT");
+        }
+    }
+
+    @Test
+    void aGeneralFieldGetsAMemoTypeThatHarbourAccepts() throws IOException {
+        Column general = new Column("G", ColumnType.BLOB, Encoding.BYTES, 0, 0, false, false, "G");
+        TestTables.create(
+                        DISK, folder.resolve("t.dbf"), new TableSchema("t", List.of(general), List.of(), "", Map.of()))
+                .append((Object) new byte[] {7});
+
+        assertThat(Arrays.copyOfRange(Files.readAllBytes(folder.resolve("t.fpt")), 512, 521))
+                .containsExactly(0, 0, 0, 1, 0, 0, 0, 1, 7);
     }
 
     @Test
