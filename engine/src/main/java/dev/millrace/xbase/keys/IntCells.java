@@ -6,14 +6,14 @@ import java.lang.foreign.ValueLayout;
 import org.jspecify.annotations.Nullable;
 
 /** An array of ints that start at zero. A large one lies outside the heap, and is freed by closing it. */
-final class IntCells implements AutoCloseable {
+public final class IntCells implements AutoCloseable {
     private static final int MOST_ON_HEAP = 2048;
 
     private final @Nullable Arena arena;
     private final MemorySegment cells;
 
     @SuppressWarnings("MustBeClosedChecker") // The arena lives until close().
-    IntCells(long count) {
+    public IntCells(long count) {
         if (count <= MOST_ON_HEAP) {
             arena = null;
             cells = MemorySegment.ofArray(new int[(int) count]);
@@ -23,11 +23,11 @@ final class IntCells implements AutoCloseable {
         }
     }
 
-    int get(long position) {
+    public int get(long position) {
         return cells.getAtIndex(ValueLayout.JAVA_INT, position);
     }
 
-    void set(long position, int value) {
+    public void set(long position, int value) {
         cells.setAtIndex(ValueLayout.JAVA_INT, position, value);
     }
 

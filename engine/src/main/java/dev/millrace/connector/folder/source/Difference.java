@@ -1,0 +1,154 @@
+package dev.millrace.connector.folder.source;
+
+import dev.millrace.change.Change;
+import dev.millrace.change.Row;
+import dev.millrace.change.RowKey;
+import dev.millrace.change.TableSchema;
+import dev.millrace.connector.folder.source.Entries.Fact;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/**
+ * The changes that a finished draft amounts to, by key. Its deletes and its other changes concern different keys, so
+ * that either may be queued first.
+ */
+final class Difference {
+    private final Draft draft;
+    private final Entries entries;
+    private final TableSchema schema;
+    private long lowestMoved = Long.MAX_VALUE;
+    private long highestMoved;
+    private boolean renumbered;
+
+    /** Follows each key to its new record. Refuses a draft in which two records have one key. */
+    Difference(Draft draft) throws IOException {
+        this.draft = draft;
+        this.entries = draft.entries();
+        this.schema = draft.shadow().schema();
+        this.renumbered = draft.counts().records() < draft.shadow().records();
+        for (int entry = 1; entry <= entries.count(); entry++) {
+            if (entries.gains(entry)) {
+                trace(entry);
+            }
+        }
+        // Once records have moved, a new key at an old number says nothing of the row that was there.
+        for (int entry = 1; entry <= entries.count() && !renumbered; entry++) {
+            if (entries.gains(entry) && entries.is(entry, Fact.HAD_ROW) && entries.source(entry) == Entries.NONE) {
+                chain(entry);
+            }
+        }
+    }
+
+    Draft draft() {
+        return draft;
+    }
+
+    TableSchema table() {
+        return schema;
+    }
+
+    /** The shadow's state once the draft is taken. */
+    ShadowState state() {
+        ShadowState state = draft.shadow().state();
+        ShadowState.Renumbering moves = state.renumbering();
+        return state.holding(
+                draft.counts(),
+                highestMoved == 0 ? moves : moves.with(new ShadowState.Renumbering.Span(lowestMoved, highestMoved)));
+    }
+
+    /** The shadow's record numbers of the keys that no record has any more. */
+    BitSet lost() {
+        BitSet lost = new BitSet();
+        for (int entry = 1; entry <= entries.count(); entry++) {
+            if (entries.loses(entry)) {
+                lost.set(Math.toIntExact(entries.record(entry)));
+            }
+        }
+        return lost;
+    }
+
+    /** Whether a key has left its record other than by that record's deletion, as in a key change or a PACK. */
+    boolean displacesKeys() {
+        return IntStream.rangeClosed(1, entries.count()).anyMatch(this::isDisplaced);
+    }
+
+    /** Whether the key would be taken for gone, though nobody was seen to delete its record. */
+    boolean misses(RowKey key) throws IOException {
+        Shadow.Found found = draft.shadow().find(draft.files(), key);
+        int entry = found == null ? Entries.NONE : entries.find(found.record());
+        return entry != Entries.NONE && isDisplaced(entry) && entries.loses(entry);
+    }
+
+    /** Later records first, since those may refer to earlier ones. */
+    void deletes(Consumer<Change> queue) throws IOException {
+        for (int entry = entries.count(); entry >= 1; entry--) {
+            if (entries.loses(entry) && !entries.is(entry, Fact.CHAINED)) {
+                queue.accept(new Change.Delete(draft.before(entry).requireRow()));
+            }
+        }
+        draft.rest();
+    }
+
+    void insertsAndUpdates(Consumer<Change> queue) throws IOException {
+        for (int entry = 1; entry <= entries.count(); entry++) {
+            if (entries.is(entry, Fact.CHAINED)) {
+                // Each link frees the key that the next one takes.
+                int link = entries.source(entry) == Entries.NONE ? entry : Entries.NONE;
+                for (; link != Entries.NONE; link = entries.heir(link)) {
+                    queue.accept(change(entries.is(link, Fact.HAD_ROW) ? link : Entries.NONE, link));
+                }
+            } else if (entries.is(entry, Fact.HAS_ROW) && !entries.is(entry, Fact.SAME_ROW)) {
+                queue.accept(change(entries.is(entry, Fact.SAME_KEY) ? entry : entries.source(entry), entry));
+            }
+        }
+        draft.rest();
+    }
+
+    private Change change(int from, int to) throws IOException {
+        Row after = draft.after(to).requireRow();
+        return from == Entries.NONE
+                ? new Change.Insert(after)
+                : new Change.Update(draft.before(from).requireRow(), after);
+    }
+
+    private boolean isDisplaced(int entry) {
+        return entries.is(entry, Fact.HAD_ROW) && !entries.is(entry, Fact.SAME_KEY) && !entries.is(entry, Fact.STRUCK);
+    }
+
+    private void trace(int entry) throws IOException {
+        long record = entries.record(entry);
+        Row row = draft.after(entry).requireRow();
+        RowKey key = RowKey.of(row);
+        int twin = draft.gainer(key, entry);
+        if (twin != Entries.NONE) {
+            throw new DuplicateKeyException(schema, entries.record(twin), record);
+        }
+        Shadow.Found old = draft.shadow().find(draft.files(), key);
+        if (old == null) {
+            return;
+        }
+        int source = entries.find(old.record());
+        if (source == Entries.NONE || entries.is(source, Fact.SAME_KEY)) {
+            throw new DuplicateKeyException(schema, old.record(), record);
+        }
+        entries.link(source, entry);
+        // A row that was deleted and appended again is always an update, so that it need not restart a load.
+        if (!entries.is(source, Fact.STRUCK)) {
+            boolean same = Arrays.equals(row.bytes(), old.slot().requireRow().bytes());
+            entries.note(entry, Fact.SAME_ROW, same);
+            renumbered |= same;
+            lowestMoved = Math.min(lowestMoved, Math.min(record, old.record()));
+            highestMoved = Math.max(highestMoved, Math.max(record, old.record()));
+        }
+    }
+
+    /** Marks a record that took a fresh key, the one that took its old key, and so on. A swap has no such start. */
+    private void chain(int start) {
+        for (int link = start; link != Entries.NONE; link = entries.heir(link)) {
+            entries.note(link, Fact.CHAINED, true);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+package dev.millrace.connector.folder.source;
+
+import dev.millrace.change.Row;
+import dev.millrace.change.RowKey;
+import dev.millrace.connector.folder.source.Entries.Fact;
+import dev.millrace.disk.Disk;
+import dev.millrace.xbase.keys.KeyIndex;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** What a step would make of one shadow: the records that it replaces, whose new contents wait in the journal. */
+final class Draft implements Closeable {
+    private static final long CUT_OFF = -1;
+
+    private final Shadow shadow;
+    private final Journal journal;
+    private final Entries entries = new Entries();
+    // Entries by the key that they gain.
+    private final KeyIndex gained = new KeyIndex(0);
+    private @Nullable ShadowFiles files;
+    private long records;
+    private long rows;
+    private long unkeyed;
+    private long keptBytes;
+
+    Draft(Shadow shadow, Journal journal) {
+        ShadowState.Counts counts = shadow.state().counts();
+        this.shadow = shadow;
+        this.journal = journal;
+        this.records = counts.records();
+        this.rows = counts.rows();
+        this.unkeyed = counts.unkeyed();
+        this.keptBytes = counts.keptBytes();
+    }
+
+    Shadow shadow() {
+        return shadow;
+    }
+
+    Entries entries() {
+        return entries;
+    }
+
+    ShadowState.Counts counts() {
+        return new ShadowState.Counts(records, rows, unkeyed, keptBytes);
+    }
+
+    /** The shadow's files, which stay open until {@link #rest}. */
+    ShadowFiles files() throws IOException {
+        if (files == null) {
+            files = shadow.open(Disk.Access.READ);
+        }
+        return files;
+    }
+
+    /** Closes the files for now, since a pass may have thousands of drafts. */
+    void rest() throws IOException {
+        ShadowFiles open = files;
+        files = null;
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    /** Gives a record new content. Records that it skips stay gaps until a sweep fills them. */
+    void put(long record, Slot slot) throws IOException {
+        while (records + 1 < record) {
+            put(records + 1, new Slot(shadow.form().gap(), null));
+        }
+        Row row = slot.row();
+        byte[] kept = row != null && shadow.form().hasMemos() ? row.bytes() : new byte[0];
+        replace(record, slot, journal.add(Journal.Kind.RECORD, shadow.state().number(), record, slot.raw(), kept));
+        records = Math.max(records, record);
+    }
+
+    /** Drops the records beyond a count. */
+    void cutTo(long count) throws IOException {
+        Slot nothing = new Slot(shadow.form().gap(), null);
+        for (long record = count + 1; record <= records; record++) {
+            replace(record, nothing, CUT_OFF);
+        }
+        records = Math.min(records, count);
+    }
+
+    /** Where a key is once the draft is taken. */
+    Shadow.@Nullable Found find(RowKey key) throws IOException {
+        int gainer = gainer(key, Entries.NONE);
+        if (gainer != Entries.NONE) {
+            return new Shadow.Found(entries.record(gainer), after(gainer));
+        }
+        Shadow.Found found = shadow.find(files(), key);
+        int entry = found == null ? Entries.NONE : entries.find(found.record());
+        if (entry == Entries.NONE) {
+            return found;
+        }
+        return entries.is(entry, Fact.SAME_KEY) ? new Shadow.Found(entries.record(entry), after(entry)) : null;
+    }
+
+    /** An entry that gains a key, other than a given one. */
+    int gainer(RowKey key, int except) throws IOException {
+        for (long entry = gained.first(key.hash64()); entry != KeyIndex.NONE; entry = gained.next(entry)) {
+            if (entry != except && after((int) entry).hasKey(key)) {
+                return (int) entry;
+            }
+        }
+        return Entries.NONE;
+    }
+
+    Slot before(int entry) throws IOException {
+        return files().slot(entries.record(entry));
+    }
+
+    Slot after(int entry) throws IOException {
+        RecordForm form = shadow.form();
+        byte[] body = journal.read(entries.offset(entry)).body();
+        byte[] raw = Arrays.copyOf(body, form.length());
+        if (!entries.is(entry, Fact.HAS_ROW)) {
+            return new Slot(raw, null);
+        }
+        return new Slot(
+                raw,
+                form.hasMemos()
+                        ? new Row(form.schema(), Arrays.copyOfRange(body, form.length(), body.length))
+                        : files().decoder().row(raw, 0, entries.record(entry)));
+    }
+
+    @Override
+    public void close() throws IOException {
+        entries.close();
+        gained.close();
+        rest();
+    }
+
+    private void replace(long record, Slot slot, long offset) throws IOException {
+        Slot old = record <= shadow.records() ? files().slot(record) : null;
+        int entry = entries.find(record);
+        if (entry != Entries.NONE) {
+            tally(after(entry), -1);
+            gained.remove(entry);
+        } else {
+            entry = entries.add(record);
+            if (old != null) {
+                tally(old, -1);
+                // The rows from before a restructure are kept even where the table has no memos.
+                keptBytes -= shadow.form().hasMemos() ? 0 : files().keptBytes(record);
+            }
+        }
+        tally(slot, 1);
+        entries.reset(entry, offset);
+        Row row = slot.row();
+        Row oldRow = old == null ? null : old.row();
+        entries.note(entry, Fact.HAS_ROW, row != null);
+        if (oldRow != null) {
+            RowKey oldKey = RowKey.of(oldRow);
+            entries.note(entry, Fact.HAD_ROW, true);
+            entries.note(entry, Fact.SAME_KEY, slot.hasKey(oldKey));
+            entries.note(entry, Fact.SAME_ROW, row != null && Arrays.equals(row.bytes(), oldRow.bytes()));
+            entries.note(entry, Fact.STRUCK, files().decoder().isDeleted(slot.raw(), record, oldKey));
+        }
+        if (row != null && entries.gains(entry)) {
+            gained.put(RowKey.of(row).hash64(), entry);
+        }
+    }
+
+    private void tally(Slot slot, int sign) throws IOException {
+        if (slot.row() != null) {
+            rows += sign;
+            keptBytes += shadow.form().hasMemos() ? (long) sign * slot.rowBytes() : 0;
+        } else if (files().decoder().isUnkeyed(slot.raw(), 0)) {
+            unkeyed += sign;
+        }
+    }
+}

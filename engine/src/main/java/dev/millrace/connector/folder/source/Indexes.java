@@ -1,0 +1,55 @@
+package dev.millrace.connector.folder.source;
+
+import dev.millrace.change.ProblemException;
+import dev.millrace.disk.Disk;
+import dev.millrace.xbase.index.IndexTags;
+import dev.millrace.xbase.index.TagDefinition;
+import dev.millrace.xbase.table.TableFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads the index tags of tables, listing each folder once. An index that cannot be read never stops capture. */
+final class Indexes {
+    private static final Logger LOG = LoggerFactory.getLogger(Indexes.class);
+
+    private interface Reading<T> {
+        T from(IndexTags tags, TableFile table) throws IOException;
+    }
+
+    private final Disk disk;
+    private final Map<Path, IndexTags> byFolder = new HashMap<>();
+
+    Indexes(Disk disk) {
+        this.disk = disk;
+    }
+
+    List<TagDefinition> tagsOf(LiveTable table) {
+        return read(table, IndexTags::of).orElse(List.of());
+    }
+
+    Optional<String> traitOf(LiveTable table) {
+        return read(table, IndexTags::traitOf);
+    }
+
+    private <T> Optional<T> read(LiveTable table, Reading<T> reading) {
+        Path folder = Objects.requireNonNull(table.file().path().getParent());
+        try {
+            IndexTags tags = byFolder.get(folder);
+            if (tags == null) {
+                tags = new IndexTags(disk, folder);
+                byFolder.put(folder, tags);
+            }
+            return Optional.of(reading.from(tags, table.file()));
+        } catch (IOException | ProblemException e) {
+            LOG.warn("The indexes of table {} cannot be read: {}", table.name(), e.getMessage());
+            return Optional.empty();
+        }
+    }
+}

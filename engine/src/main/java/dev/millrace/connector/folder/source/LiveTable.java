@@ -1,0 +1,155 @@
+package dev.millrace.connector.folder.source;
+
+import dev.millrace.api.TableEntry;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.RowKey;
+import dev.millrace.disk.Disk;
+import dev.millrace.disk.DiskFile;
+import dev.millrace.replicate.Source;
+import dev.millrace.xbase.lock.LockScheme;
+import dev.millrace.xbase.lock.TableLocks;
+import dev.millrace.xbase.table.TableFile;
+import dev.millrace.xbase.table.TableLayout;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table that other programs may be writing, open for one look. It holds no lock, so that it never refuses a PACK its
+ * exclusive open, and finds out afterwards whether one came between. A failed read is an outage, not an
+ * {@link IOException}: in this package those stand for our own files.
+ */
+final class LiveTable implements AutoCloseable {
+    /** Work on the table's files. */
+    interface Reading<T extends @Nullable Object> {
+        T run() throws IOException;
+    }
+
+    private final Disk disk;
+    private final TableFile table;
+    private final RecordForm form;
+    private final TableLocks locks;
+    private final long records;
+    private final Optional<String> identity;
+
+    private LiveTable(Disk disk, TableFile table, List<String> key, Optional<String> identity) throws IOException {
+        TableLayout layout = table.layout();
+        this.disk = disk;
+        this.table = table;
+        this.identity = identity;
+        this.form = RecordForm.keyed(layout, key);
+        this.locks = LockScheme.ANY.of(table.file(), name(), layout.headerLength(), layout.recordLength());
+        this.records = table.recordCount();
+        // Refuses a file that is shorter than its count, and a missing memo file, before any work is done.
+        if (records > 0) {
+            table.read(records, 1);
+        }
+        table.reader();
+    }
+
+    static LiveTable open(Disk disk, Path file, Source.Published published) {
+        TableEntry entry = published.table();
+        return reading(entry.name(), () -> {
+            Optional<String> identity = disk.stat(file).map(Disk.Stamp::identity);
+            if (identity.isPresent()) {
+                requireShared(disk, file, entry.name());
+            }
+            TableFile table = TableFile.open(disk, file, Disk.Access.READ, entry.name(), entry.encoding());
+            try {
+                return new LiveTable(disk, table, published.identity(), identity);
+            } catch (IOException | RuntimeException e) {
+                table.close();
+                throw e;
+            }
+        });
+    }
+
+    static <T extends @Nullable Object> T reading(String table, Reading<T> reading) {
+        try {
+            return reading.run();
+        } catch (IOException e) {
+            Problem failure = ProblemException.io("read table " + table, e).problem();
+            throw Code.TABLE_UNAVAILABLE.exception(
+                    failure.message(), "Check that its disk is mounted and that no program has it exclusively.");
+        }
+    }
+
+    String name() {
+        return table.schema().name();
+    }
+
+    TableFile file() {
+        return table;
+    }
+
+    /** Its schema lacks the traits that capture adds. */
+    RecordForm form() {
+        return form;
+    }
+
+    /** The header's count when the table was opened. */
+    long records() {
+        return records;
+    }
+
+    void read(long first, int count, byte[] into) {
+        reading(name(), () -> {
+            table.read(first, count, into);
+            return into;
+        });
+    }
+
+    boolean isAnyLocked(long first, long count) {
+        return reading(name(), () -> locks.isAnyLocked(first, count));
+    }
+
+    /** Refuses what was read if a PACK, ZAP or restructure may have come between. */
+    void requireUndisturbed() {
+        boolean same = reading(name(), () -> {
+            if (!disk.stat(table.path()).map(Disk.Stamp::identity).equals(identity)) {
+                return false;
+            }
+            requireShared(disk, table.path(), name());
+            byte[] header = table.file().read(0, table.layout().headerLength());
+            return table.recordCount() >= records
+                    && form.sameRecords(
+                            TableLayout.parse(header, name(), table.schema().charset()));
+        });
+        if (!same) {
+            throw new UnsettledException(name());
+        }
+    }
+
+    /** What to report of a failure in mid-look, which a program at work may have caused. */
+    ProblemException explain(ProblemException failure) {
+        requireUndisturbed();
+        if (failure instanceof DuplicateKeyException duplicate) {
+            // A row that was deleted behind the scan and appended ahead of it is seen twice.
+            Block block = new Block(this, form, 1);
+            Slot one = block.settledRecord(duplicate.one());
+            Slot other = block.settledRecord(duplicate.other());
+            if (one == null || other == null || one.row() == null || !other.hasKey(RowKey.of(one.requireRow()))) {
+                return new UnsettledException(name());
+            }
+        }
+        return failure;
+    }
+
+    @Override
+    public void close() {
+        reading(name(), () -> {
+            table.close();
+            return table;
+        });
+    }
+
+    private static void requireShared(Disk disk, Path file, String name) throws IOException {
+        try (DiskFile probe = disk.open(file, Disk.Access.READ)) {
+            LockScheme.share(probe, false, "table " + name);
+        }
+    }
+}

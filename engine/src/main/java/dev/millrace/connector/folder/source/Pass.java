@@ -1,0 +1,179 @@
+package dev.millrace.connector.folder.source;
+
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.TableSchema;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+
+/** One round over the published tables. The changes that it finds in all of them become one transaction. */
+final class Pass implements Closeable {
+    private final ShadowStore store;
+    private final Traits traits;
+    private final MassDeletes massDeletes;
+    private final Instant now;
+    private final Step step;
+    private final List<Shadow> copies = new ArrayList<>();
+    private final List<String> swept = new ArrayList<>();
+    private final List<Watch> restructured = new ArrayList<>();
+    private final List<Watch> looked = new ArrayList<>();
+    private List<Long> held = new ArrayList<>();
+
+    Pass(ShadowStore store, Traits traits, MassDeletes massDeletes, Instant now) {
+        this.store = store;
+        this.traits = traits;
+        this.massDeletes = massDeletes;
+        this.now = now;
+        this.step = new Step(store);
+    }
+
+    /** Compares a table with its shadow, or makes its first. Its own trouble is left with its watch. */
+    void look(Watch watch, Watch.Need need, boolean thorough) throws IOException {
+        looked.add(watch);
+        attempt(watch, need, table -> {
+            Shadow shadow = store.get(watch.name());
+            if (shadow != null && !shadow.form().readsLike(table.form())) {
+                restructured.add(watch);
+            } else if (shadow == null || !shadow.state().filled()) {
+                RecordForm form = traits.describe(table, shadow == null ? null : shadow.schema(), true);
+                Shadow copy = store.create(form, form.hasMemos());
+                ShadowBuilder.copy(table, copy, held);
+                copies.add(copy);
+                watch.needsDescribing();
+            } else {
+                boolean describe = watch.needsDescribing() || thorough;
+                sweep(
+                        table,
+                        shadow,
+                        need,
+                        describe ? traits.describe(table, shadow.schema(), true).schema() : shadow.schema());
+            }
+        });
+    }
+
+    /**
+     * Takes the records that our own writer changed, or else all that differ in their table. Refuses to take only some
+     * of them, since they are one transaction.
+     */
+    void take(Watch watch, Collection<Long> records, BooleanSupplier maySweep) throws IOException {
+        Shadow shadow = store.get(watch.name());
+        if (shadow == null || !shadow.state().filled() || records.isEmpty()) {
+            return;
+        }
+        held = new ArrayList<>();
+        try (LiveTable table = watch.open()) {
+            if (!shadow.form().readsLike(table.form())) {
+                throw new UnsettledException(watch.name());
+            }
+            Sweep sweep = new Sweep(table, step.draft(shadow), records.size(), held);
+            Difference difference = sweep.only(records).orElse(null);
+            if (difference != null) {
+                step.add(difference);
+            } else {
+                step.discard();
+                sweep(table, shadow, Watch.Need.RECORDS_AND_MEMOS, shadow.schema());
+                if (!maySweep.getAsBoolean()) {
+                    throw new UnsettledException(watch.name());
+                }
+            }
+        }
+        if (!Collections.disjoint(new HashSet<>(held), records)) {
+            throw new UnsettledException(watch.name());
+        }
+    }
+
+    boolean isEmpty() {
+        return looked.isEmpty();
+    }
+
+    /** Makes the next pass do again what this one did. */
+    void abandon() {
+        looked.forEach(Watch::distrust);
+    }
+
+    /** Returns whether a table has been restructured, and is yet to be swept. */
+    boolean commit(TableOrder order) throws IOException {
+        step.commit(order, "", store.replq());
+        store.install(copies);
+        swept.forEach(massDeletes::forget);
+        for (Watch watch : looked) {
+            Shadow shadow = store.get(watch.name());
+            if (shadow != null) {
+                watch.noteBlankKeys(shadow, now);
+            }
+        }
+        boolean more = false;
+        for (Watch watch : restructured) {
+            more |= restructure(watch);
+        }
+        return more;
+    }
+
+    @Override
+    public void close() throws IOException {
+        step.close();
+    }
+
+    private interface Look {
+        void at(LiveTable table) throws IOException;
+    }
+
+    private boolean attempt(Watch watch, Watch.Need need, Look look) throws IOException {
+        held = new ArrayList<>();
+        try (LiveTable table = watch.begin(now, need)) {
+            try {
+                look.at(table);
+            } catch (ProblemException failure) {
+                throw table.explain(failure);
+            }
+            watch.looked(now, held);
+            return true;
+        } catch (ProblemException failure) {
+            watch.failed(now, failure, held);
+            return false;
+        }
+    }
+
+    private void sweep(LiveTable table, Shadow shadow, Watch.Need need, TableSchema schema) throws IOException {
+        Draft draft = step.draft(shadow);
+        try {
+            Difference difference =
+                    new Sweep(table, draft, table.records(), held).all(need == Watch.Need.RECORDS_AND_MEMOS);
+            Problem question = massDeletes.review(difference).orElse(null);
+            if (question != null) {
+                throw new ProblemException(question);
+            }
+            swept.add(table.name());
+            if (draft.entries().count() == 0 && schema.equals(shadow.schema())) {
+                step.discard();
+            } else {
+                step.add(difference);
+                step.redescribe(shadow, schema);
+            }
+        } catch (ProblemException failure) {
+            step.discard();
+            throw failure;
+        }
+    }
+
+    private boolean restructure(Watch watch) throws IOException {
+        Shadow old = Objects.requireNonNull(store.get(watch.name()));
+        Restructure restructure = new Restructure(store, traits);
+        List<Shadow> successor = new ArrayList<>();
+        if (!attempt(
+                watch, Watch.Need.RECORDS_AND_MEMOS, table -> successor.add(restructure.successor(old, table, held)))) {
+            return false;
+        }
+        restructure.commit(old, successor.getFirst());
+        watch.distrust();
+        return true;
+    }
+}

@@ -1,0 +1,282 @@
+package dev.millrace.connector.folder.source;
+
+import com.dynatrace.hash4j.hashing.Hashing;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.disk.Disk;
+import dev.millrace.queue.ReplqGroup;
+import dev.millrace.queue.ReplqPosition;
+import dev.millrace.queue.ReplqRow;
+import dev.millrace.queue.ReplqTail;
+import dev.millrace.queue.record.RecordReader;
+import dev.millrace.queue.record.RecordType;
+import dev.millrace.xbase.table.TableFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes the committed groups of OpenADS's queue, each as one transaction: at first as they stand, and once there are
+ * shadows through those, so that the sweep does not find them again.
+ */
+final class ReplqFeed {
+    private static final Logger LOG = LoggerFactory.getLogger(ReplqFeed.class);
+    private static final int BACKLOG_GROUPS_PER_CALL = 20_000;
+    private static final int GROUPS_PER_CALL = 200;
+
+    private final Disk disk;
+    private final Path file;
+    private final Path stateFolder;
+    private final ShadowStore store;
+    private final Watches watches;
+    private ReplqTail tail;
+    private Bookmark.Replq mark;
+    private long lastRow;
+    private @Nullable Problem obstacle;
+    private boolean behind;
+
+    ReplqFeed(Disk disk, Path file, Path stateFolder, ShadowStore store, Watches watches) {
+        this.disk = disk;
+        this.file = file;
+        this.stateFolder = stateFolder;
+        this.store = store;
+        this.watches = watches;
+        this.mark = store.replq();
+        this.tail = new ReplqTail(disk, file, mark.position());
+        this.lastRow = mark.lastRow();
+    }
+
+    static Path fileOf(Disk disk, Path dictionary) throws IOException {
+        return TableFiles.companion(disk, dictionary, "replq");
+    }
+
+    /** Goes back to what the queue's head says. */
+    void rewind() {
+        mark = store.replq();
+        tail = new ReplqTail(disk, file, mark.position());
+        lastRow = mark.lastRow();
+    }
+
+    /** Why the tables may hold rows that are not committed, so that none may be swept. */
+    Optional<Problem> obstacle() {
+        return Optional.ofNullable(obstacle);
+    }
+
+    /** Returns whether groups are left for another call. */
+    boolean catchUp() throws IOException {
+        long missing = tail.missingLsns();
+        behind = takeGroups();
+        if (tail.missingLsns() > missing) {
+            LOG.warn("{} skips {} LSNs. The sweep finds their changes.", file, tail.missingLsns() - missing);
+        }
+        Problem earlier = obstacle;
+        obstacle = behind ? null : obstacleAt(tail);
+        ReplqPosition end = tail.position();
+        // Aborted groups at the end count as dealt with; the start of an open one does not.
+        if (!behind && end.open().isEmpty() && !end.equals(mark.position())) {
+            mark = mark.at(Math.max(mark.lsn(), end.lsn()), lastRow, end);
+        }
+        if (!behind && obstacle == null) {
+            mark = mark.takenOver();
+        }
+        store.settle(mark);
+        if (!behind && tail.state() == ReplqTail.State.DAMAGED && !Objects.equals(earlier, obstacle)) {
+            // OpenADS cuts off the intact records behind the damage when it next opens the file.
+            tail.copyTo(stateFolder.resolve("damaged-after-%d.replq".formatted(end.lsn())));
+        }
+        return behind;
+    }
+
+    /** Whether no group has been open without committing since {@link #catchUp}, so that a sweep saw no such rows. */
+    boolean stayedClear() {
+        ReplqTail probe = new ReplqTail(disk, file, tail.position());
+        while (probe.next() != null) {
+            // Committed groups are taken by the next call.
+        }
+        return !behind && obstacleAt(probe) == null && !abortsSince(tail.position());
+    }
+
+    /** Goes on past whatever is in the way. The sweep then finds what that had changed. */
+    void passObstacle() throws IOException {
+        while (catchUp()) {
+            // What lies before the obstacle is kept.
+        }
+        if (obstacle == null) {
+            return;
+        }
+        switch (tail.state()) {
+            case DAMAGED, REWRITTEN, LSN_NOT_INCREASING -> tail.skipToEnd();
+            case AT_END, HALF_WRITTEN, BLOCKED_BY_OPEN_GROUP ->
+                tail.position().open().forEach(tail::discard);
+        }
+        ReplqPosition end = tail.position();
+        mark = mark.at(end.lsn(), 0, end).excusing(size());
+        lastRow = 0;
+        store.settle(mark);
+        watches.all().forEach(Watch::distrust);
+        obstacle = null;
+    }
+
+    private boolean takeGroups() throws IOException {
+        try (ReplqImages images = new ReplqImages()) {
+            for (int taken = 0; taken < (mark.takingOver() ? BACKLOG_GROUPS_PER_CALL : GROUPS_PER_CALL); taken++) {
+                ReplqGroup group = tail.next();
+                if (group == null) {
+                    return false;
+                }
+                if (mark.takingOver()) {
+                    if (taken == 0) {
+                        declareTables();
+                    }
+                    takeAsItStands(group, images);
+                } else {
+                    takeThroughShadows(group, images);
+                }
+            }
+            return true;
+        }
+    }
+
+    /** Gives each table a schema, so that the backlog can be applied before any shadow is filled. */
+    private void declareTables() throws IOException {
+        Traits traits = watches.traits();
+        List<Shadow> declared = new ArrayList<>();
+        for (Watch watch : watches.all()) {
+            if (store.get(watch.name()) == null) {
+                try (LiveTable table = watch.open()) {
+                    declared.add(store.create(traits.describe(table, null, false), false));
+                } catch (ProblemException reportedWhenItMatters) {
+                    // Its rows in the backlog try again, and so does the first sweep.
+                }
+            }
+        }
+        store.install(declared);
+    }
+
+    private void takeAsItStands(ReplqGroup group, ReplqImages images) throws IOException {
+        ReplqRow first = group.nextRow();
+        String origin = first == null ? "" : first.origin();
+        store.pass(
+                queue -> {
+                    for (ReplqRow row = first; row != null; row = group.nextRow()) {
+                        Watch watch = watches.get(row.table());
+                        if (!isTwin(row) && watch != null) {
+                            Shadow shadow = declared(watch);
+                            if (shadow != null && ReplqImages.fit(row, shadow.form())) {
+                                images.asItStands(watch, shadow, row).ifPresent(queue);
+                            }
+                        }
+                    }
+                },
+                origin,
+                () -> moveAfter(group));
+    }
+
+    /** Waits out an outage. A table that can never be read is passed over, and has its own trouble. */
+    private @Nullable Shadow declared(Watch watch) {
+        Shadow shadow = store.get(watch.name());
+        if (shadow == null) {
+            try {
+                watch.open().close();
+                throw new UnsettledException(watch.name());
+            } catch (ProblemException failure) {
+                if (failure.code().effect() == Code.Effect.PASSES) {
+                    throw failure;
+                }
+            }
+        }
+        return shadow;
+    }
+
+    private void takeThroughShadows(ReplqGroup group, ReplqImages images) throws IOException {
+        try (Step step = new Step(store)) {
+            Map<Shadow, Draft> drafts = new LinkedHashMap<>();
+            ReplqRow first = group.nextRow();
+            for (ReplqRow row = first; row != null; row = group.nextRow()) {
+                Watch watch = watches.get(row.table());
+                if (watch != null) {
+                    Shadow shadow = store.get(watch.name());
+                    watch.distrust();
+                    if (shadow != null && shadow.state().filled() && ReplqImages.fit(row, shadow.form())) {
+                        images.put(watch, drafts.computeIfAbsent(shadow, step::draft), row);
+                    }
+                }
+            }
+            for (Draft draft : drafts.values()) {
+                if (draft.entries().count() > 0) {
+                    step.add(new Difference(draft));
+                }
+            }
+            step.commit(watches.order(), first == null ? "" : first.origin(), moveAfter(group));
+        }
+    }
+
+    private Bookmark.Replq moveAfter(ReplqGroup group) {
+        mark = mark.at(group.lsn(), lastRow, tail.position());
+        return mark;
+    }
+
+    /** Each article of a table queues the same change, one after the other. */
+    private boolean isTwin(ReplqRow row) {
+        long earlier = lastRow;
+        lastRow = Hashing.xxh3_64()
+                .hashStream()
+                .putString(row.type().name())
+                .putString(row.table().toLowerCase(Locale.ROOT))
+                .putByteArray(Objects.requireNonNullElse(row.before(), new byte[0]))
+                .putByteArray(Objects.requireNonNullElse(row.after(), new byte[0]))
+                .getAsLong();
+        return lastRow == earlier;
+    }
+
+    private @Nullable Problem obstacleAt(ReplqTail end) {
+        Problem problem = end.problem().orElse(null);
+        if (problem != null) {
+            return problem;
+        }
+        List<ReplqPosition.OpenGroup> open = end.position().open();
+        if (open.isEmpty() && (end.state() != ReplqTail.State.HALF_WRITTEN || size() == mark.excusedSize())) {
+            return null;
+        }
+        return Code.TRANSACTION_OPEN.problem(
+                open.isEmpty()
+                        ? "The last record of %s is half written.".formatted(file)
+                        : "The transaction that began at LSN %d of %s has not ended."
+                                .formatted(open.getFirst().lsn(), file),
+                "This goes on by itself when it is finished. If its program has crashed, approve to discard it.");
+    }
+
+    private boolean abortsSince(ReplqPosition from) {
+        try {
+            RecordReader records = RecordReader.detect(disk, file, size()).orElse(null);
+            for (long at = Math.max(0, from.offset());
+                    records != null && records.load(at) == RecordReader.Found.INTACT;
+                    at += records.size()) {
+                if (at > from.offset() && records.type() == RecordType.TX_ABORT) {
+                    return true;
+                }
+            }
+            return false;
+        } catch (IOException e) {
+            throw ProblemException.io("read " + file, e);
+        }
+    }
+
+    private long size() {
+        try {
+            return disk.stat(file).map(Disk.Stamp::size).orElse(0L);
+        } catch (IOException e) {
+            throw ProblemException.io("read " + file, e);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package dev.millrace.connector.folder.source;
+
+import dev.millrace.change.Change;
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
+import dev.millrace.change.RowBuilder;
+import dev.millrace.change.RowKey;
+import dev.millrace.queue.ReplqRow;
+import dev.millrace.queue.record.RecordType;
+import dev.millrace.xbase.table.TableLayout;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the images in OpenADS's queue into changes. It keeps the tables that it fetches memos from open until closed. */
+final class ReplqImages implements AutoCloseable {
+    private final Map<Watch, LiveTable> tables = new HashMap<>();
+    private final Map<Shadow, RecordDecoder> decoders = new HashMap<>();
+
+    /** Whether the images can be read at all. If not, the sweep or a compare finds the change. */
+    static boolean fit(ReplqRow row, RecordForm form) {
+        byte[] before = row.before();
+        byte[] after = row.after();
+        return !form.goesByRecordNumber()
+                && (row.type() == RecordType.DELETE ? before != null || after != null : after != null)
+                && (before == null || before.length == form.length())
+                && (after == null || after.length == form.length());
+    }
+
+    /** The change as the images have it, for a table that has no shadow yet. */
+    Optional<Change> asItStands(Watch watch, Shadow shadow, ReplqRow row) throws IOException {
+        Row before = withMemos(watch, shadow, before(shadow, row), false);
+        Row after =
+                row.type() == RecordType.DELETE ? null : withMemos(watch, shadow, after(shadow, row), before == null);
+        if (before == null) {
+            return Optional.ofNullable(after).map(Change.Insert::new);
+        }
+        return Optional.of(after == null ? new Change.Delete(before) : new Change.Update(before, after));
+    }
+
+    /**
+     * Puts the change into a draft, unless the shadow does not hold what the change started from. Then either a sweep
+     * has captured it already, or the queue has lost an earlier one and the next sweep captures both.
+     */
+    void put(Watch watch, Draft draft, ReplqRow row) throws IOException {
+        Shadow shadow = draft.shadow();
+        byte[] before = before(shadow, row);
+        byte[] after = after(shadow, row);
+        Row oldKey = before == null ? null : decoder(shadow).key(before, 0, 0);
+        Row newKey = decoder(shadow).key(after, 0, 0);
+        long record = draft.counts().records() + 1;
+        if (before != null && oldKey != null) {
+            Shadow.Found found = draft.find(RowKey.of(oldKey));
+            if (found == null
+                    || (row.before() != null
+                            && !Arrays.equals(found.slot().raw(), 1, before.length, before, 1, before.length))) {
+                return;
+            }
+            record = found.record();
+        }
+        if (newKey == null) {
+            if (oldKey != null) {
+                draft.put(record, new Slot(after, null));
+            }
+            return;
+        }
+        Shadow.Found holder = draft.find(RowKey.of(newKey));
+        Row whole = holder == null || holder.record() == record ? fetch(watch, shadow, after) : null;
+        if (whole != null) {
+            draft.put(record, new Slot(after, whole));
+        }
+    }
+
+    @Override
+    public void close() {
+        tables.values().forEach(LiveTable::close);
+    }
+
+    /** The record before the change, or null if there was none. */
+    private static byte @Nullable [] before(Shadow shadow, ReplqRow row) {
+        TableLayout layout = shadow.form().layout();
+        if (row.type() == RecordType.INSERT) {
+            return null;
+        }
+        byte[] record = layout.recordOfImage(Objects.requireNonNullElse(row.before(), row.after()));
+        // An image that was taken after the delete has the mark already.
+        if (row.type() == RecordType.DELETE || row.before() == null) {
+            layout.setDeleted(record, 0, false);
+        }
+        return record;
+    }
+
+    private static byte[] after(Shadow shadow, ReplqRow row) {
+        TableLayout layout = shadow.form().layout();
+        byte[] record = layout.recordOfImage(Objects.requireNonNullElse(row.after(), row.before()));
+        if (row.type() == RecordType.DELETE) {
+            layout.setDeleted(record, 0, true);
+        }
+        return record;
+    }
+
+    /** Memos that are no longer to be had are left unchanged, or blank in a new row. */
+    private @Nullable Row withMemos(Watch watch, Shadow shadow, byte @Nullable [] record, boolean isNew)
+            throws IOException {
+        Row bare = record == null ? null : decoder(shadow).row(record, 0, 0);
+        if (record == null || bare == null || !shadow.form().hasMemos()) {
+            return bare;
+        }
+        Row whole = fetch(watch, shadow, record);
+        if (whole != null) {
+            return whole;
+        }
+        RowBuilder row = new RowBuilder(shadow.schema());
+        for (int column = 0; column < shadow.schema().columns().size(); column++) {
+            if (isNew && bare.isUnchanged(column)) {
+                row.value(null);
+            } else {
+                row.copy(bare, column);
+            }
+        }
+        return row.build();
+    }
+
+    /** The row with the memos that the publisher has now, or null if its pointers lead nowhere. */
+    private @Nullable Row fetch(Watch watch, Shadow shadow, byte[] record) throws IOException {
+        if (!shadow.form().hasMemos()) {
+            return decoder(shadow).row(record, 0, 0);
+        }
+        try {
+            LiveTable table = tables.computeIfAbsent(watch, Watch::open);
+            return shadow.form().readsLike(table.form())
+                    ? LiveTable.reading(
+                            watch.name(),
+                            () -> decoder(shadow).row(record, 0, 0, table.file().reader()))
+                    : null;
+        } catch (ProblemException failure) {
+            // Before the first shadow no sweep would make the loss good, so an outage is waited out.
+            if (!shadow.state().filled() && failure.code().effect() == Code.Effect.PASSES) {
+                throw failure;
+            }
+            return null;
+        }
+    }
+
+    private RecordDecoder decoder(Shadow shadow) {
+        return decoders.computeIfAbsent(shadow, _ -> new RecordDecoder(shadow.form()));
+    }
+}

@@ -1,0 +1,136 @@
+package dev.millrace.connector.folder.source;
+
+import dev.millrace.change.Row;
+import dev.millrace.change.RowKey;
+import dev.millrace.change.TableSchema;
+import dev.millrace.disk.Disk;
+import dev.millrace.xbase.keys.KeyIndex;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** One table as it was last captured. It changes only under the write lock of its {@link ShadowStore}. */
+final class Shadow implements AutoCloseable {
+    /** A row and where it lies. */
+    record Found(long record, Slot slot) {}
+
+    /** Looks at one record, and tells whether to go on. */
+    interface Visitor {
+        boolean visit(long record, byte[] raw, int offset) throws IOException;
+    }
+
+    private final Disk disk;
+    private final Path folder;
+    private ShadowState state;
+    private RecordForm form;
+    // Built on first need: a pass that only changes rows in place has none.
+    private @Nullable KeyIndex index;
+
+    Shadow(Disk disk, Path folder, ShadowState state, RecordForm form) {
+        this.disk = disk;
+        this.folder = folder;
+        this.state = state;
+        this.form = form;
+    }
+
+    ShadowState state() {
+        return state;
+    }
+
+    TableSchema schema() {
+        return state.schema();
+    }
+
+    RecordForm form() {
+        return form;
+    }
+
+    long records() {
+        return state.counts().records();
+    }
+
+    ShadowFiles open(Disk.Access access) throws IOException {
+        return new ShadowFiles(disk, folder, state, form, access);
+    }
+
+    /** Visits the records after one, and returns the last that it visited. */
+    long scan(ShadowFiles files, long after, Visitor visitor) throws IOException {
+        int most = form.recordsPerBlock(records() - after);
+        byte[] block = new byte[most * form.length()];
+        for (long first = after + 1; first <= records(); first += most) {
+            int count = (int) Math.min(most, records() - first + 1);
+            files.readRaw(first, count, block);
+            for (int i = 0; i < count; i++) {
+                if (!visitor.visit(first + i, block, i * form.length())) {
+                    return first + i;
+                }
+            }
+        }
+        return records();
+    }
+
+    @Nullable
+    Found find(ShadowFiles files, RowKey key) throws IOException {
+        KeyIndex keys = index(files);
+        for (long record = keys.first(key.hash64()); record != KeyIndex.NONE; record = keys.next(record)) {
+            Slot slot = files.slot(record);
+            if (slot.hasKey(key)) {
+                return new Found(record, slot);
+            }
+        }
+        return null;
+    }
+
+    void write(ShadowFiles files, long record, byte[] raw, byte[] kept) throws IOException {
+        files.write(record, raw, kept);
+        if (index != null) {
+            file(
+                    index,
+                    record,
+                    RecordForm.isGap(raw, 0) ? null : files.decoder().key(raw, 0, record));
+        }
+    }
+
+    void advance(ShadowState next) {
+        for (long record = records(); index != null && record > next.counts().records(); record--) {
+            index.remove(record);
+        }
+        if (!next.schema().equals(schema())) {
+            form = form.withSchema(next.schema());
+        }
+        state = next;
+    }
+
+    private synchronized KeyIndex index(ShadowFiles files) throws IOException {
+        if (index == null) {
+            KeyIndex built = new KeyIndex(records());
+            try {
+                scan(files, 0, (record, raw, offset) -> {
+                    file(built, record, files.key(record, raw, offset));
+                    return true;
+                });
+            } catch (IOException e) {
+                built.close();
+                throw e;
+            }
+            index = built;
+        }
+        return index;
+    }
+
+    @Override
+    public synchronized void close() {
+        if (index != null) {
+            index.close();
+            index = null;
+        }
+    }
+
+    private static void file(KeyIndex keys, long record, @Nullable Row row) {
+        if (row == null) {
+            keys.remove(record);
+        } else {
+            keys.put(RowKey.of(row).hash64(), record);
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package dev.millrace.connector.folder.source;
+
+import dev.millrace.change.Row;
+import dev.millrace.disk.Disk;
+import dev.millrace.xbase.keys.KeyIndex;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Fills a new shadow from its first record to its last, and refuses a key that comes twice. */
+final class ShadowBuilder implements Closeable {
+    private static final int MOST_HELD = 1000;
+
+    private final Shadow shadow;
+    private final ShadowFiles files;
+    private final DistinctKeys keys;
+    private long rows;
+    private long records;
+    private long unkeyed;
+    private long keptBytes;
+
+    private ShadowBuilder(Shadow shadow, long expected) throws IOException {
+        this.shadow = shadow;
+        this.files = shadow.open(Disk.Access.CREATE);
+        this.keys = new DistinctKeys(expected, record -> files.slot(record).row());
+    }
+
+    /** Copies a live table. Records that are not settled become gaps, and are added to {@code held} if they are rows. */
+    static void copy(LiveTable table, Shadow into, List<Long> held) throws IOException {
+        try (ShadowBuilder builder = new ShadowBuilder(into, table.records())) {
+            for (Block block = new Block(table, into.form(), table.records()); block.next(); ) {
+                if (block.lookAgainAtAll()) {
+                    builder.addWhole(block);
+                    continue;
+                }
+                for (int i = 0; i < block.count(); i++) {
+                    Slot slot = block.settled(i);
+                    if (slot == null && block.key(i) != null) {
+                        held.add(block.first() + i);
+                    }
+                    // Under a lock on the whole table, it would look as if it had lost its rows.
+                    if (held.size() > Math.min(MOST_HELD, table.records() / 2)) {
+                        throw new UnsettledException(table.name());
+                    }
+                    builder.add(slot == null ? new Slot(into.form().gap(), null) : slot);
+                }
+            }
+            table.requireUndisturbed();
+            builder.finish(ShadowState.Renumbering.NONE);
+        }
+    }
+
+    /** Copies another shadow record by record, through a conversion. */
+    static void rewrite(Shadow from, Shadow into, UnaryOperator<Slot> conversion) throws IOException {
+        try (ShadowBuilder builder = new ShadowBuilder(into, from.records());
+                ShadowFiles old = from.open(Disk.Access.READ)) {
+            for (long record = 1; record <= from.records(); record++) {
+                builder.add(conversion.apply(old.slot(record)));
+            }
+            builder.finish(from.state().renumbering());
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        keys.close();
+        files.close();
+    }
+
+    private void addWhole(Block block) throws IOException {
+        byte[] bytes = block.bytes();
+        files.writeRaw(block.first(), block.count(), bytes, block.offset(0));
+        for (int i = 0; i < block.count(); i++) {
+            int offset = block.offset(i);
+            file(files.decoder().key(bytes, offset, records + 1), bytes, offset);
+        }
+    }
+
+    private void add(Slot slot) throws IOException {
+        Row row = slot.row();
+        boolean keep = row != null && (shadow.form().hasMemos() || RecordForm.isGap(slot.raw(), 0));
+        files.write(records + 1, slot.raw(), keep ? slot.requireRow().bytes() : new byte[0]);
+        keptBytes += keep ? slot.rowBytes() : 0;
+        file(row, slot.raw(), 0);
+    }
+
+    private void file(@Nullable Row row, byte[] raw, int offset) throws IOException {
+        records++;
+        if (row == null) {
+            unkeyed += files.decoder().isUnkeyed(raw, offset) ? 1 : 0;
+            return;
+        }
+        rows++;
+        long earlier = keys.add(row, records);
+        if (earlier != KeyIndex.NONE) {
+            throw new DuplicateKeyException(shadow.schema(), earlier, records);
+        }
+    }
+
+    private void finish(ShadowState.Renumbering moves) throws IOException {
+        files.sync();
+        shadow.advance(shadow.state().holding(new ShadowState.Counts(records, rows, unkeyed, keptBytes), moves));
+    }
+}

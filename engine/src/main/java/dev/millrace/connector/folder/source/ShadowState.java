@@ -1,0 +1,69 @@
+package dev.millrace.connector.folder.source;
+
+import dev.millrace.change.TableSchema;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What is known of a shadow besides its files.
+ *
+ * @param number names its files
+ * @param header the table's header in Base64, by which its records are decoded
+ * @param keepsRows whether it has files for rows that their record's bytes do not spell
+ * @param filled false while only the table's shape is known
+ * @param renumbering how the rows' record numbers have moved
+ */
+record ShadowState(
+        long number,
+        TableSchema schema,
+        String header,
+        boolean keepsRows,
+        boolean filled,
+        Counts counts,
+        Renumbering renumbering) {
+
+    /**
+     * What a shadow holds.
+     *
+     * @param unkeyed live records that have content and a blank key
+     * @param keptBytes the part of the file of rows that is in use
+     */
+    record Counts(long records, long rows, long unkeyed, long keptBytes) {
+        static final Counts NONE = new Counts(0, 0, 0, 0);
+    }
+
+    /** The spans of record numbers that the latest moves covered, oldest first, and how many there ever were. */
+    record Renumbering(long count, List<Span> latest) {
+        static final Renumbering NONE = new Renumbering(0, List.of());
+        private static final int MOST_KEPT = 32;
+
+        record Span(long lowest, long highest) {}
+
+        Renumbering with(Span span) {
+            List<Span> spans = new ArrayList<>(latest.subList(latest.size() < MOST_KEPT ? 0 : 1, latest.size()));
+            spans.add(span);
+            return new Renumbering(count + 1, spans);
+        }
+
+        /** Whether a row may have moved past a scan that has read up to a record, since the count was as given. */
+        boolean crossed(long record, long countThen) {
+            long since = count - countThen;
+            return since < 0
+                    || since > latest.size()
+                    || latest.subList(latest.size() - (int) since, latest.size()).stream()
+                            .anyMatch(span -> span.lowest() <= record && record < span.highest());
+        }
+    }
+
+    String name() {
+        return schema.name();
+    }
+
+    ShadowState withSchema(TableSchema newSchema) {
+        return new ShadowState(number, newSchema, header, keepsRows, filled, counts, renumbering);
+    }
+
+    ShadowState holding(Counts newCounts, Renumbering moves) {
+        return new ShadowState(number, schema, header, keepsRows, true, newCounts, moves);
+    }
+}

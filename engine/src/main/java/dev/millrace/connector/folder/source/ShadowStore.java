@@ -1,0 +1,333 @@
+package dev.millrace.connector.folder.source;
+
+import dev.millrace.change.Change;
+import dev.millrace.change.Commit;
+import dev.millrace.change.Json;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.TableSchema;
+import dev.millrace.disk.Disk;
+import dev.millrace.queue.ChangeQueue;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps the shadows at the head of the queue. A step is synced in the journal, then committed and synced in the queue,
+ * then written into the shadows; a crash after any of these is made good from the serial in the queue's last commit.
+ *
+ * <p>One thread at a time writes. Others {@link #read}, and see the shadows only as they are at the head.
+ */
+final class ShadowStore implements AutoCloseable {
+    /** The changes of one transaction. */
+    interface Changes {
+        Changes NONE = _ -> {};
+
+        void emit(Consumer<Change> queue) throws IOException;
+    }
+
+    /** Work on a shadow that stands at a commit. */
+    interface Reading<T> {
+        T from(Shadow shadow, long lsn) throws IOException;
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(ShadowStore.class);
+    private static final long CHECKPOINT_BYTES = 16L << 20;
+    private static final long TOLERATED_WASTE_BYTES = 1L << 20;
+
+    private final Disk disk;
+    private final Path path;
+    private final ChangeQueue queue;
+    private final long replqFrom;
+    private final ReadWriteLock lock = new ReentrantReadWriteLock();
+    private final Set<String> damaged = ConcurrentHashMap.newKeySet();
+    private final Set<String> grown = new LinkedHashSet<>();
+    private ShadowFolder folder;
+    private volatile Bookmark bookmark;
+    private volatile boolean sound = true;
+    private long stepStart;
+    private long shapeChanges;
+    private boolean begun;
+
+    ShadowStore(Disk disk, Path path, ChangeQueue queue, long replqFrom) throws IOException {
+        this.disk = disk;
+        this.path = path;
+        this.queue = queue;
+        this.replqFrom = replqFrom;
+        this.folder = openFolder();
+        this.bookmark = bookmarkAtHead();
+    }
+
+    /** Notes that a step failed half way. Nothing is read or written until {@link #mend} succeeds. */
+    void fail(Exception cause) {
+        sound = false;
+        if (cause instanceof ShadowDamagedException damage) {
+            damaged.add(damage.table());
+        }
+    }
+
+    /** Recovers as after a crash, if there is need, and tells whether there was. */
+    boolean mend() throws IOException {
+        if (sound) {
+            return false;
+        }
+        lock.writeLock().lock();
+        try {
+            queue.abort();
+            queue.sync();
+            folder.close();
+            folder = openFolder();
+            bookmark = bookmarkAtHead();
+            stepStart = 0;
+            shapeChanges++;
+            dropUnless(table -> !damaged.contains(table));
+            damaged.clear();
+            sound = true;
+            return true;
+        } finally {
+            lock.writeLock().unlock();
+        }
+    }
+
+    Bookmark.Replq replq() {
+        return bookmark.replq();
+    }
+
+    Journal journal() {
+        return folder.journal();
+    }
+
+    /** For the writing thread. */
+    @Nullable
+    Shadow get(String table) {
+        return folder.get(table);
+    }
+
+    /** Rises whenever a shadow comes, goes or is replaced. */
+    long shapeChanges() {
+        return shapeChanges;
+    }
+
+    Shadow create(RecordForm form, boolean keepsRows) {
+        return folder.create(form, keepsRows);
+    }
+
+    Optional<TableSchema> schema(String table) {
+        lock.readLock().lock();
+        try {
+            return Optional.ofNullable(folder.get(table)).map(Shadow::schema);
+        } finally {
+            lock.readLock().unlock();
+        }
+    }
+
+    /** Empty if the table has no shadow that can be read just now. */
+    <T> Optional<T> read(String table, Reading<T> reading) {
+        lock.readLock().lock();
+        try {
+            Shadow shadow = folder.get(table);
+            return sound && shadow != null && shadow.state().filled()
+                    ? Optional.of(reading.from(shadow, queue.head().lsn()))
+                    : Optional.empty();
+        } catch (IOException e) {
+            fail(e);
+            throw ProblemException.io("read the shadow of table " + table, e);
+        } finally {
+            lock.readLock().unlock();
+        }
+    }
+
+    /** Puts shadows whose files are synced in the place of any others, with no word to the queue. */
+    void install(List<Shadow> shadows) throws IOException {
+        if (!shadows.isEmpty()) {
+            folder.syncNames();
+            exclusively(() -> {
+                shadows.forEach(folder::put);
+                shapeChanges++;
+                checkpoint();
+            });
+        }
+    }
+
+    void dropUnless(Predicate<String> wanted) throws IOException {
+        List<String> unwanted = folder.all().stream()
+                .map(shadow -> shadow.state().name())
+                .filter(wanted.negate())
+                .toList();
+        if (!unwanted.isEmpty()) {
+            exclusively(() -> {
+                unwanted.forEach(folder::drop);
+                shapeChanges++;
+                checkpoint();
+            });
+        }
+    }
+
+    /** Replaces a shadow by one whose files are synced, together with a transaction. */
+    void replace(Shadow shadow, Changes changes) throws IOException {
+        folder.syncNames();
+        step(List.of(shadow.state()), changes, "", replq());
+        shapeChanges++;
+        checkpoint();
+    }
+
+    /** Takes the records in the journal, with the states that they lead to and their changes, if there are any. */
+    void step(List<ShadowState> states, Changes changes, String origin, Bookmark.Replq replq) throws IOException {
+        boolean queued = emit(changes);
+        Bookmark next = queued ? new Bookmark(bookmark.serial() + 1, replq) : bookmark;
+        Journal journal = journal();
+        for (ShadowState state : states) {
+            journal.add(Journal.Kind.STATE, state.number(), 0, Json.write(state));
+        }
+        long end = journal.add(Journal.Kind.SEAL, 0, next.serial());
+        // A commit may reach the disk before we sync it, so its step must be there first.
+        journal.sync();
+        exclusively(() -> {
+            if (queued) {
+                queue.commit(origin, next.encode());
+                queue.sync();
+                bookmark = next;
+            }
+            journal.add(Journal.Kind.TAKEN, 0, 0);
+            journal.flush();
+            folder.take(stepStart, end);
+        });
+        stepStart = journal.mark().offset();
+        states.stream().filter(ShadowState::keepsRows).forEach(state -> grown.add(state.name()));
+    }
+
+    /** Bounds the journal and the space of old rows. Call it when no shadow waits to be installed. */
+    void tidy() throws IOException {
+        if (stepStart > CHECKPOINT_BYTES) {
+            checkpoint();
+        }
+        for (String table : grown) {
+            Shadow shadow = folder.get(table);
+            if (shadow != null && shadow.state().keepsRows()) {
+                compactIfWasteful(shadow);
+            }
+        }
+        grown.clear();
+    }
+
+    /** Queues changes that move no shadow, if there are any. They count once {@link #settle} has synced them. */
+    void pass(Changes changes, String origin, Supplier<Bookmark.Replq> afterwards) throws IOException {
+        boolean queued = emit(changes);
+        Bookmark.Replq replq = afterwards.get();
+        if (queued) {
+            bookmark = new Bookmark(bookmark.serial(), replq);
+            queue.commit(origin, bookmark.encode());
+        }
+    }
+
+    /** Makes the queue's head say how far OpenADS's queue has been taken. */
+    void settle(Bookmark.Replq replq) {
+        queue.sync();
+        if (queue.head().lsn() == 0 && replq.equals(replq().takenOver())) {
+            // With no commit at all, the first shadow says that the backlog is over.
+            bookmark = new Bookmark(bookmark.serial(), replq);
+        } else if (!replq.equals(replq())) {
+            mark(replq);
+        }
+    }
+
+    /** Commits an empty transaction. */
+    Commit mark(Bookmark.Replq replq) {
+        bookmark = new Bookmark(bookmark.serial(), replq);
+        queue.begin();
+        Commit commit = queue.commit("", bookmark.encode());
+        queue.sync();
+        return commit;
+    }
+
+    @Override
+    public void close() {
+        lock.writeLock().lock();
+        try (ShadowFolder closing = folder) {
+            if (sound && stepStart > 0) {
+                closing.checkpoint(bookmark.serial());
+            }
+        } catch (IOException | ProblemException e) {
+            LOG.warn("The shadows will be rolled forward at the next start: {}", e.getMessage());
+        } finally {
+            sound = false;
+            lock.writeLock().unlock();
+        }
+    }
+
+    private interface Work {
+        void run() throws IOException;
+    }
+
+    private void exclusively(Work work) throws IOException {
+        lock.writeLock().lock();
+        try {
+            work.run();
+        } catch (IOException | RuntimeException e) {
+            fail(e);
+            throw e;
+        } finally {
+            lock.writeLock().unlock();
+        }
+    }
+
+    /** Leaves a transaction open if there were changes. */
+    private boolean emit(Changes changes) throws IOException {
+        begun = false;
+        changes.emit(change -> {
+            if (!begun) {
+                queue.begin();
+                begun = true;
+            }
+            queue.append(change);
+        });
+        return begun;
+    }
+
+    private void checkpoint() throws IOException {
+        folder.checkpoint(bookmark.serial());
+        stepStart = 0;
+    }
+
+    private void compactIfWasteful(Shadow shadow) throws IOException {
+        ShadowState state = shadow.state();
+        long kept = state.counts().keptBytes();
+        long stored = disk.stat(ShadowFiles.pathsOf(path, state).getLast())
+                .map(Disk.Stamp::size)
+                .orElse(0L);
+        if (stored - kept
+                > kept
+                        + TOLERATED_WASTE_BYTES
+                        + (kept == 0 ? 0 : shadow.records() * shadow.form().length())) {
+            Shadow compact = create(shadow.form(), shadow.form().hasMemos() || kept > 0);
+            ShadowBuilder.rewrite(shadow, compact, UnaryOperator.identity());
+            install(List.of(compact));
+        }
+    }
+
+    private ShadowFolder openFolder() throws IOException {
+        return new ShadowFolder(
+                disk,
+                path,
+                queue.id(),
+                Bookmark.of(queue.head()).map(Bookmark::serial).orElse(0L));
+    }
+
+    private Bookmark bookmarkAtHead() {
+        boolean firstMeeting =
+                folder.all().stream().noneMatch(shadow -> shadow.state().filled());
+        return Bookmark.of(queue.head()).orElse(new Bookmark(0, Bookmark.Replq.firstMeeting(replqFrom, firstMeeting)));
+    }
+}

@@ -1,0 +1,69 @@
+package dev.millrace.connector.folder.source;
+
+import dev.millrace.change.TableSchema;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The drafts that become one transaction. */
+final class Step implements Closeable {
+    private final ShadowStore store;
+    private final Journal.Mark start;
+    private final List<Draft> drafts = new ArrayList<>();
+    private final List<Difference> differences = new ArrayList<>();
+    private final Map<String, TableSchema> redescribed = new HashMap<>();
+    private Journal.Mark lastDraft;
+    private boolean committed;
+
+    Step(ShadowStore store) {
+        this.store = store;
+        this.start = store.journal().mark();
+        this.lastDraft = start;
+    }
+
+    Draft draft(Shadow shadow) {
+        lastDraft = store.journal().mark();
+        drafts.add(new Draft(shadow, store.journal()));
+        return drafts.getLast();
+    }
+
+    /** Takes back the draft that was begun last. */
+    void discard() throws IOException {
+        drafts.removeLast().close();
+        store.journal().rewind(lastDraft);
+    }
+
+    void add(Difference difference) throws IOException {
+        differences.add(difference);
+        difference.draft().rest();
+    }
+
+    /** Gives a table that is in the step a schema that differs only in its traits. */
+    void redescribe(Shadow shadow, TableSchema schema) {
+        redescribed.put(shadow.state().name(), schema);
+    }
+
+    void commit(TableOrder order, String origin, Bookmark.Replq replq) throws IOException {
+        if (!differences.isEmpty()) {
+            List<ShadowState> states = differences.stream()
+                    .map(Difference::state)
+                    .map(state -> state.withSchema(redescribed.getOrDefault(state.name(), state.schema())))
+                    .toList();
+            committed = true;
+            store.step(states, order.arrange(differences), origin, replq);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (!committed) {
+            store.journal().rewind(start);
+        }
+        for (Draft draft : drafts) {
+            draft.close();
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package dev.millrace.connector.folder.source;
+
+import dev.millrace.change.TableSchema;
+import dev.millrace.disk.Disk;
+import dev.millrace.xbase.index.TagsTrait;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** Adds to a table's schema what a like target needs and the file does not say. It serves one pass. */
+final class Traits {
+    private static final String EPOCH = "epoch";
+    private static final String FILE = "file";
+    private static final String ORIGIN = "origin";
+
+    private final Path home;
+    private final Collection<Watch> tables;
+    private final Indexes indexes;
+    private @Nullable Path commonFolder;
+
+    /** {@code home} is the dictionary's folder. */
+    Traits(Disk disk, Path home, Collection<Watch> tables) {
+        this.indexes = new Indexes(disk);
+        this.home = home;
+        this.tables = tables;
+    }
+
+    static String epochOf(TableSchema schema) {
+        return schema.traits().getOrDefault(EPOCH, "");
+    }
+
+    /**
+     * The table's form with all its traits.
+     *
+     * @param earlier its schema so far, or null
+     * @param unbroken whether the queue has every change since then
+     */
+    RecordForm describe(LiveTable table, @Nullable TableSchema earlier, boolean unbroken) {
+        TableSchema own = table.form().schema();
+        Path file = table.file().path();
+        Map<String, String> known = earlier == null ? Map.of() : earlier.traits();
+        Map<String, String> traits = new HashMap<>(own.traits());
+        traits.put(ORIGIN, file.toString());
+        // Publishing another table may change the common folder, which must not move the targets' files.
+        traits.put(FILE, file.toString().equals(known.get(ORIGIN)) ? known.getOrDefault(FILE, "") : relative(file));
+        traits.put(
+                EPOCH,
+                earlier != null && unbroken
+                        ? epochOf(earlier)
+                        : Long.toHexString(ThreadLocalRandom.current().nextLong()));
+        indexes.traitOf(table)
+                .or(() -> Optional.ofNullable(known.get(TagsTrait.NAME)))
+                .ifPresent(tags -> traits.put(TagsTrait.NAME, tags));
+        return table.form().withSchema(new TableSchema(own.name(), own.columns(), own.key(), own.charset(), traits));
+    }
+
+    private String relative(Path file) {
+        Path base = file.startsWith(home) ? home : commonFolder();
+        boolean below = base != null && base.getParent() != null && file.startsWith(base);
+        return String.valueOf(base != null && below ? base.relativize(file) : file.getFileName())
+                .replace('\\', '/');
+    }
+
+    /** The folder above all tables that lie outside the dictionary's. */
+    private @Nullable Path commonFolder() {
+        if (commonFolder == null) {
+            List<Path> outside = tables.stream()
+                    .map(Watch::file)
+                    .filter(file -> !file.startsWith(home))
+                    .toList();
+            Path common = outside.isEmpty() ? null : outside.getFirst().getParent();
+            for (Path file : outside) {
+                while (common != null && !file.startsWith(common)) {
+                    common = common.getParent();
+                }
+            }
+            commonFolder = common;
+        }
+        return commonFolder;
+    }
+}

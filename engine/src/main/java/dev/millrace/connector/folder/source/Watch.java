@@ -1,0 +1,247 @@
+package dev.millrace.connector.folder.source;
+
+import dev.millrace.api.SourceHealth;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.disk.Disk;
+import dev.millrace.replicate.Source;
+import dev.millrace.xbase.lock.LockScheme;
+import dev.millrace.xbase.table.TableFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One published table: when to look at it next, and what the last look left behind. None of this is stored. */
+final class Watch {
+    /** How much of a table to compare. */
+    enum Need {
+        NOTHING,
+        RECORDS,
+        RECORDS_AND_MEMOS
+    }
+
+    /** How long a lock or a blank key may stay before it is reported. */
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private final Disk disk;
+    private final Path home;
+    private final Source.Published published;
+    private @Nullable FileWatch table;
+    private @Nullable FileWatch memo;
+    private boolean overdue = true;
+    private boolean described;
+    private Instant comparedAt = Instant.EPOCH;
+    private @Nullable Problem problem;
+    private List<Long> held = List.of();
+    private final Lingering waiting = new Lingering();
+    private final Lingering blankKeys = new Lingering();
+    private long unkeyed;
+
+    Watch(Disk disk, Path home, Source.Published published) {
+        this.disk = disk;
+        this.home = home;
+        this.published = published;
+    }
+
+    Source.Published published() {
+        return published;
+    }
+
+    String name() {
+        return published.table().name();
+    }
+
+    /** Where the table is, or should be. */
+    Path file() {
+        try {
+            return LiveTable.reading(name(), this::locate).file();
+        } catch (ProblemException unreachable) {
+            return home;
+        }
+    }
+
+    long bytes() {
+        return (table == null ? 0 : table.size()) + (memo == null ? 0 : memo.size());
+    }
+
+    /** When it was last compared with its memos. */
+    Instant comparedAt() {
+        return comparedAt;
+    }
+
+    /** Whether its traits are yet to be checked in this run. Asking counts as checking. */
+    boolean needsDescribing() {
+        boolean first = !described;
+        described = true;
+        return first;
+    }
+
+    Need need(Instant now) {
+        try {
+            if (overdue || table == null || (memo != null && memo.mayHaveChanged(now))) {
+                return Need.RECORDS_AND_MEMOS;
+            }
+            boolean changed = table.mayHaveChanged(now);
+            if (problem != null || !held.isEmpty()) {
+                // The last look left differences behind, which may lie in memos.
+                return changed || isAnyReleased() ? Need.RECORDS_AND_MEMOS : Need.NOTHING;
+            }
+            return changed ? Need.RECORDS : Need.NOTHING;
+        } catch (IOException | ProblemException e) {
+            return Need.RECORDS_AND_MEMOS;
+        }
+    }
+
+    /** Opens the table for a look at all of it. */
+    LiveTable begin(Instant now, Need need) {
+        boolean memos = need == Need.RECORDS_AND_MEMOS;
+        comparedAt = memos || memo == null ? now : comparedAt;
+        FileWatch located = LiveTable.reading(name(), () -> {
+            FileWatch found = locate();
+            found.note(now);
+            return found;
+        });
+        LiveTable live = LiveTable.open(disk, located.file(), published);
+        try {
+            Path memoFile = live.file().memoPath().orElse(null);
+            if (memo == null || !memo.file().equals(memoFile)) {
+                memo = memoFile == null ? null : new FileWatch(disk, memoFile);
+            }
+            if (memo != null && memos) {
+                memo.note(now);
+            }
+        } catch (IOException toBeMetInTheLook) {
+            memo = null;
+        }
+        return live;
+    }
+
+    LiveTable open() {
+        return LiveTable.open(disk, LiveTable.reading(name(), this::locate).file(), published);
+    }
+
+    /** Makes the next pass compare everything. */
+    void distrust() {
+        overdue = true;
+    }
+
+    /** A look has ended, with these records left as they were. */
+    void looked(Instant now, List<Long> heldNow) {
+        overdue = false;
+        problem = null;
+        if (Collections.disjoint(new HashSet<>(held), heldNow)) {
+            waiting.clear();
+        }
+        held = heldNow;
+        if (!held.isEmpty()) {
+            waiting.note(
+                    LockScheme.waitingFor("record %d of table %s".formatted(held.getFirst(), name()))
+                            .problem(),
+                    now);
+        }
+    }
+
+    /** A look has come to nothing. */
+    void failed(Instant now, ProblemException failure, List<Long> heldNow) {
+        boolean unsettled = failure instanceof UnsettledException;
+        held = unsettled ? heldNow : List.of();
+        problem = unsettled ? null : failure.problem();
+        // A file that is restored need not be the one that we watch, but costs little to try while it is missing.
+        overdue = held.isEmpty()
+                && (failure.code().effect() == Code.Effect.PASSES
+                        || (failure.code() == Code.MEMO_DAMAGED && memo == null));
+        if (unsettled) {
+            waiting.note(failure.problem(), now);
+        } else {
+            waiting.clear();
+        }
+    }
+
+    /** Holds the table as a look in an earlier run did. */
+    void stillAsks(Problem question) {
+        problem = question;
+    }
+
+    /** Whether the last look was the first to meet a program at work, so that another may get through. */
+    boolean isWorthRetrying() {
+        return waiting.sightings == 1;
+    }
+
+    void noteBlankKeys(Shadow shadow, Instant now) throws IOException {
+        long count = shadow.state().counts().unkeyed();
+        if (count == 0) {
+            blankKeys.clear();
+        } else if (count != unkeyed) {
+            blankKeys.note(
+                    Code.BLANK_KEY.problem(
+                            "Table %s has %d live record(s) with a blank %s, such as record %d. They reach no target."
+                                    .formatted(
+                                            name(),
+                                            count,
+                                            String.join(", ", shadow.schema().keyNames()),
+                                            ShadowReads.firstUnkeyed(shadow)),
+                            "Fill in their keys or delete them."),
+                    now);
+        }
+        unkeyed = count;
+    }
+
+    /** Adds its troubles to a list. A thorough pass has no time to see what stays, and tells all. */
+    void report(Instant now, boolean thorough, List<SourceHealth.Trouble> troubles) {
+        if (problem != null) {
+            troubles.add(new SourceHealth.Trouble(name(), problem));
+        }
+        waiting.report(now, thorough && waiting.sightings > 1, troubles);
+        blankKeys.report(now, thorough, troubles);
+    }
+
+    private FileWatch locate() throws IOException {
+        if (table == null || !disk.exists(table.file())) {
+            Path found = TableFiles.find(disk, home, published.table().path());
+            table = table != null && table.file().equals(found) ? table : new FileWatch(disk, found);
+        }
+        return table;
+    }
+
+    private boolean isAnyReleased() {
+        if (held.isEmpty()) {
+            return false;
+        }
+        try (LiveTable live = open()) {
+            return held.stream().anyMatch(record -> !live.isAnyLocked(record, 1));
+        }
+    }
+
+    /** A problem that is normal for a moment. */
+    private final class Lingering {
+        private @Nullable Problem problem;
+        private Instant since = Instant.EPOCH;
+        private int sightings;
+        private boolean shown;
+
+        void note(Problem found, Instant now) {
+            since = problem == null ? now : since;
+            problem = found;
+            sightings = Math.min(sightings + 1, 2);
+        }
+
+        void clear() {
+            problem = null;
+            sightings = 0;
+            shown = false;
+        }
+
+        void report(Instant now, boolean atOnce, List<SourceHealth.Trouble> troubles) {
+            if (problem != null && (shown || atOnce || FileWatch.apart(since, now, PATIENCE))) {
+                shown = true;
+                troubles.add(new SourceHealth.Trouble(name(), problem));
+            }
+        }
+    }
+}

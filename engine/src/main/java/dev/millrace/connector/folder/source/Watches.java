@@ -1,0 +1,101 @@
+package dev.millrace.connector.folder.source;
+
+import dev.millrace.disk.Disk;
+import dev.millrace.replicate.Source;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The published tables, the order in which to read them, and whose turn it is for a look that nothing prompts. */
+final class Watches {
+    private static final long BACKGROUND_BYTES_PER_MILLI = 2 << 10;
+    private static final Duration SHORTEST_PAUSE = Duration.ofMillis(100);
+    private static final Duration BACKGROUND_PERIOD = Duration.ofSeconds(30);
+
+    private final Disk disk;
+    private final Path home;
+    private final ShadowStore store;
+    private final Map<String, Watch> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private TableOrder order = new TableOrder(List.of());
+    private List<Watch> childrenFirst = List.of();
+    private long orderedAt = -1;
+    private Instant backgroundAt = Instant.EPOCH;
+    private Duration pause = Duration.ZERO;
+
+    Watches(Disk disk, Path home, ShadowStore store) {
+        this.disk = disk;
+        this.home = home;
+        this.store = store;
+    }
+
+    /** Returns the watches that are new. */
+    List<Watch> publish(List<Source.Published> tables) {
+        Map<String, Watch> old = new HashMap<>(byName);
+        List<Watch> added = new ArrayList<>();
+        byName.clear();
+        for (Source.Published table : tables) {
+            Watch watch = old.get(table.table().name());
+            if (watch == null || !watch.published().equals(table)) {
+                watch = new Watch(disk, home, table);
+                added.add(watch);
+            }
+            byName.put(watch.name(), watch);
+        }
+        orderedAt = -1;
+        return added;
+    }
+
+    @Nullable
+    Watch get(String table) {
+        return byName.get(table);
+    }
+
+    Collection<Watch> all() {
+        return byName.values();
+    }
+
+    Traits traits() {
+        return new Traits(disk, home, all());
+    }
+
+    TableOrder order() {
+        if (orderedAt != store.shapeChanges()) {
+            order = new TableOrder(all().stream()
+                    .flatMap(watch -> store.schema(watch.name()).stream())
+                    .toList());
+            childrenFirst = all().stream()
+                    .sorted(Comparator.comparingInt(watch -> -order.depth(watch.name())))
+                    .toList();
+            orderedAt = store.shapeChanges();
+        }
+        return order;
+    }
+
+    /** A pass that reads in this order sees the parent of every child that it sees. */
+    List<Watch> childrenFirst() {
+        order();
+        return childrenFirst;
+    }
+
+    /** Since sizes and times can lie, has the longest unread table compared, and then pauses in proportion. */
+    void spendBackgroundBudget(Instant now) {
+        if (FileWatch.apart(backgroundAt, now, pause)) {
+            Watch oldest = Collections.min(all(), Comparator.comparing(Watch::comparedAt));
+            backgroundAt = now;
+            pause = SHORTEST_PAUSE;
+            if (FileWatch.apart(oldest.comparedAt(), now, BACKGROUND_PERIOD)) {
+                oldest.distrust();
+                pause = pause.plusMillis(oldest.bytes() / BACKGROUND_BYTES_PER_MILLI);
+            }
+        }
+    }
+}
