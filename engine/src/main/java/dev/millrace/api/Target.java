@@ -8,6 +8,7 @@ import dev.millrace.change.TableSchema;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +53,9 @@ public interface Target extends AutoCloseable {
 
     /** Checks a table and changes nothing. Throws if it could not hold an exact copy, or must not be written. */
     Fit inspect(TableSchema table);
+
+    /** Reports, by column, each value of a row that its table would refuse. It follows {@link #inspect}, and does no I/O. */
+    default void checkValues(Row row, BiConsumer<String, Problem> misfit) {}
 
     /** Starts a transaction. It fails with {@code ANOTHER_APPLIER}, by the commit at the latest, unless the stored checkpoint is the one expected. */
     void begin(@Nullable Checkpoint expected);
