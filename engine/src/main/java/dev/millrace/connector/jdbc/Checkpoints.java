@@ -1,0 +1,141 @@
+package dev.millrace.connector.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Code;
+import dev.millrace.change.Json;
+import dev.millrace.change.ProblemException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One subscription's row in the table of checkpoints, which moves by compare-and-set on its serial. */
+final class Checkpoints {
+    static final String TABLE = "millrace_checkpoint";
+    private static final long FORMAT = 1;
+
+    /** The part of a checkpoint that is stored as JSON. */
+    record Notes(Map<String, String> tables) {}
+
+    private final Session session;
+    private final String subscription;
+    private boolean tableSeen;
+
+    Checkpoints(Session session, String subscription) {
+        this.session = session;
+        this.subscription = subscription;
+    }
+
+    /** Waits for a commit that is under way, as one may be whose sender has died or lost its connection. */
+    Optional<Checkpoint> read() {
+        tableSeen = tableExists();
+        if (!tableSeen) {
+            return Optional.empty();
+        }
+        session.dialect().lockCheckpoint(session, subscription);
+        Sql select = new Sql(
+                TABLE,
+                "SELECT format, serial, queue_id, lsn, hash, notes FROM " + TABLE + " WHERE subscription = ?",
+                subscription);
+        return session.query(select.add(session.dialect().waitingRead()), this::checkpoint).stream()
+                .findFirst();
+    }
+
+    /** Makes the table if need be, which must come before the transaction. */
+    void prepare(@Nullable Checkpoint expected) {
+        if (expected != null && tableSeen) {
+            return;
+        }
+        if (!tableExists()) {
+            if (expected != null) {
+                throw moved();
+            }
+            createTable();
+        }
+        tableSeen = true;
+    }
+
+    /** Fails early, so that a second applier is not taken for a clash. */
+    void expect(@Nullable Checkpoint expected) {
+        List<Long> serials = session.query(
+                new Sql(TABLE, "SELECT serial FROM " + TABLE + " WHERE subscription = ?", subscription),
+                row -> row.getLong(1));
+        if (!serials.equals(expected == null ? List.of() : List.of(expected.serial()))) {
+            throw moved();
+        }
+    }
+
+    void move(@Nullable Checkpoint expected, Checkpoint next) {
+        session.dialect().lockCheckpoint(session, subscription);
+        Sql sql = new Sql(
+                TABLE,
+                expected == null
+                        ? "INSERT INTO " + TABLE
+                                + " (format, serial, queue_id, lsn, hash, notes, subscription) VALUES (?, ?, ?, ?, ?, ?, ?)"
+                        : "UPDATE " + TABLE
+                                + " SET format = ?, serial = ?, queue_id = ?, lsn = ?, hash = ?, notes = ? WHERE subscription = ?",
+                FORMAT,
+                next.serial(),
+                next.queueId(),
+                next.lsn(),
+                next.hash(),
+                new String(Json.write(new Notes(next.tables())), UTF_8),
+                subscription);
+        try {
+            if (session.update(expected == null ? sql : sql.add(" AND serial = ?", expected.serial())) != 1) {
+                throw moved();
+            }
+        } catch (Fault.Refusal refusal) {
+            throw refusal.fault == Fault.DUPLICATE ? moved() : refusal;
+        }
+    }
+
+    private boolean tableExists() {
+        return session.dialect().catalog(session).namesLike(TABLE).contains(TABLE);
+    }
+
+    private void createTable() {
+        Dialect dialect = session.dialect();
+        try {
+            session.execute(
+                    TABLE,
+                    "CREATE TABLE IF NOT EXISTS " + TABLE + " (subscription varchar(64) NOT NULL PRIMARY KEY,"
+                            + " format integer NOT NULL, serial bigint NOT NULL, queue_id varchar(255) NOT NULL,"
+                            + " lsn bigint NOT NULL, hash bigint NOT NULL, notes "
+                            + dialect.declare(SqlType.Text.ANY, Dialect.Room.AMPLE) + " NOT NULL)"
+                            + dialect.tableOptions());
+        } catch (Fault.Refusal refusal) {
+            // Another subscription may have made it at the same moment.
+            if (!tableExists()) {
+                throw refusal;
+            }
+        }
+    }
+
+    private Checkpoint checkpoint(ResultSet row) throws SQLException {
+        String what = "The checkpoint in " + session.dialect().place();
+        if (row.getLong("format") > FORMAT) {
+            throw Code.NOT_SUPPORTED.exception(
+                    "%s has format %d, which a later release wrote.".formatted(what, row.getLong("format")),
+                    "Use that release of Millrace.");
+        }
+        return new Checkpoint(
+                row.getLong("serial"),
+                row.getString("queue_id"),
+                row.getLong("lsn"),
+                row.getLong("hash"),
+                Json.read(row.getString("notes").getBytes(UTF_8), Notes.class, what)
+                        .tables());
+    }
+
+    private ProblemException moved() {
+        return Code.ANOTHER_APPLIER.exception(
+                "Another program has moved this subscription's checkpoint in %s."
+                        .formatted(session.dialect().place()),
+                "Make sure that only one Millrace applies this subscription, then resume it.");
+    }
+}

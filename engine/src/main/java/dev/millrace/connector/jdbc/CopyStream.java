@@ -1,0 +1,77 @@
+package dev.millrace.connector.jdbc;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.millrace.change.Row;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+
+/** An open binary COPY into PostgreSQL. The server works on what it has while we encode the next rows. */
+final class CopyStream {
+    private static final byte[] HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(ISO_8859_1);
+    private static final int SEND_BYTES = 64 << 10;
+
+    private final Binding binding;
+    private final CopyBuffer buffer = new CopyBuffer(2 * SEND_BYTES);
+    private final CopyCell[] cells;
+    private final CopyIn copy;
+
+    CopyStream(Connection connection, Binding binding) throws SQLException {
+        this.binding = binding;
+        cells = binding.fields().stream()
+                .map(field -> new CopyCell(binding.schema(), field))
+                .toArray(CopyCell[]::new);
+        copy = connection
+                .unwrap(PGConnection.class)
+                .getCopyAPI()
+                .copyIn("COPY %s (%s) FROM STDIN (FORMAT binary)"
+                        .formatted(
+                                binding.table().sql(),
+                                Sql.list(
+                                        binding.fields(),
+                                        field -> field.column().sql())));
+        buffer.room(HEADER.length).put(HEADER);
+    }
+
+    Binding binding() {
+        return binding;
+    }
+
+    boolean serves(Binding other) {
+        return binding.equals(other);
+    }
+
+    void write(List<Row> rows) throws SQLException {
+        for (Row row : rows) {
+            buffer.room(Short.BYTES).putShort((short) cells.length);
+            for (CopyCell cell : cells) {
+                cell.write(row, buffer);
+            }
+            if (buffer.size() >= SEND_BYTES) {
+                send();
+            }
+        }
+    }
+
+    void end() throws SQLException {
+        buffer.room(Short.BYTES).putShort((short) -1);
+        send();
+        copy.endCopy();
+    }
+
+    void cancel() throws SQLException {
+        if (copy.isActive()) {
+            copy.cancelCopy();
+        }
+    }
+
+    private void send() throws SQLException {
+        ByteBuffer bytes = buffer.room(0);
+        copy.writeToCopy(bytes.array(), bytes.arrayOffset(), bytes.position());
+        bytes.clear();
+    }
+}

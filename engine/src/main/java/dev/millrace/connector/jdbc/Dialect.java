@@ -1,0 +1,144 @@
+package dev.millrace.connector.jdbc;
+
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What differs between the databases. Where a method has a body here, it is the way that two of them share. */
+abstract sealed class Dialect permits PostgresDialect, MariaDbDialect, SqliteDialect {
+    /** How long a server may stay silent before the link counts as dead, unless the address says otherwise. */
+    static final Duration SILENCE = Duration.ofMinutes(2);
+
+    static final Duration CONNECT_WAIT = Duration.ofSeconds(10);
+    /** How long a server keeps the locks of a transaction whose client has gone silent. */
+    static final Duration ABANDONED = Duration.ofMinutes(10);
+
+    /** Where a column must fit. */
+    enum Room {
+        AMPLE,
+        KEY,
+        /** In a row that is too wide to keep all its text within. */
+        CRAMPED
+    }
+
+    // Connecting
+
+    /** Names the database for a person, without the password. */
+    abstract String place();
+
+    /** Unless {@code toWrite}, this creates nothing. */
+    abstract Connection connect(boolean toWrite) throws SQLException;
+
+    /** The statements that a new connection runs first. */
+    abstract List<String> settings();
+
+    boolean isStale(boolean toWrite) {
+        return false;
+    }
+
+    String begin() {
+        return "START TRANSACTION";
+    }
+
+    abstract Fault classify(SQLException failure);
+
+    /** The error's number and the constraint or column at fault, but nothing that may be a value. */
+    abstract String detail(SQLException failure);
+
+    abstract SystemCatalog catalog(Session session);
+
+    /** Keeps a reader of the checkpoint and a commit apart, where {@link #waitingRead} does not. */
+    void lockCheckpoint(Session session, String subscription) {}
+
+    /** The end of a SELECT that waits for whoever is changing its row. */
+    String waitingRead() {
+        return "";
+    }
+
+    // Names and tables
+
+    String quote(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    abstract boolean takesName(String name);
+
+    boolean reservesColumn(String name) {
+        return false;
+    }
+
+    /** The database's name for a type that covers the given one, or its widest. */
+    abstract String declare(SqlType type, Room room);
+
+    String tableOptions() {
+        return "";
+    }
+
+    /** Whether a table can be made or altered within a transaction, and not commit it. */
+    boolean altersInTransaction() {
+        return true;
+    }
+
+    abstract List<String> create(NewTable table);
+
+    abstract List<String> widen(Session session, StoredTable table, StoredColumn column, String declared);
+
+    /** Drops the key of a table that we made, and lets its columns be NULL. */
+    abstract List<String> dropKey(Session session, StoredTable table, List<StoredColumn> key);
+
+    List<String> addKey(Session session, StoredTable table, List<StoredColumn> key) {
+        return List.of("ALTER TABLE %s ADD PRIMARY KEY (%s)".formatted(table.sql(), Sql.list(key, StoredColumn::sql)));
+    }
+
+    /** Whether the primary keys that we make refuse a row in which part of the key is NULL. */
+    boolean keyRefusesNull() {
+        return true;
+    }
+
+    /** Moves a column's counter past {@code highest}, never back, and returns the next number that it will give. */
+    abstract long advance(Session session, StoredTable table, StoredColumn column, long highest);
+
+    // Rows
+
+    boolean holdsNul() {
+        return true;
+    }
+
+    void bind(PreparedStatement statement, int index, @Nullable Object value) throws SQLException {
+        switch (value) {
+            case null -> statement.setNull(index, Types.NULL);
+            case Long number -> statement.setLong(index, number);
+            case Double number -> statement.setDouble(index, number);
+            case BigDecimal number -> statement.setBigDecimal(index, number);
+            case Boolean truth -> statement.setLong(index, truth ? 1 : 0);
+            case byte[] bytes -> statement.setBytes(index, bytes);
+            default -> statement.setString(index, StoredValues.spell(value));
+        }
+    }
+
+    /** An expression for a column whose result is bytes, a number or text that no driver has interpreted. */
+    abstract String readable(StoredColumn column);
+
+    /** Whether an index serves {@code (a, b) > (?, ?)}. */
+    boolean comparesRows() {
+        return true;
+    }
+
+    String insert(StoredTable table, String columns, String values) {
+        return "INSERT INTO %s (%s) VALUES (%s)".formatted(table.sql(), columns, values);
+    }
+
+    String update(StoredTable table) {
+        return "UPDATE " + table.sql();
+    }
+
+    /** Whether rows can go by binary COPY, and whole columns of values as arrays. */
+    boolean worksInSets() {
+        return false;
+    }
+}

@@ -1,0 +1,76 @@
+package dev.millrace.connector.jdbc;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+
+/** Why a database refused a statement, in our own words. A driver's words may quote a row or a password. */
+enum Fault {
+    UNREACHABLE(Code.TARGET_UNREACHABLE, "it does not answer", "Check that it is running, and its address."),
+    BUSY(Code.TARGET_BUSY, "waiting for a lock that another program holds", "Millrace goes on once it is free."),
+    FULL(Code.TARGET_BUSY, "it is out of disk space or memory", "Make room, and Millrace goes on."),
+    LOGIN(Code.LOGIN_FAILED, "it refused the user or the password", "Check both, and that this host may connect."),
+    NO_DATABASE(Code.TARGET_UNFIT, "there is no such database or schema", "Create it, or correct the address."),
+    DAMAGED(Code.TARGET_UNFIT, "it is damaged, or is no database", "Correct the address, or restore a backup."),
+    DENIED(
+            Code.ACCESS_DENIED,
+            "the user lacks a right, or the database is read-only",
+            "Grant the rights to read and write the tables, and to create those that are missing."),
+    RESHAPED(Code.TARGET_BUSY, "another program changed the table meanwhile", "Millrace looks again and goes on."),
+    TOO_WIDE(
+            Code.TARGET_UNFIT,
+            "the row or the key is wider than the database allows",
+            "Publish fewer columns, or choose a shorter key."),
+    IN_USE(
+            Code.TARGET_UNFIT,
+            "a view or constraint depends on what must change",
+            "Drop it, resume, and make it again."),
+    DUPLICATE(Code.TARGET_REFUSED, "a unique constraint refuses the row", Fault.MEND),
+    FOREIGN_KEY(Code.TARGET_REFUSED, "a foreign key refuses the change", Fault.MEND),
+    CONSTRAINT(Code.TARGET_REFUSED, "a constraint or trigger refuses the change", Fault.MEND),
+    MISFIT(
+            Code.VALUE_DOES_NOT_FIT,
+            "a value does not fit its column's type, size or character set",
+            "Change the column so that it holds the value, or change the value."),
+    OTHER(Code.TARGET_REFUSED, "it refused a statement", "Look up the error's number, or see the database's log.");
+
+    private static final String MEND =
+            "Mend the target's rows or the constraint and retry, or edit or skip the change.";
+
+    private final Code code;
+    private final String reason;
+    private final String remedy;
+
+    Fault(Code code, String reason, String remedy) {
+        this.code = code;
+        this.reason = reason;
+        this.remedy = remedy;
+    }
+
+    /** What the standard classes of SQLSTATE mean. */
+    static Fault ofState(String state) {
+        return switch (state.length() < 2 ? "" : state.substring(0, 2)) {
+            case "08" -> UNREACHABLE;
+            case "22" -> MISFIT;
+            case "23", "45", "P0" -> CONSTRAINT;
+            case "28" -> LOGIN;
+            case "3D", "3F" -> NO_DATABASE;
+            case "40" -> BUSY;
+            default -> OTHER;
+        };
+    }
+
+    /** A refusal, for a caller that knows better what it means. */
+    static final class Refusal extends ProblemException {
+        final Fault fault;
+
+        private Refusal(Fault fault, Problem problem) {
+            super(problem);
+            this.fault = fault;
+        }
+    }
+
+    Refusal at(String place, String detail) {
+        return new Refusal(this, code.problem("%s: %s (%s).".formatted(place, reason, detail), remedy));
+    }
+}

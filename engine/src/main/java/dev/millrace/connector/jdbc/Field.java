@@ -1,0 +1,59 @@
+package dev.millrace.connector.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.change.Dirt;
+import dev.millrace.change.DirtyValueException;
+import dev.millrace.change.Encoding;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
+import dev.millrace.change.Values;
+import org.jspecify.annotations.Nullable;
+
+/** One column of a source's rows, and the column of the database that it goes into. */
+record Field(int position, StoredColumn column, boolean holdsNul) {
+
+    /** The cell as the column's type holds it. Throws if it cannot, exactly. */
+    @Nullable
+    Object value(Row row) {
+        if (row.isUnchanged(position)) {
+            throw misfit(row, "the source did not send the value");
+        }
+        Object value = row.value(position);
+        if (value == null) {
+            if (column.required()) {
+                throw misfit(row, "it is blank or null, and the column is NOT NULL");
+            }
+            return null;
+        }
+        if (!holdsNul && value instanceof String text && text.indexOf(0) >= 0) {
+            throw DirtyValueException.of(
+                    Dirt.INNER_NUL, row.schema(), row.schema().column(position));
+        }
+        Object stored = StoredValues.of(column.type(), value);
+        if (stored == null) {
+            throw misfit(row, "its type in the target, %s, would cut or round it".formatted(column.declared()));
+        }
+        return stored;
+    }
+
+    /** The cell as something to look for. A cell that spells no value came from the target, and goes back as it came. */
+    @Nullable
+    Object sought(Row row) {
+        if (!Values.hasValue(row, position)) {
+            return null;
+        }
+        try {
+            return value(row);
+        } catch (DirtyValueException dirty) {
+            if (row.schema().column(position).encoding() != Encoding.PLAIN || dirty.dirt() == Dirt.INNER_NUL) {
+                throw dirty;
+            }
+            return new String(row.bytes(), row.start(position), row.length(position), UTF_8);
+        }
+    }
+
+    private ProblemException misfit(Row row, String reason) {
+        return Values.doesNotFit(row.schema(), row.schema().column(position), reason);
+    }
+}

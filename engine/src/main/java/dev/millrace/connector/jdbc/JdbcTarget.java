@@ -1,0 +1,248 @@
+package dev.millrace.connector.jdbc;
+
+import dev.millrace.api.Guarantee;
+import dev.millrace.api.Target;
+import dev.millrace.change.Change;
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A SQL database as a target. Rows and checkpoint commit in one transaction. */
+final class JdbcTarget implements Target {
+    private final Session session;
+    private final StoredTables tables;
+    private final Checkpoints checkpoints;
+    private final RowSets sets;
+    private final ChangeWriter writer;
+    private final TableBuilder builder;
+    private final int foldFrom;
+    private @Nullable Checkpoint expected;
+
+    JdbcTarget(Session session, String subscriptionId, int foldFrom) {
+        this.session = session;
+        this.foldFrom = foldFrom;
+        tables = new StoredTables(session);
+        checkpoints = new Checkpoints(session, subscriptionId);
+        sets = new RowSets(session, tables);
+        writer = new ChangeWriter(session, tables, sets);
+        builder = new TableBuilder(session, tables);
+    }
+
+    @Override
+    public Guarantee guarantee() {
+        return Guarantee.EXACTLY_ONCE;
+    }
+
+    @Override
+    public boolean keepsBytes() {
+        return false;
+    }
+
+    @Override
+    public Optional<Checkpoint> checkpoint() {
+        beforeReading();
+        return checkpoints.read();
+    }
+
+    @Override
+    public Set<String> disturbedTables() {
+        return Set.of();
+    }
+
+    @Override
+    public Fit inspect(TableSchema table) {
+        beforeReading();
+        return new Inspection(session, table).of(tables.find(table.name()));
+    }
+
+    @Override
+    public void begin(@Nullable Checkpoint expected) {
+        rollback();
+        session.refresh(true);
+        checkpoints.prepare(expected);
+        session.begin();
+        checkpoints.expect(expected);
+        this.expected = expected;
+    }
+
+    @Override
+    public void create(TableSchema table) {
+        writer.flush();
+        builder.create(table);
+    }
+
+    @Override
+    public void load(List<Row> rows) {
+        if (!rows.isEmpty()) {
+            requireTransaction();
+            writer.flush();
+            Binding binding = tables.bind(rows.getFirst().schema());
+            if (binding.key().size() > 1) {
+                rows.forEach(this::admitKey);
+            }
+            sets.insert(tables.bind(binding.schema()), rows);
+        }
+    }
+
+    @Override
+    public void finishLoad(TableSchema table) {
+        writer.flush();
+        builder.finish(table);
+    }
+
+    @Override
+    public void apply(List<Change> changes) {
+        requireTransaction();
+        boolean fold = changes.size() >= foldFrom;
+        for (Change change : changes) {
+            switch (change) {
+                case Change.Insert(Row after) -> writer.insert(admitKey(keyed(after)), fold);
+                case Change.Update(Row before, Row after) -> writer.update(before, admitKey(keyed(after)), fold);
+                case Change.Delete(Row before) -> writer.delete(keyed(before), fold);
+                case Change.Truncate(TableSchema table) -> empty(table);
+                case Change.Alter(TableSchema before, TableSchema after) -> {
+                    writer.flush();
+                    builder.alter(before, after);
+                }
+            }
+        }
+    }
+
+    @Override
+    public void purge(List<Row> keys) {
+        if (!keys.isEmpty()) {
+            requireTransaction();
+            writer.flush();
+            keys.stream()
+                    .collect(Collectors.groupingBy(row -> row.schema().name(), LinkedHashMap::new, Collectors.toList()))
+                    .values()
+                    .forEach(rows -> sets.delete(
+                            tables.require(keyed(rows.getFirst()).schema().name()), rows));
+        }
+    }
+
+    @Override
+    public void flush() {
+        writer.flush();
+        session.endCopy();
+    }
+
+    @Override
+    public void commit(Checkpoint next) {
+        requireTransaction();
+        flush();
+        checkpoints.move(expected, next);
+        session.commit();
+    }
+
+    @Override
+    public void rollback() {
+        writer.discard();
+        tables.forget();
+        session.rollback();
+    }
+
+    @Override
+    public List<Row> find(TableSchema table, List<Row> keys) {
+        if (keys.isEmpty() || !canRead(table)) {
+            return List.of();
+        }
+        if (session.inTransaction()) {
+            builder.finish(table);
+        }
+        RowReader reader = new RowReader(session.dialect(), tables.bind(table));
+        List<Row> found = new ArrayList<>();
+        sets.selecting(reader.select(), keys).forEach(select -> found.addAll(session.query(select, reader)));
+        return found;
+    }
+
+    @Override
+    public Page scan(TableSchema table, String cursor) {
+        return canRead(table) ? new TableScan(session, tables.bind(table), cursor).page() : new Page(List.of(), null);
+    }
+
+    @Override
+    public long count(TableSchema table) {
+        if (!canRead(table)) {
+            return 0;
+        }
+        Sql count = new Sql(
+                table.name(),
+                "SELECT count(*) FROM " + tables.require(table.name()).sql());
+        return session.patiently(() -> session.number(count));
+    }
+
+    @Override
+    public List<String> advanceCounters(TableSchema schema) {
+        if (!canRead(schema)) {
+            return List.of();
+        }
+        StoredTable table = tables.require(schema.name());
+        List<String> lines = new ArrayList<>();
+        for (StoredColumn column : table.columns()) {
+            if (column.counts() && TypeRules.isNumber(column.type())) {
+                Sql highest = new Sql(table.name(), "SELECT max(%s) FROM %s".formatted(column.sql(), table.sql()));
+                long next = session.dialect()
+                        .advance(session, table, column, session.patiently(() -> session.number(highest)));
+                lines.add("The next %s of %s is %d or more.".formatted(column.name(), table.name(), next));
+            }
+        }
+        return lines;
+    }
+
+    @Override
+    public void close() {
+        rollback();
+        session.close();
+    }
+
+    /** DELETE, since TRUNCATE would commit in MariaDB, and in PostgreSQL would show a running report an empty table. */
+    private void empty(TableSchema schema) {
+        writer.flush();
+        tables.find(schema.name())
+                .ifPresent(table ->
+                        session.patiently(() -> session.update(new Sql(table.name(), "DELETE FROM " + table.sql()))));
+    }
+
+    /** Passes a row on once its table has its key. */
+    private Row keyed(Row row) {
+        builder.finish(row.schema());
+        return row;
+    }
+
+    /** Passes a row on once its table can take its key. */
+    private Row admitKey(Row row) {
+        Binding binding = tables.bind(row.schema());
+        if (builder.refusesKeyOf(binding, row)) {
+            writer.flush();
+            builder.loosenKey(binding);
+        }
+        return row;
+    }
+
+    private boolean canRead(TableSchema table) {
+        beforeReading();
+        return tables.find(table.name()).isPresent();
+    }
+
+    private void beforeReading() {
+        writer.flush();
+        if (!session.inTransaction()) {
+            tables.forget();
+            session.refresh(false);
+        }
+    }
+
+    private void requireTransaction() {
+        if (!session.inTransaction()) {
+            throw new IllegalStateException("No transaction is open");
+        }
+    }
+}

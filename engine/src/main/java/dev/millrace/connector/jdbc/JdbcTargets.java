@@ -1,0 +1,52 @@
+package dev.millrace.connector.jdbc;
+
+import dev.millrace.api.Target;
+import dev.millrace.change.Code;
+import dev.millrace.replicate.TargetSpec;
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The way into this connector. */
+public final class JdbcTargets {
+    private static final Pattern ADDRESS = Pattern.compile(
+            "(?:jdbc:)?(?:(postgres(?:ql)?|mariadb)://|sqlite:)(.*)", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+
+    private JdbcTargets() {}
+
+    public static boolean accepts(String address) {
+        return ADDRESS.matcher(address.strip()).matches();
+    }
+
+    /** Connects, and creates nothing until the first transaction. */
+    public static Target open(TargetSpec spec) {
+        return open(spec, Tuning.DEFAULT);
+    }
+
+    /** Connects and disconnects, or throws. */
+    public static void test(TargetSpec spec) {
+        try (Target target = open(spec)) {
+            target.checkpoint();
+        }
+    }
+
+    static Target open(TargetSpec spec, Tuning tuning) {
+        return new JdbcTarget(new Session(dialect(spec, tuning.lockWait())), spec.subscriptionId(), tuning.foldFrom());
+    }
+
+    private static Dialect dialect(TargetSpec spec, Duration lockWait) {
+        Matcher address = ADDRESS.matcher(spec.address().strip());
+        if (!address.matches()) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "The target's address names no database that Millrace knows.",
+                    "Begin it with postgresql://, mariadb:// or sqlite:.");
+        }
+        if (address.group(1) == null) {
+            return new SqliteDialect(spec.base(), address.group(2), lockWait);
+        }
+        ServerAddress server = ServerAddress.parse(address.group(2), spec);
+        return address.group(1).equalsIgnoreCase("mariadb")
+                ? new MariaDbDialect(server, lockWait)
+                : new PostgresDialect(server, lockWait);
+    }
+}

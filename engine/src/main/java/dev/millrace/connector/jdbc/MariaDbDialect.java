@@ -1,0 +1,237 @@
+package dev.millrace.connector.jdbc;
+
+import dev.millrace.change.ColumnType;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** MariaDB. Any statement that makes or alters a table commits. */
+final class MariaDbDialect extends Dialect {
+    private static final int LONGEST_NAME = 64;
+    private static final String EXACT_COLLATION = "utf8mb4_nopad_bin";
+    /** An index takes 3,072 bytes, which is three such columns. */
+    private static final int KEY_TEXT_LENGTH = 255;
+    /** A text that is no longer than this takes less room in the row than a pointer to it. */
+    private static final int SHORT_TEXT = 10;
+    /** Only the end of a message is safe: a value may come before it, and may imitate anything. */
+    private static final Pattern UNIQUE_NAME = Pattern.compile("' for key '([^']*)'\\z");
+
+    private static final Pattern CONSTRAINT_NAME = Pattern.compile("CONSTRAINT `([^`]*)`");
+
+    static {
+        // Its log has statements and error texts, with their values.
+        System.setProperty("mariadb.logging.disable", "true");
+    }
+
+    private final ServerAddress address;
+    private final Duration lockWait;
+
+    MariaDbDialect(ServerAddress address, Duration lockWait) {
+        this.address = address;
+        this.lockWait = lockWait;
+    }
+
+    @Override
+    String place() {
+        return "MariaDB at " + address;
+    }
+
+    @Override
+    Connection connect(boolean toWrite) throws SQLException {
+        Properties properties = address.properties(
+                Map.of(
+                        "connectTimeout", Long.toString(CONNECT_WAIT.toMillis()),
+                        "socketTimeout", Long.toString(SILENCE.toMillis())),
+                Map.of(
+                        "database", address.database(),
+                        "autocommit", "true",
+                        "useServerPrepStmts", "true",
+                        // Either would hide how many rows each statement found.
+                        "useBulkStmts", "false",
+                        "useAffectedRows", "false",
+                        "tinyInt1isBit", "false",
+                        "allowLocalInfile", "false"));
+        return new org.mariadb.jdbc.Driver().connect("jdbc:mariadb://" + address.hosts() + "/", properties);
+    }
+
+    @Override
+    List<String> settings() {
+        return List.of(
+                "SET sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',"
+                        + " max_statement_time = 0, sql_safe_updates = 0, sql_auto_is_null = 0,"
+                        + " innodb_lock_wait_timeout = " + lockWait.toSeconds()
+                        + ", lock_wait_timeout = " + lockWait.toSeconds()
+                        + ", idle_transaction_timeout = " + ABANDONED.toSeconds(),
+                "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+    }
+
+    @Override
+    Fault classify(SQLException failure) {
+        return switch (failure.getErrorCode()) {
+            case 1062, 1586 -> Fault.DUPLICATE;
+            case 1216, 1217, 1451, 1452, 1761, 1762 -> Fault.FOREIGN_KEY;
+            case 1205, 1213, 1317 -> Fault.BUSY;
+            case 1021, 1037, 1041, 1114 -> Fault.FULL;
+            case 1040, 1053, 1203, 1927 -> Fault.UNREACHABLE;
+            case 1045, 1130, 1698, 1820, 4151 -> Fault.LOGIN;
+            case 1036, 1044, 1142, 1143, 1227, 1290, 1792 -> Fault.DENIED;
+            case 1046, 1049 -> Fault.NO_DATABASE;
+            case 1054, 1146, 1412, 1615 -> Fault.RESHAPED;
+            case 1071, 1117, 1118, 1153 -> Fault.TOO_WIDE;
+            case 1553, 1828, 1829, 1832, 1833 -> Fault.IN_USE;
+            case 1265, 1267, 1270, 1271, 1366 -> Fault.MISFIT;
+            case 1364 -> Fault.CONSTRAINT;
+            default -> Fault.ofState(Objects.requireNonNullElse(failure.getSQLState(), ""));
+        };
+    }
+
+    @Override
+    String detail(SQLException failure) {
+        int code = failure.getErrorCode();
+        Matcher name = (code == 1062 ? UNIQUE_NAME : CONSTRAINT_NAME).matcher(String.valueOf(failure.getMessage()));
+        boolean named = (code == 1062 || code == 1451 || code == 1452 || code == 4025) && name.find();
+        return (code > 0 ? "error " + code : "SQLSTATE " + failure.getSQLState())
+                + (named ? ", constraint " + name.group(1) : "");
+    }
+
+    @Override
+    SystemCatalog catalog(Session session) {
+        return new MariaDbCatalog(session);
+    }
+
+    @Override
+    String waitingRead() {
+        return " LOCK IN SHARE MODE";
+    }
+
+    @Override
+    String quote(String name) {
+        return '`' + name.replace("`", "``") + '`';
+    }
+
+    @Override
+    boolean takesName(String name) {
+        return name.length() <= LONGEST_NAME
+                && !name.endsWith(" ")
+                && name.codePoints().allMatch(Character::isBmpCodePoint);
+    }
+
+    @Override
+    String declare(SqlType type, Room room) {
+        return switch (type) {
+            case SqlType.Text text -> sized("varchar", "text", text.limit(), room);
+            case SqlType.Binary bytes -> sized("varbinary", "blob", bytes.limit(), room);
+            case SqlType.Whole whole -> whole.most() <= Integer.MAX_VALUE ? "int" : "bigint";
+            case SqlType.Decimal decimal -> {
+                int scale = Math.min(decimal.scale(), 30);
+                yield "decimal(" + Math.min(decimal.whole() + scale, 65) + "," + scale + ")";
+            }
+            case SqlType.Floating _ -> "double";
+            case SqlType.Logical _ -> "boolean";
+            case SqlType.Temporal(ColumnType kind, int fraction) ->
+                kind == ColumnType.DATE ? "date" : (kind == ColumnType.TIME ? "time(" : "datetime(") + fraction + ")";
+            // Its own UUID type refuses some values, and older servers lack it.
+            case SqlType.Uuid _ -> "char(36)";
+            case SqlType.Flexible _, SqlType.Unsupported _ -> throw new IllegalArgumentException(type.toString());
+        };
+    }
+
+    @Override
+    String tableOptions() {
+        return " ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARACTER SET utf8mb4 COLLATE " + EXACT_COLLATION;
+    }
+
+    @Override
+    boolean altersInTransaction() {
+        return false;
+    }
+
+    @Override
+    List<String> create(NewTable table) {
+        // A table has at most one counter, which must lead an index.
+        int counter = table.counters().stream().findFirst().orElse(-1);
+        String index =
+                counter < 0 || counter == table.schema().key().getFirst() ? "" : ", KEY (" + table.name(counter) + ")";
+        return List.of("CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY (%s)%s)%s COMMENT '%s'"
+                .formatted(
+                        table.sql(),
+                        table.columns(position -> position == counter ? " AUTO_INCREMENT" : ""),
+                        table.key(),
+                        index,
+                        tableOptions(),
+                        StoredTable.OURS));
+    }
+
+    @Override
+    List<String> widen(Session session, StoredTable table, StoredColumn column, String declared) {
+        return List.of("ALTER TABLE " + table.sql() + " " + modify(column, declared, column.required()));
+    }
+
+    @Override
+    List<String> dropKey(Session session, StoredTable table, List<StoredColumn> key) {
+        return table.uniqueOn(key).stream()
+                .map(unique -> "ALTER TABLE %s DROP KEY %s, %s"
+                        .formatted(
+                                table.sql(),
+                                quote(unique.name()),
+                                Sql.list(
+                                        key,
+                                        column -> column.counts()
+                                                ? "ADD KEY IF NOT EXISTS (" + column.sql() + ")"
+                                                : modify(column, column.declared(), false))))
+                .toList();
+    }
+
+    @Override
+    long advance(Session session, StoredTable table, StoredColumn column, long highest) {
+        if (!column.counter().equals(MariaDbCatalog.AUTO_INCREMENT)) {
+            session.execute(table.name(), "DO SETVAL(" + column.counter() + ", " + highest + ")");
+            return session.number(new Sql(table.name(), "SELECT NEXTVAL(" + column.counter() + ") + 1"));
+        }
+        // InnoDB moves its counter past every number that it is given, and allows no way back.
+        return session.number(new Sql(
+                table.name(),
+                "SELECT auto_increment FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?",
+                table.name()));
+    }
+
+    @Override
+    String readable(StoredColumn column) {
+        return switch (column.type()) {
+            // The driver would take a time through this machine's zone, and its gaps.
+            case SqlType.Temporal _, SqlType.Uuid _, SqlType.Floating _ -> "CAST(" + column.sql() + " AS CHAR)";
+            case SqlType.Whole _ -> column.sql() + " + 0";
+            default -> column.sql();
+        };
+    }
+
+    @Override
+    boolean comparesRows() {
+        return false;
+    }
+
+    /** MODIFY drops whatever it does not repeat. */
+    private static String modify(StoredColumn column, String declared, boolean required) {
+        return "MODIFY " + column.sql() + " " + declared
+                + (column.collation().isEmpty() ? "" : " COLLATE " + column.collation())
+                + (required ? " NOT NULL" : " NULL")
+                + (column.fallback().isEmpty() ? "" : " DEFAULT " + column.fallback())
+                + (column.counter().equals(MariaDbCatalog.AUTO_INCREMENT) ? " AUTO_INCREMENT" : "");
+    }
+
+    private static String sized(String inRow, String apart, long limit, Room room) {
+        if (room == Room.KEY) {
+            return inRow + "(" + (limit < SqlType.NO_LIMIT ? limit : KEY_TEXT_LENGTH) + ")";
+        }
+        if (limit == SqlType.NO_LIMIT) {
+            return "long" + apart;
+        }
+        return room == Room.CRAMPED && limit > SHORT_TEXT ? "medium" + apart : inRow + "(" + limit + ")";
+    }
+}

@@ -1,0 +1,144 @@
+package dev.millrace.connector.jdbc;
+
+import dev.millrace.change.Row;
+import dev.millrace.change.RowBuilder;
+import dev.millrace.change.RowKey;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The net effect of many changes to one plain table, by key. It keeps what ordered apply would have asked of the
+ * table, so that it meets the same clashes: whether each key was there at first, and that every value fits.
+ */
+final class NetChanges {
+    private static final class Net {
+        /** Names the key, and is there or not according to {@link #existed}. */
+        final Row first;
+
+        final boolean existed;
+        /** A row that was deleted and inserted again loses what other columns of the target held. */
+        boolean deleted;
+
+        @Nullable
+        Row now;
+
+        Net(Row first, boolean existed) {
+            this.first = first;
+            this.existed = existed;
+        }
+
+        boolean isThere() {
+            return now != null || (existed && !deleted);
+        }
+    }
+
+    private final Binding binding;
+    private final Map<RowKey, Net> nets = new LinkedHashMap<>();
+
+    NetChanges(Binding binding) {
+        this.binding = binding;
+    }
+
+    boolean serves(Binding other) {
+        return binding.equals(other);
+    }
+
+    // Each of these returns false, and notes nothing, if the change clashes with those before it.
+
+    boolean insert(RowKey key, Row row) {
+        Net net = nets.computeIfAbsent(key, _ -> new Net(row, false));
+        if (net.isThere()) {
+            return false;
+        }
+        net.now = row;
+        return true;
+    }
+
+    boolean update(RowKey key, Row after) {
+        Net net = nets.computeIfAbsent(key, _ -> new Net(after, true));
+        if (!net.isThere()) {
+            return false;
+        }
+        Row earlier = superseded(net);
+        net.now = earlier == null ? after : overlay(earlier, after);
+        return true;
+    }
+
+    boolean delete(RowKey key, Row before) {
+        Net net = nets.computeIfAbsent(key, _ -> new Net(before, true));
+        if (!net.isThere()) {
+            return false;
+        }
+        binding.key().forEach(field -> field.value(before));
+        superseded(net);
+        net.now = null;
+        net.deleted = true;
+        return true;
+    }
+
+    void write(RowSets sets) {
+        List<Row> deletes = new ArrayList<>();
+        List<Row> passing = new ArrayList<>();
+        List<Row> inserts = new ArrayList<>();
+        Map<BitSet, List<Row>> updates = new HashMap<>();
+        for (Net net : nets.values()) {
+            if (net.existed && net.deleted) {
+                deletes.add(net.first);
+            }
+            if (net.now == null) {
+                if (!net.existed) {
+                    passing.add(net.first);
+                }
+            } else if (net.existed && !net.deleted) {
+                updates.computeIfAbsent(unchanged(net.now), _ -> new ArrayList<>())
+                        .add(net.now);
+            } else {
+                inserts.add(net.now);
+            }
+        }
+        binding.expect(deletes.size(), sets.delete(binding.table(), deletes));
+        if (sets.hasAny(binding.table(), passing)) {
+            throw binding.keyExists();
+        }
+        for (List<Row> rows : updates.values()) {
+            binding.expect(rows.size(), sets.update(binding, binding.assigned(rows.getFirst()), rows));
+        }
+        if (!inserts.isEmpty()) {
+            sets.insert(binding, inserts);
+        }
+    }
+
+    /** The row that will now never be written, checked as if it were. */
+    private @Nullable Row superseded(Net net) {
+        Row row = net.now;
+        if (row != null) {
+            Binding.values(net.existed && !net.deleted ? binding.assigned(row) : binding.fields(), row);
+        }
+        return row;
+    }
+
+    private static BitSet unchanged(Row row) {
+        BitSet cells = new BitSet();
+        for (int i = 0; i < row.schema().columns().size(); i++) {
+            cells.set(i, row.isUnchanged(i));
+        }
+        return cells;
+    }
+
+    private static Row overlay(Row earlier, Row later) {
+        BitSet unchanged = unchanged(later);
+        if (unchanged.isEmpty()) {
+            return later;
+        }
+        RowBuilder merged = new RowBuilder(later.schema());
+        for (int i = 0; i < later.schema().columns().size(); i++) {
+            merged.copy(unchanged.get(i) ? earlier : later, i);
+        }
+        return merged.build();
+    }
+}

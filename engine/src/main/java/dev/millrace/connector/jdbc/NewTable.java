@@ -1,0 +1,59 @@
+package dev.millrace.connector.jdbc;
+
+import dev.millrace.change.ColumnType;
+import dev.millrace.change.TableSchema;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** A table that we are about to create, in the words of one database. */
+record NewTable(TableSchema schema, Dialect dialect) {
+    /** MariaDB keeps a row within half a page, and counts four bytes for each character. */
+    private static final int ROOMY_ROW_BYTES = 7500;
+
+    String sql() {
+        return dialect.quote(Names.lower(schema.name()));
+    }
+
+    String name(int position) {
+        return dialect.quote(Names.lower(schema.column(position).name()));
+    }
+
+    String key() {
+        return Sql.list(schema.key(), this::name);
+    }
+
+    Dialect.Room room(int position) {
+        if (schema.key().contains(position)) {
+            return Dialect.Room.KEY;
+        }
+        long bytes = schema.columns().stream()
+                .mapToLong(column -> column.type() == ColumnType.TEXT || column.type() == ColumnType.BINARY
+                        ? 4L * column.length() + 2
+                        : 24)
+                .sum();
+        return bytes > ROOMY_ROW_BYTES ? Dialect.Room.CRAMPED : Dialect.Room.AMPLE;
+    }
+
+    /** A column's name and type. */
+    String column(int position) {
+        return name(position) + " " + dialect.declare(SqlType.of(schema.column(position)), room(position));
+    }
+
+    /** Every column, each followed by what {@code more} has for its position. */
+    String columns(IntFunction<String> more) {
+        return IntStream.range(0, schema.columns().size())
+                .mapToObj(position -> column(position) + more.apply(position))
+                .collect(Collectors.joining(", "));
+    }
+
+    /** The positions of the columns that the source numbers by itself. */
+    List<Integer> counters() {
+        return IntStream.range(0, schema.columns().size())
+                .filter(position -> schema.column(position).autoIncrement()
+                        && SqlType.of(schema.column(position)) instanceof SqlType.Whole)
+                .boxed()
+                .toList();
+    }
+}

@@ -1,0 +1,244 @@
+package dev.millrace.connector.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** PostgreSQL. */
+final class PostgresDialect extends Dialect {
+    private static final int LONGEST_NAME_BYTES = 63;
+    private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "xmax", "cmin", "cmax", "ctid");
+    // Held here, since a logger that is collected forgets its level.
+    private static final Logger DRIVER_LOG = Logger.getLogger("org.postgresql");
+
+    static {
+        DRIVER_LOG.setLevel(Level.OFF);
+    }
+
+    private final ServerAddress address;
+    private final Duration lockWait;
+
+    PostgresDialect(ServerAddress address, Duration lockWait) {
+        this.address = address;
+        this.lockWait = lockWait;
+    }
+
+    @Override
+    String place() {
+        return "PostgreSQL at " + address;
+    }
+
+    @Override
+    Connection connect(boolean toWrite) throws SQLException {
+        Properties properties = address.properties(
+                Map.of(
+                        "ApplicationName", "Millrace",
+                        "connectTimeout", Long.toString(CONNECT_WAIT.toSeconds()),
+                        "loginTimeout", Long.toString(2 * CONNECT_WAIT.toSeconds()),
+                        "socketTimeout", Long.toString(SILENCE.toSeconds()),
+                        "tcpKeepAlive", "true"),
+                Map.of("logServerErrorDetail", "false", "reWriteBatchedInserts", "false", "autosave", "never"));
+        // The driver itself looks in .pgpass.
+        String password = System.getenv("PGPASSWORD");
+        if (password != null) {
+            properties.putIfAbsent("password", password);
+        }
+        String url = "jdbc:postgresql://%s/%s".formatted(address.hosts(), URLEncoder.encode(address.database(), UTF_8));
+        Connection connection = new org.postgresql.Driver().connect(url, properties);
+        return Objects.requireNonNull(connection, "The driver does not take the address");
+    }
+
+    @Override
+    List<String> settings() {
+        return List.of("SET lock_timeout = " + lockWait.toMillis()
+                + "; SET idle_in_transaction_session_timeout = " + ABANDONED.toMillis()
+                + "; SET default_transaction_isolation = 'read committed'"
+                + "; SET statement_timeout = 0; SET extra_float_digits = 3"
+                // A plan that was made while a table was small must not scan it once it is large.
+                + "; SET enable_seqscan = off; SET jit = off"
+                + "; SELECT set_config('synchronous_commit', 'local', false)"
+                + " WHERE current_setting('synchronous_commit') = 'off'");
+    }
+
+    @Override
+    Fault classify(SQLException failure) {
+        String state = state(failure);
+        return switch (state) {
+            case "23505" -> Fault.DUPLICATE;
+            case "23503", "23001" -> Fault.FOREIGN_KEY;
+            case "55P03", "55006", "57014" -> Fault.BUSY;
+            case "53100", "53200" -> Fault.FULL;
+            case "53300", "57P01", "57P02", "57P03", "57P05", "25P03" -> Fault.UNREACHABLE;
+            // The driver's own word for a password that was asked for and not given.
+            case "08004" -> Fault.LOGIN;
+            case "42501", "25006" -> Fault.DENIED;
+            case "42P01", "42703", "42P07", "22P03" -> Fault.RESHAPED;
+            case "54000", "54011" -> Fault.TOO_WIDE;
+            case "2BP01", "0A000" -> Fault.IN_USE;
+            default -> failure.getCause() instanceof IOException ? Fault.UNREACHABLE : Fault.ofState(state);
+        };
+    }
+
+    @Override
+    String detail(SQLException failure) {
+        String detail = "SQLSTATE " + state(failure);
+        ServerErrorMessage sent = failure instanceof PSQLException known ? known.getServerErrorMessage() : null;
+        if (sent != null) {
+            detail += sent.getConstraint() == null ? "" : ", constraint " + sent.getConstraint();
+            detail += sent.getColumn() == null ? "" : ", column " + sent.getColumn();
+        }
+        return detail;
+    }
+
+    @Override
+    SystemCatalog catalog(Session session) {
+        return new PostgresCatalog(session);
+    }
+
+    @Override
+    void lockCheckpoint(Session session, String subscription) {
+        // Unlike a row lock, this writes nothing, and covers a row that is being inserted.
+        session.texts(new Sql("", "SELECT pg_advisory_xact_lock(hashtext('millrace'), hashtext(?))", subscription));
+    }
+
+    @Override
+    boolean takesName(String name) {
+        return name.getBytes(UTF_8).length <= LONGEST_NAME_BYTES;
+    }
+
+    @Override
+    boolean reservesColumn(String name) {
+        return SYSTEM_COLUMNS.contains(name);
+    }
+
+    @Override
+    String declare(SqlType type, Room room) {
+        return switch (type) {
+            case SqlType.Text text -> text.limit() < SqlType.NO_LIMIT ? "varchar(" + text.limit() + ")" : "text";
+            case SqlType.Binary _ -> "bytea";
+            case SqlType.Whole whole -> whole.most() <= Integer.MAX_VALUE ? "integer" : "bigint";
+            case SqlType.Decimal(int whole, int scale) ->
+                whole + scale > 1000 ? "numeric" : "numeric(" + (whole + scale) + "," + scale + ")";
+            case SqlType.Floating _ -> "double precision";
+            case SqlType.Logical _ -> "boolean";
+            case SqlType.Temporal temporal -> Names.lower(temporal.kind().name());
+            case SqlType.Uuid _ -> "uuid";
+            case SqlType.Flexible _, SqlType.Unsupported _ -> throw new IllegalArgumentException(type.toString());
+        };
+    }
+
+    /** The key is left for later: building it over all rows is much faster than keeping it up during a load. */
+    @Override
+    List<String> create(NewTable table) {
+        List<Integer> counters = table.counters();
+        String columns = table.columns(position -> counters.contains(position)
+                ? " GENERATED BY DEFAULT AS IDENTITY"
+                : table.schema().key().contains(position) ? " NOT NULL" : "");
+        return List.of(
+                "CREATE TABLE %s (%s)".formatted(table.sql(), columns), comment(table.sql(), StoredTable.KEY_PENDING));
+    }
+
+    @Override
+    List<String> widen(Session session, StoredTable table, StoredColumn column, String declared) {
+        return List.of("ALTER TABLE %s ALTER COLUMN %s TYPE %s%s"
+                .formatted(
+                        table.sql(),
+                        column.sql(),
+                        declared,
+                        column.collation().isEmpty() ? "" : " COLLATE " + column.collation()));
+    }
+
+    @Override
+    List<String> dropKey(Session session, StoredTable table, List<StoredColumn> key) {
+        List<String> statements = new ArrayList<>();
+        table.uniqueOn(key)
+                .ifPresent(unique -> statements.add(
+                        "ALTER TABLE %s DROP CONSTRAINT %s".formatted(table.sql(), quote(unique.name()))));
+        for (StoredColumn column : key) {
+            if (!column.counts()) {
+                statements.add("ALTER TABLE %s ALTER COLUMN %s DROP NOT NULL".formatted(table.sql(), column.sql()));
+            }
+        }
+        statements.add(comment(table.sql(), StoredTable.OURS));
+        return statements;
+    }
+
+    @Override
+    List<String> addKey(Session session, StoredTable table, List<StoredColumn> key) {
+        List<String> statements = new ArrayList<>(super.addKey(session, table, key));
+        statements.add(comment(table.sql(), StoredTable.OURS));
+        return statements;
+    }
+
+    @Override
+    long advance(Session session, StoredTable table, StoredColumn column, long highest) {
+        String sequence = column.counter();
+        session.texts(new Sql(
+                table.name(),
+                "SELECT setval(?::regclass, ?) FROM " + sequence + " WHERE last_value <= ?",
+                sequence,
+                highest,
+                highest));
+        return session.number(new Sql(
+                table.name(),
+                "SELECT last_value + CASE WHEN is_called THEN seqincrement ELSE 0 END FROM " + sequence
+                        + ", pg_sequence WHERE seqrelid = ?::regclass",
+                sequence));
+    }
+
+    @Override
+    boolean holdsNul() {
+        return false;
+    }
+
+    @Override
+    void bind(PreparedStatement statement, int index, @Nullable Object value) throws SQLException {
+        switch (value) {
+            case null -> statement.setNull(index, Types.OTHER);
+            case byte[] bytes -> statement.setBytes(index, bytes);
+            case String[] texts -> statement.setObject(index, texts);
+            // Without a type, the server reads it as that of the column.
+            default -> statement.setObject(index, StoredValues.spell(value), Types.OTHER);
+        }
+    }
+
+    @Override
+    String readable(StoredColumn column) {
+        return column.type() instanceof SqlType.Binary ? column.sql() : column.sql() + "::text";
+    }
+
+    @Override
+    String insert(StoredTable table, String columns, String values) {
+        return "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE VALUES (%s)".formatted(table.sql(), columns, values);
+    }
+
+    @Override
+    boolean worksInSets() {
+        return true;
+    }
+
+    private static String comment(String table, String comment) {
+        return "COMMENT ON TABLE %s IS '%s'".formatted(table, comment);
+    }
+
+    private static String state(SQLException failure) {
+        return Objects.requireNonNullElse(failure.getSQLState(), "");
+    }
+}

@@ -1,0 +1,242 @@
+package dev.millrace.connector.jdbc;
+
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
+import java.sql.BatchUpdateException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One connection and its transaction. No exception of a driver gets past it. */
+final class Session implements AutoCloseable {
+    interface Reader<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    interface Work<T> {
+        T run(Connection connection) throws SQLException;
+    }
+
+    private final Dialect dialect;
+    private @Nullable Connection connection;
+    private @Nullable CopyStream copy;
+    private boolean inTransaction;
+
+    Session(Dialect dialect) {
+        this.dialect = dialect;
+        connect(false);
+    }
+
+    Dialect dialect() {
+        return dialect;
+    }
+
+    boolean inTransaction() {
+        return inTransaction;
+    }
+
+    /** Lets go of a connection that no longer leads to the target, as when its file was replaced. */
+    void refresh(boolean toWrite) {
+        if (!inTransaction && (connection == null || dialect.isStale(toWrite))) {
+            close();
+            connect(toWrite);
+        }
+    }
+
+    void begin() {
+        execute("", dialect.begin());
+        inTransaction = true;
+    }
+
+    void commit() {
+        execute("", "COMMIT");
+        inTransaction = false;
+    }
+
+    void rollback() {
+        try {
+            if (copy != null) {
+                copy.cancel();
+                copy = null;
+            }
+            if (inTransaction && connection != null) {
+                execute("", "ROLLBACK");
+            }
+        } catch (SQLException | ProblemException e) {
+            // Hanging up rolls back too.
+            close();
+        }
+        inTransaction = false;
+    }
+
+    void execute(String table, String sql) {
+        call(table, open -> {
+            try (Statement statement = open.createStatement()) {
+                statement.setEscapeProcessing(false);
+                return statement.execute(sql);
+            }
+        });
+    }
+
+    long update(Sql sql) {
+        return call(sql.table(), open -> {
+            try (PreparedStatement statement = open.prepareStatement(sql.text())) {
+                bind(statement, sql.values());
+                return statement.executeLargeUpdate();
+            }
+        });
+    }
+
+    /** Runs one statement for each list of values, in order, and tells how many rows each touched. */
+    int[] batch(String table, String sql, List<List<@Nullable Object>> rows) {
+        return call(table, open -> {
+            try (PreparedStatement statement = open.prepareStatement(sql)) {
+                for (List<@Nullable Object> values : rows) {
+                    bind(statement, values);
+                    statement.addBatch();
+                }
+                return statement.executeBatch();
+            }
+        });
+    }
+
+    <T> List<T> query(Sql sql, Reader<T> reader) {
+        return call(sql.table(), open -> {
+            try (PreparedStatement statement = open.prepareStatement(sql.text())) {
+                bind(statement, sql.values());
+                try (ResultSet result = statement.executeQuery()) {
+                    List<T> rows = new ArrayList<>();
+                    while (result.next()) {
+                        rows.add(reader.read(result));
+                    }
+                    return rows;
+                }
+            }
+        });
+    }
+
+    List<String> texts(Sql sql) {
+        return query(sql, row -> row.getString(1));
+    }
+
+    /** The number in the first row, or 0 for NULL. */
+    long number(Sql sql) {
+        return query(sql, row -> row.getLong(1)).getFirst();
+    }
+
+    boolean findsAny(Sql select) {
+        return !query(select.add(" LIMIT 1"), _ -> true).isEmpty();
+    }
+
+    /** Runs statements whose time grows with the table, so that the server's silence means nothing. */
+    <T> T patiently(Supplier<T> work) {
+        int usual = call("", open -> limitSilence(open, 0));
+        try {
+            return work.get();
+        } finally {
+            if (connection != null) {
+                call("", open -> limitSilence(open, usual));
+            }
+        }
+    }
+
+    /** Sends rows by COPY, which stays open for more of them until the next statement. */
+    void copy(Binding binding, List<Row> rows) {
+        try {
+            CopyStream stream = copy;
+            if (stream == null || !stream.serves(binding)) {
+                stream = call(binding.table().name(), open -> new CopyStream(open, binding));
+                copy = stream;
+            }
+            stream.write(rows);
+        } catch (SQLException e) {
+            throw failure(binding.table().name(), e);
+        }
+    }
+
+    void endCopy() {
+        CopyStream stream = copy;
+        if (stream != null) {
+            copy = null;
+            try {
+                stream.end();
+            } catch (SQLException e) {
+                throw stream.binding().explain(failure(stream.binding().table().name(), e));
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (connection != null) {
+                connection.close();
+            }
+        } catch (SQLException e) {
+            // It is gone either way.
+        }
+        connection = null;
+        copy = null;
+    }
+
+    private <T> T call(String table, Work<T> work) {
+        endCopy();
+        try {
+            return work.run(connection == null ? connect(false) : connection);
+        } catch (SQLException e) {
+            throw failure(table, e);
+        }
+    }
+
+    private Connection connect(boolean toWrite) {
+        if (inTransaction) {
+            // On a new connection the rest of the transaction would commit by itself.
+            throw Fault.UNREACHABLE.at(dialect.place(), "lost in a transaction");
+        }
+        try {
+            Connection made = dialect.connect(toWrite);
+            connection = made;
+            try (Statement statement = made.createStatement()) {
+                for (String setting : dialect.settings()) {
+                    statement.execute(setting);
+                }
+            }
+            return made;
+        } catch (SQLException e) {
+            close();
+            throw failure("", e);
+        }
+    }
+
+    private void bind(PreparedStatement statement, List<@Nullable Object> values) throws SQLException {
+        for (int i = 0; i < values.size(); i++) {
+            dialect.bind(statement, i + 1, values.get(i));
+        }
+    }
+
+    private Fault.Refusal failure(String table, SQLException thrown) {
+        SQLException cause = thrown instanceof BatchUpdateException && thrown.getCause() instanceof SQLException first
+                ? first
+                : thrown;
+        Fault fault = dialect.classify(cause);
+        if (fault == Fault.UNREACHABLE) {
+            close();
+        }
+        String place = table.isEmpty() || fault == Fault.UNREACHABLE
+                ? dialect.place()
+                : "Table %s in %s".formatted(table, dialect.place());
+        return fault.at(place, dialect.detail(cause));
+    }
+
+    private static int limitSilence(Connection open, int millis) throws SQLException {
+        int before = open.getNetworkTimeout();
+        open.setNetworkTimeout(Runnable::run, millis);
+        return before;
+    }
+}

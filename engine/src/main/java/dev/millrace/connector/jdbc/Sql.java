@@ -1,0 +1,66 @@
+package dev.millrace.connector.jdbc;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A statement in the making: its text, and the values that are bound to it. */
+final class Sql {
+    private final String table;
+    private final StringBuilder text = new StringBuilder();
+    private final List<@Nullable Object> values = new ArrayList<>();
+
+    /** {@code table} is named in errors, unless it is empty. */
+    Sql(String table, String start, Object... values) {
+        this.table = table;
+        add(start, values);
+    }
+
+    /** Adds text, with a value for each question mark in it. */
+    Sql add(String more, Object... moreValues) {
+        text.append(more);
+        Collections.addAll(values, moreValues);
+        return this;
+    }
+
+    Sql add(Sql part) {
+        text.append(part.text);
+        values.addAll(part.values);
+        return this;
+    }
+
+    /** Adds the condition that a column holds a value, which may be NULL. */
+    Sql equal(StoredColumn column, @Nullable Object value) {
+        return value == null ? add(column.sql() + " IS NULL") : add(column.sql() + " = ?", value);
+    }
+
+    Sql assign(StoredColumn column, @Nullable Object value) {
+        values.add(value);
+        return add(column.sql() + " = ?");
+    }
+
+    String table() {
+        return table;
+    }
+
+    String text() {
+        return text.toString();
+    }
+
+    List<@Nullable Object> values() {
+        return values;
+    }
+
+    /** The parts of a list, with commas between. */
+    static <T> String list(Collection<T> items, Function<T, String> spelling) {
+        return items.stream().map(spelling).collect(Collectors.joining(", "));
+    }
+
+    static String marks(int count) {
+        return String.join(", ", Collections.nCopies(count, "?"));
+    }
+}

@@ -1,0 +1,113 @@
+package dev.millrace.connector.jdbc;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads {@code sqlite_schema} and the pragmas. A declared type limits nothing here; it only decides the affinity. */
+record SqliteCatalog(Session session) implements SystemCatalog {
+    private static final Pattern MAY_REFUSE = Pattern.compile("\\b(CHECK|STRICT)\\b", Pattern.CASE_INSENSITIVE);
+
+    @Override
+    public List<String> namesLike(String name) {
+        return session.texts(new Sql(
+                "",
+                "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND length(name) = length(?)",
+                name));
+    }
+
+    @Override
+    public StoredTable describe(String name) {
+        String definition = session.texts(
+                        new Sql(name, "SELECT sql FROM sqlite_schema WHERE name = ? AND type <> 'trigger'", name))
+                .getFirst();
+        boolean triggers = session.findsAny(new Sql(
+                name, "SELECT 1 FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE", name));
+        List<StoredTable.Unique> uniques = new ArrayList<>(uniques(name));
+        // A primary key without an index is the row's own number.
+        boolean numbered = uniques.stream().noneMatch(StoredTable.Unique::primary);
+        List<StoredColumn> columns = session.query(new Sql(name, "SELECT * FROM pragma_table_xinfo(?)", name), row -> {
+            boolean rowid = numbered && row.getInt("pk") > 0;
+            return new StoredColumn(
+                    row.getString("name"),
+                    session.dialect().quote(row.getString("name")),
+                    rowid
+                            ? SqlType.Whole.signed(Long.BYTES)
+                            : type(row.getString("type").toUpperCase(Locale.ROOT)),
+                    row.getString("type"),
+                    "",
+                    rowid || row.getBoolean("notnull"),
+                    row.getInt("hidden") > 0,
+                    Objects.requireNonNullElse(row.getString("dflt_value"), ""),
+                    rowid ? "rowid" : "");
+        });
+        columns.stream()
+                .filter(StoredColumn::counts)
+                .forEach(column -> uniques.add(new StoredTable.Unique("rowid", true, Set.of(column.name()))));
+        return new StoredTable(
+                name,
+                session.dialect().quote(name),
+                columns,
+                uniques,
+                definition.contains(StoredTable.OURS) ? StoredTable.OURS : "",
+                StoredTable.Trait.those(
+                        !definition.startsWith("CREATE TABLE"),
+                        triggers,
+                        MAY_REFUSE.matcher(definition).find(),
+                        false));
+    }
+
+    @Override
+    public List<String> linkedTables() {
+        String keys = " FROM sqlite_schema s, pragma_foreign_key_list(s.name) k WHERE s.type = 'table'";
+        return session.texts(new Sql("", "SELECT s.name" + keys + " UNION SELECT k.\"table\"" + keys));
+    }
+
+    /** No pragma tells a column's collation, but a UNION goes by that of its first part. */
+    @Override
+    public boolean mergesKeys(StoredTable table, StoredColumn column, boolean spacesCount) {
+        Sql distinct = new Sql(
+                table.name(),
+                "SELECT %s FROM %s WHERE 0 UNION VALUES ('a'), ('A'), (?)".formatted(column.sql(), table.sql()),
+                spacesCount ? "a " : "b");
+        return session.texts(distinct).size() < 3;
+    }
+
+    private List<StoredTable.Unique> uniques(String table) {
+        record Index(String name, boolean primary, boolean partial) {}
+        List<Index> indexes = session.query(
+                new Sql(table, "SELECT name, origin = 'pk', partial FROM pragma_index_list(?) WHERE \"unique\"", table),
+                row -> new Index(row.getString(1), row.getBoolean(2), row.getBoolean(3)));
+        return indexes.stream()
+                .map(index -> {
+                    List<String> columns = session.texts(new Sql(
+                            table,
+                            "SELECT iif(name NOT NULL AND upper(coll) = 'BINARY', name, '') FROM pragma_index_xinfo(?) WHERE key",
+                            index.name()));
+                    boolean plain = !index.partial() && !columns.contains("");
+                    return new StoredTable.Unique(
+                            index.name(), index.primary(), plain ? Set.copyOf(columns) : Set.of());
+                })
+                .toList();
+    }
+
+    /** The order of these questions is SQLite's own. */
+    private static SqlType type(String declared) {
+        if (declared.contains("INT")) {
+            return new SqlType.Flexible(false);
+        }
+        if (Stream.of("CHAR", "CLOB", "TEXT").anyMatch(declared::contains)) {
+            return SqlType.Text.ANY;
+        }
+        if (declared.isEmpty() || declared.contains("BLOB")) {
+            return new SqlType.Flexible(true);
+        }
+        return Stream.of("REAL", "FLOA", "DOUB").anyMatch(declared::contains)
+                ? new SqlType.Floating(SqlType.DOUBLE_DIGITS, true)
+                : new SqlType.Flexible(false);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.millrace.connector.jdbc;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.TableSchema;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What we have read about the target's tables. It is forgotten with each transaction, since a DBA may change them. */
+final class StoredTables {
+    private final Session session;
+    private final Map<String, Optional<StoredTable>> tables = new HashMap<>();
+    private final Map<String, List<Binding>> bindings = new HashMap<>();
+    private @Nullable Set<String> linked;
+
+    StoredTables(Session session) {
+        this.session = session;
+    }
+
+    Optional<StoredTable> find(String name) {
+        return tables.computeIfAbsent(name, _ -> {
+            SystemCatalog catalog = session.dialect().catalog(session);
+            return Names.pick(name, catalog.namesLike(name), found -> found, "The target has several tables")
+                    .map(catalog::describe);
+        });
+    }
+
+    StoredTable require(String name) {
+        return find(name)
+                .orElseThrow(() -> Code.TARGET_UNFIT.exception(
+                        "Table %s is not in %s."
+                                .formatted(name, session.dialect().place()),
+                        "Reload the subscription, which creates it."));
+    }
+
+    Binding bind(TableSchema schema) {
+        List<Binding> known = bindings.computeIfAbsent(schema.name(), _ -> new ArrayList<>());
+        for (Binding binding : known) {
+            if (binding.schema().equals(schema)) {
+                return binding;
+            }
+        }
+        Binding binding = new Binding(schema, require(schema.name()), session.dialect());
+        known.add(binding);
+        return binding;
+    }
+
+    /** Whether a foreign key leads to or from a table. */
+    boolean isLinked(StoredTable table) {
+        if (linked == null) {
+            linked = session.dialect().catalog(session).linkedTables().stream()
+                    .map(Names::lower)
+                    .collect(Collectors.toSet());
+        }
+        return linked.contains(Names.lower(table.name()));
+    }
+
+    void forget(String name) {
+        tables.keySet().removeIf(name::equalsIgnoreCase);
+        bindings.keySet().removeIf(name::equalsIgnoreCase);
+    }
+
+    void forget() {
+        tables.clear();
+        bindings.clear();
+        linked = null;
+    }
+}

@@ -1,0 +1,17 @@
+package dev.millrace.connector.jdbc;
+
+import java.util.List;
+
+/** What a database says about its own tables. */
+sealed interface SystemCatalog permits PostgresCatalog, MariaDbCatalog, SqliteCatalog {
+    /** The tables and views whose name may be this one in another letter case. */
+    List<String> namesLike(String name);
+
+    StoredTable describe(String exactName);
+
+    /** The tables at either end of a foreign key. */
+    List<String> linkedTables();
+
+    /** Whether the column takes different texts for the same. Unless {@code spacesCount}, none ends in a space. */
+    boolean mergesKeys(StoredTable table, StoredColumn column, boolean spacesCount);
+}

@@ -1,0 +1,214 @@
+package dev.millrace.connector.jdbc;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.Column;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import dev.millrace.change.Values;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Makes tables and changes their shape. Each step looks at the table as it is, so any may be repeated. */
+final class TableBuilder {
+    private final Session session;
+    private final Dialect dialect;
+    private final StoredTables tables;
+
+    TableBuilder(Session session, StoredTables tables) {
+        this.session = session;
+        this.dialect = session.dialect();
+        this.tables = tables;
+    }
+
+    void create(TableSchema schema) {
+        if (tables.find(schema.name()).isPresent()) {
+            return;
+        }
+        new Inspection(session, schema).of(Optional.empty());
+        List<String> statements = dialect.create(new NewTable(schema, dialect));
+        if (dialect.altersInTransaction()) {
+            run(schema, statements);
+            return;
+        }
+        // On our own connection it would commit the rows so far. An empty table that outlives a rollback does no harm.
+        try (Session aside = new Session(dialect)) {
+            statements.forEach(statement -> aside.execute(schema.name(), statement));
+        }
+        tables.forget(schema.name());
+    }
+
+    /** Builds the key that a load has left for later. */
+    void finish(TableSchema schema) {
+        StoredTable table = tables.require(schema.name());
+        if (table.comment().equals(StoredTable.KEY_PENDING)) {
+            run(schema, dialect.addKey(session, table, table.require(schema.keyNames())));
+        }
+    }
+
+    /** Whether a row has a blank part in its key, such as a date, for which a primary key of ours has no room. */
+    boolean refusesKeyOf(Binding binding, Row row) {
+        if (binding.key().size() == 1
+                || !dialect.keyRefusesNull()
+                || !binding.table().isOurs()) {
+            return false;
+        }
+        for (Field field : binding.key()) {
+            int position = field.position();
+            if (!Values.hasValue(row, position)
+                    && !row.isUnchanged(position)
+                    && field.column().required()) {
+                return !field.column().counts();
+            }
+        }
+        return false;
+    }
+
+    /** Turns the primary key into a unique one. */
+    void loosenKey(Binding binding) {
+        StoredTable table = binding.table();
+        List<String> statements = new ArrayList<>(dialect.dropKey(session, table, binding.keyColumns()));
+        statements.add("ALTER TABLE %s ADD UNIQUE (%s)"
+                .formatted(table.sql(), Sql.list(binding.keyColumns(), StoredColumn::sql)));
+        if (dialect.altersInTransaction()) {
+            run(binding.schema(), statements);
+            return;
+        }
+        session.rollback();
+        run(binding.schema(), statements);
+        throw Code.TARGET_BUSY.exception(
+                "Table %s has a row with a blank in its key, so its primary key was made a unique key."
+                        .formatted(table.name()),
+                "Millrace goes on when it next runs.");
+    }
+
+    /** Values that the new shape cannot take over are cleared. The engine then brings every row up to date. */
+    void alter(TableSchema before, TableSchema after) {
+        Optional<StoredTable> found = tables.find(after.name());
+        if (found.isEmpty()) {
+            return;
+        }
+        StoredTable table = found.get();
+        boolean rekeyed = table.isOurs() && keyDiffers(before, after);
+        if (rekeyed) {
+            for (TableSchema either : List.of(before, after)) {
+                dropKey(either);
+            }
+        }
+        for (int position = 0; position < after.columns().size(); position++) {
+            reshape(before, new NewTable(after, dialect), position);
+        }
+        for (String name : before.columnNames()) {
+            if (after.positionOf(name) < 0) {
+                tables.require(after.name()).column(name).ifPresent(column -> run(after, List.of(drop(table, column))));
+            }
+        }
+        if (rekeyed) {
+            addKey(after);
+        }
+        if (!dialect.altersInTransaction()) {
+            session.begin();
+        }
+    }
+
+    private void reshape(TableSchema before, NewTable after, int position) {
+        TableSchema schema = after.schema();
+        Column source = schema.column(position);
+        StoredTable table = tables.require(schema.name());
+        StoredColumn column = table.column(source.name()).orElse(null);
+        int old = before.positionOf(source.name());
+        SqlType wanted = SqlType.of(source);
+        boolean retyped = old >= 0 && isRetyped(before.column(old), source);
+        String add = "ALTER TABLE " + table.sql() + " ADD COLUMN " + after.column(position);
+        if (column == null) {
+            if (old < 0 || retyped) {
+                new Inspection(session, schema).checkNewColumn(source.name());
+                run(schema, List.of(add));
+            }
+        } else if (retyped) {
+            if (!table.isOurs() && TypeRules.suits(column.type(), wanted)) {
+                return;
+            }
+            if (!table.isOurs() && schema.key().contains(position)) {
+                throw Code.TARGET_UNFIT.exception(
+                        "Key column %s of table %s has a new type in the source."
+                                .formatted(column.name(), table.name()),
+                        "Give it that type in the target, then resume.");
+            }
+            run(
+                    schema,
+                    table.columns().size() > 1 ? List.of(drop(table, column), add) : replaceOnly(table, column, add));
+        } else if (old >= 0 && !wanted.equals(SqlType.of(before.column(old))) && !holds(column, wanted)) {
+            TypeRules.widened(column.type(), wanted)
+                    .map(type -> dialect.declare(type, after.room(position)))
+                    .ifPresent(declared -> run(schema, dialect.widen(session, table, column, declared)));
+        }
+    }
+
+    private void dropKey(TableSchema schema) {
+        StoredTable table = tables.require(schema.name());
+        List<StoredColumn> key = schema.keyNames().stream()
+                .flatMap(name -> table.column(name).stream())
+                .toList();
+        if (!key.isEmpty()) {
+            run(schema, dialect.dropKey(session, table, key));
+        }
+    }
+
+    /** Rows that the new key cannot tell apart cannot be matched with the source's, so they are loaded again. */
+    private void addKey(TableSchema schema) {
+        StoredTable table = tables.require(schema.name());
+        List<StoredColumn> key = table.require(schema.keyNames());
+        String blank = key.stream().map(column -> column.sql() + " IS NULL").collect(Collectors.joining(" OR "));
+        run(schema, List.of("DELETE FROM " + table.sql() + " WHERE " + blank));
+        Sql twins = new Sql(
+                table.name(),
+                "SELECT 1 FROM %s GROUP BY %s HAVING count(*) > 1"
+                        .formatted(table.sql(), Sql.list(key, StoredColumn::sql)));
+        if (session.patiently(() -> session.findsAny(twins))) {
+            run(schema, List.of("DELETE FROM " + table.sql()));
+        }
+        run(schema, dialect.addKey(session, table, key));
+    }
+
+    private void run(TableSchema schema, List<String> statements) {
+        tables.forget(schema.name());
+        session.patiently(() -> {
+            statements.forEach(statement -> session.execute(schema.name(), statement));
+            return statements;
+        });
+    }
+
+    /** A table cannot lose its last column. */
+    private static List<String> replaceOnly(StoredTable table, StoredColumn column, String add) {
+        String alter = "ALTER TABLE " + table.sql();
+        return List.of(
+                alter + " ADD COLUMN millrace_spare integer",
+                drop(table, column),
+                add,
+                alter + " DROP COLUMN millrace_spare");
+    }
+
+    private static String drop(StoredTable table, StoredColumn column) {
+        return "ALTER TABLE " + table.sql() + " DROP COLUMN " + column.sql();
+    }
+
+    private static boolean holds(StoredColumn column, SqlType wanted) {
+        return TypeRules.suits(column.type(), wanted) && TypeRules.covers(column.type(), wanted);
+    }
+
+    private static boolean isRetyped(Column before, Column after) {
+        return TypeRules.widened(SqlType.of(before), SqlType.of(after)).isEmpty();
+    }
+
+    private static boolean keyDiffers(TableSchema before, TableSchema after) {
+        return before.key().size() != after.key().size()
+                || IntStream.range(0, after.key().size()).anyMatch(i -> {
+                    Column old = before.column(before.key().get(i));
+                    Column now = after.column(after.key().get(i));
+                    return !old.name().equalsIgnoreCase(now.name()) || isRetyped(old, now);
+                });
+    }
+}
