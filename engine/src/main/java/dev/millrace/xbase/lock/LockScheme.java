@@ -6,6 +6,8 @@ import dev.millrace.disk.DiskFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 
 /**
  * The byte ranges that an xBase program locks. Programs of different schemes do not see each other's locks, and the
@@ -40,6 +42,20 @@ public enum LockScheme {
                 .toList();
         this.index = List.copyOf(Range.merged(
                 schemes.stream().flatMap(scheme -> scheme.index.stream()).toList()));
+    }
+
+    /** A scheme by its name as typed, such as {@code foxpro} or {@code clipper-extended}. */
+    public static LockScheme named(String typed) {
+        List<String> names = Stream.of(values())
+                .map(scheme -> scheme.name().toLowerCase(Locale.ROOT).replace('_', '-'))
+                .toList();
+        int position = names.indexOf(typed.strip().toLowerCase(Locale.ROOT));
+        if (position < 0) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "There is no lock scheme '%s'.".formatted(typed),
+                    "Use one of: %s.".formatted(String.join(", ", names)));
+        }
+        return values()[position];
     }
 
     /** The locks of one open table. */

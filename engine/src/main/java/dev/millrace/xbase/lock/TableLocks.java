@@ -53,6 +53,21 @@ public final class TableLocks {
         return HeldRanges.take(file, areas.stream().map(RecordArea::header).toList(), false, "table " + name);
     }
 
+    /** As {@link #lockHeader}, but returns null at once if it is taken. */
+    public DiskFile.@Nullable Lock tryLockHeader() throws IOException {
+        return HeldRanges.tryTake(file, areas.stream().map(RecordArea::header).toList(), false);
+    }
+
+    /** Locks {@code count} records in a row, or returns null at once. */
+    public DiskFile.@Nullable Lock tryLockRange(long first, long count) throws IOException {
+        return HeldRanges.tryTake(file, rangesOf(first, count), false);
+    }
+
+    /** Locks the first {@code count} records. Waits a moment, then fails with {@code TABLE_LOCKED}. */
+    public DiskFile.Lock lockAll(long count) throws IOException {
+        return HeldRanges.take(file, rangesOf(1, count), false, "a record of table " + name);
+    }
+
     /** Locks records, given in rising order, all or none. Waits a moment, then fails with {@code TABLE_LOCKED}. */
     public DiskFile.Lock lockRecords(long... records) throws IOException {
         String what = records.length == 1 ? "record " + records[0] : "a record";
@@ -62,6 +77,14 @@ public final class TableLocks {
     /** As {@link #lockRecords}, but returns null at once if one is taken. For use while the header is held. */
     public DiskFile.@Nullable Lock tryLockRecords(long... records) throws IOException {
         return HeldRanges.tryTake(file, rangesOf(records), false);
+    }
+
+    private List<Range> rangesOf(long first, long count) {
+        List<Range> ranges = new ArrayList<>(areas.size());
+        for (RecordArea area : areas) {
+            ranges.add(area.records(first, count, headerLength, recordLength));
+        }
+        return Range.merged(ranges);
     }
 
     private List<Range> rangesOf(long[] records) {

@@ -1,0 +1,151 @@
+package dev.millrace.xbase.write;
+
+import dev.millrace.api.TableReader.Entry;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.RowKey;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides, for one table, what is left to do of an unfinished transaction. Other programs may have written to the table
+ * meanwhile, or packed it, so a record number is only a hint and rows are judged by what they hold.
+ */
+final class Finding implements Closeable {
+    private final LiveTable file;
+    private final Intent.Part part;
+    private final Steps steps;
+    private final boolean noneWritten;
+    private final Tail tail;
+
+    /** With {@code noneWritten}, no step that comes here has reached the table, so any difference is someone's edit. */
+    Finding(LiveTable file, Intent.Part part, Steps steps, boolean noneWritten) throws IOException {
+        this.file = file;
+        this.part = part;
+        this.steps = steps;
+        this.noneWritten = noneWritten;
+        this.tail = new Tail(file, part);
+    }
+
+    @Nullable
+    Step place(Step step, Slices slices) throws IOException {
+        Entry before = step.before();
+        if (before == null) {
+            return part.table().goesByNumber() ? placeNumbered(step, slices) : placeAppend(step, slices);
+        }
+        Entry hinted = step.number() <= file.recordCount() ? file.records().read(step.number()) : null;
+        if (hinted != null && Images.same(hinted, step.after())) {
+            return found(step, hinted, slices);
+        }
+        if (hinted != null && (Images.same(hinted, before) || (noneWritten && isSameRow(hinted, before)))) {
+            return step;
+        }
+        if (part.table().goesByNumber()) {
+            throw conflictAt(step);
+        }
+        slices.flush();
+        return placeByKey(step, before, slices);
+    }
+
+    @Override
+    public void close() {
+        tail.close();
+    }
+
+    private @Nullable Step placeByKey(Step step, Entry before, Slices slices) throws IOException {
+        Entry after = step.after();
+        List<Entry> underOldKey = before.deleted() ? List.of() : file.find(before.row());
+        List<Entry> underNewKey = after.deleted() ? List.of() : file.find(after.row());
+        Entry old = noneWritten && underOldKey.size() == 1 ? underOldKey.getFirst() : equalTo(before, underOldKey);
+        Entry now = equalTo(after, underNewKey);
+        if (now != null && (old == null || old.number() == now.number())) {
+            return found(step, now, slices);
+        }
+        if (old != null && (now == null || noneWritten)) {
+            return new Step(step.table(), at(old.number(), before), at(old.number(), after));
+        }
+        // From here on the record itself is gone, or is not as we knew it.
+        if (old == null && after.deleted() && tail.wasPacked() && areOurs(step.table(), underOldKey)) {
+            return null;
+        }
+        if (before.deleted() && underNewKey.isEmpty() && tail.wasPacked()) {
+            return new Step(step.table(), null, after);
+        }
+        throw conflictAt(step);
+    }
+
+    private @Nullable Step placeAppend(Step step, Slices slices) throws IOException {
+        Entry after = step.after();
+        if (after.deleted()) {
+            return noneWritten ? step : null;
+        }
+        boolean keyed = !file.schema().key().isEmpty();
+        List<Entry> alike = noneWritten && !keyed ? List.of() : file.find(after.row());
+        for (Entry entry : alike) {
+            // Without a key, an equal row proves nothing unless it lies where ours would.
+            boolean mayBeOurs = keyed || tail.wasPacked() || entry.number() > part.records();
+            if (mayBeOurs && !slices.written().has(entry.number()) && Images.same(entry, after)) {
+                return found(step, entry, slices);
+            }
+        }
+        if (keyed && !alike.isEmpty()) {
+            throw file.conflict("has another row, in record %d, under the key of one that was being added"
+                    .formatted(alike.getFirst().number()));
+        }
+        return !noneWritten && tail.holdsDeleted(after.row()) ? null : step;
+    }
+
+    private @Nullable Step placeNumbered(Step step, Slices slices) throws IOException {
+        if (step.number() > file.recordCount()) {
+            return step;
+        }
+        Entry there = file.records().read(step.number());
+        if (Images.same(there, step.after())) {
+            return found(step, there, slices);
+        }
+        if (!there.deleted()) {
+            throw conflictAt(step);
+        }
+        return new Step(step.table(), there, step.after());
+    }
+
+    private boolean isSameRow(Entry hinted, Entry before) throws IOException {
+        return file.schema().key().isEmpty()
+                ? !tail.wasPacked()
+                : RowKey.of(hinted.row()).equals(RowKey.of(before.row())) && (!hinted.deleted() || !tail.wasPacked());
+    }
+
+    /** Whether this transaction itself put all these rows there. */
+    private boolean areOurs(int table, List<Entry> rows) throws IOException {
+        for (Entry row : rows) {
+            if (steps.withKey(table, RowKey.of(row.row())).stream().noneMatch(step -> Images.same(step.after(), row))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private ProblemException conflictAt(Step step) {
+        return file.conflict(
+                "has a row, formerly in record %d, that is neither as it was before nor as it should be after"
+                        .formatted(step.number()));
+    }
+
+    /** A record that is right is written again as it stands, since its sync may have failed: see {@link Resync}. */
+    private static Step found(Step step, Entry entry, Slices slices) {
+        slices.written().mark(entry.number(), 1);
+        return new Step(step.table(), entry, entry);
+    }
+
+    private static @Nullable Entry equalTo(Entry wanted, List<Entry> candidates) {
+        return candidates.stream()
+                .filter(entry -> Images.same(entry, wanted))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static Entry at(long number, Entry entry) {
+        return new Entry(number, entry.deleted(), entry.row());
+    }
+}

@@ -1,0 +1,19 @@
+package dev.millrace.xbase.write;
+
+import dev.millrace.change.TableSchema;
+import java.util.List;
+
+/**
+ * What seals a journal.
+ *
+ * @param note the caller's own state once the transaction is written, such as a checkpoint
+ */
+record Intent(List<Part> tables, String note) {
+    /**
+     * One table of the transaction.
+     *
+     * @param records how many it had just before the commit; ours are appended after those
+     * @param lastRecord the checksum of the last of them, which a PACK would move
+     */
+    record Part(TableRef table, TableSchema schema, boolean changed, long records, int lastRecord) {}
+}

@@ -1,0 +1,286 @@
+package dev.millrace.xbase.write;
+
+import dev.millrace.api.TableReader.Entry;
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
+import dev.millrace.change.RowKey;
+import dev.millrace.change.TableSchema;
+import dev.millrace.disk.Disk;
+import dev.millrace.disk.DiskFile;
+import dev.millrace.xbase.index.IndexTags;
+import dev.millrace.xbase.index.OpenIndexes;
+import dev.millrace.xbase.index.TagDefinition;
+import dev.millrace.xbase.lock.LockScheme;
+import dev.millrace.xbase.lock.TableLocks;
+import dev.millrace.xbase.table.Dialect;
+import dev.millrace.xbase.table.TableFile;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A table that we have open alongside other programs, with its locks and indexes. While it is, nobody can pack it. */
+final class LiveTable implements Closeable {
+    private static final byte END_MARK = 0x1A;
+    private static final int APPENDS_SHUT_OUT = 10_000;
+
+    private final Disk disk;
+    private final TableFile file;
+    private final TableRef ref;
+    private final LockScheme scheme;
+    private final TableLocks locks;
+    private final Records records;
+    private final TableMemory memory;
+    private final RecordFinder finder;
+    private final Disk.Stamp stamp;
+    private final Path state;
+    private @Nullable OpenIndexes indexes;
+    private long count;
+
+    /** Takes over a file on which the open protocol has been followed. */
+    LiveTable(Disk disk, TableFile file, TableRef ref, LockScheme scheme, TableMemory memory, Path state)
+            throws IOException {
+        this.disk = disk;
+        this.file = file;
+        this.ref = ref;
+        this.scheme = scheme;
+        this.memory = memory;
+        this.state = state;
+        this.locks = scheme.of(
+                file.file(),
+                ref.name(),
+                file.layout().headerLength(),
+                file.layout().recordLength());
+        this.records = new Records(file, ref);
+        this.stamp = disk.stat(file.path())
+                .orElseThrow(() -> new NoSuchFileException(file.path().toString()));
+        this.count = file.recordCount();
+        this.finder = memory.finder(records.likeness());
+        finder.reopened(stamp);
+    }
+
+    TableRef ref() {
+        return ref;
+    }
+
+    TableFile file() {
+        return file;
+    }
+
+    Records records() {
+        return records;
+    }
+
+    TableSchema schema() {
+        return records.schema();
+    }
+
+    TableLocks locks() {
+        return locks;
+    }
+
+    Pace pace() {
+        return memory.pace();
+    }
+
+    Disk.Stamp stamp() {
+        return stamp;
+    }
+
+    /** As of the opening, or of the last time that we held the header. */
+    long recordCount() {
+        return count;
+    }
+
+    /** The live records that have a row's key or, in a table without one, all its fields but the memos. */
+    List<Entry> find(Row row) throws IOException {
+        RowKey key = RowKey.of(row.as(records.likeness()));
+        // Once others write to a large table, its own index is cheaper than checking ours at every opening.
+        if (finder.isCostly(count) && indexes != null && !schema().key().isEmpty()) {
+            Optional<List<Long>> hits = indexes.seek(row, schema().key());
+            if (hits.isPresent()) {
+                return confirmed(hits.get(), key);
+            }
+        }
+        return finder.find(records, count, key.hash64(), key::equals);
+    }
+
+    /** The live records whose key has this hash. */
+    List<Entry> find(long keyHash) throws IOException {
+        return finder.find(records, count, keyHash, key -> key.hash64() == keyHash);
+    }
+
+    /** Moves the autoincrement counters past all records, and returns a line for each. */
+    List<String> advanceCounters() throws IOException {
+        List<Integer> counted = IntStream.range(0, schema().columns().size())
+                .filter(column -> schema().column(column).autoIncrement())
+                .boxed()
+                .toList();
+        int perRead = Math.max(1, (1 << 18) / records.length());
+        for (long first = 1; !counted.isEmpty() && first <= count; first += perRead) {
+            byte[] block = records.raw(first, (int) Math.min(perRead, count - first + 1));
+            try (DiskFile.Lock _ = locks.lockHeader()) {
+                file.advanceCounters(block);
+            }
+        }
+        List<String> lines = new ArrayList<>();
+        for (int column : counted) {
+            file.file().sync();
+            lines.add("%s.%s goes on at %d"
+                    .formatted(ref.name(), schema().column(column).name(), file.nextAutoIncrement(column)));
+        }
+        return lines;
+    }
+
+    /** Makes the next look-up check the whole table. Returns false if that was done since it was opened. */
+    boolean doubtKeys() {
+        return finder.doubt();
+    }
+
+    /** The indexes, which are verified the first time. Refuses a table that we could not keep right. */
+    OpenIndexes indexes() throws IOException {
+        if (indexes == null) {
+            requireWritableFile();
+            indexes = memory.indexes().open(file, locks);
+        }
+        return indexes;
+    }
+
+    /** Rebuilds the indexes that do not agree with the records. */
+    void mendIndexes() throws IOException {
+        requireWritableFile();
+        try {
+            indexes();
+        } catch (ProblemException e) {
+            if (e.code() != Code.INDEX_DAMAGED && e.code() != Code.INDEX_NOT_MAINTAINABLE) {
+                throw e;
+            }
+            // Locking the numbers after the last keeps others from appending, without making them hang.
+            try (DiskFile.Lock _ = locks.lockAll(file.recordCount() + APPENDS_SHUT_OUT)) {
+                memory.indexes().repair(file, locks);
+            }
+        }
+        for (String name : IndexTags.describe(disk, file).stream()
+                .map(TagDefinition::file)
+                .distinct()
+                .toList()) {
+            try (DiskFile index = disk.open(disk.locate(file.path().resolveSibling(name), ""), Disk.Access.WRITE)) {
+                Resync.of(index, () -> scheme.lockIndex(index, false, name));
+            }
+        }
+    }
+
+    /** Makes the header agree with the file, of which a crash may have left either behind while we appended. */
+    void mendCount(long recordsBefore) throws IOException {
+        try (DiskFile.Lock _ = locks.lockHeader()) {
+            long stated = file.recordCount();
+            long present = file.recordCountBySize();
+            count = stated > present && present >= recordsBefore ? present : recount();
+            if (count <= present) {
+                file.truncate(count);
+            }
+        }
+    }
+
+    /** Waits a moment for the header, and refuses while another program has locked the whole table. */
+    void awaitRoomToAppend() throws IOException {
+        try (DiskFile.Lock _ = locks.lockHeader()) {
+            if (locks.isLocked(recount() + 1)) {
+                throw LockScheme.waitingFor("table %s, which another program has locked".formatted(ref.name()));
+            }
+        }
+    }
+
+    /** Counts the records anew. Hold the header lock. */
+    long recount() throws IOException {
+        count = file.recordCount();
+        // Harbour goes by the file's size, so records beyond the count are real to it, unless an end mark precedes
+        // them.
+        long present = file.recordCountBySize();
+        if (present > count && file.layout().dialect() != Dialect.ADT && file.read(count + 1, 1)[0] != END_MARK) {
+            count = present;
+        }
+        return count;
+    }
+
+    /** Hold the header lock, under which {@link #recount} was called. */
+    void append(byte[] added) throws IOException {
+        long present = file.recordCountBySize();
+        if (present < count) {
+            throw Code.TABLE_UNAVAILABLE.exception(
+                    "The file of table %s is shorter than its header says.".formatted(ref.name()),
+                    "Wait for it to be copied in full, or restore it.");
+        } else if (present > count) {
+            file.truncate(count);
+        }
+        file.append(count + 1, added);
+        count += added.length / records.length();
+    }
+
+    void overwrite(long number, byte[] old, byte[] now) throws IOException {
+        file.write(number, now);
+        finder.overwrote(records, number, old, now);
+    }
+
+    DiskFile.Lock lockMemo() throws IOException {
+        Optional<DiskFile> memo = file.memoFile();
+        return memo.isPresent() ? scheme.lockMemo(memo.get(), ref.name()) : () -> {};
+    }
+
+    void syncMemo() throws IOException {
+        Optional<DiskFile> memo = file.memoFile();
+        if (memo.isPresent()) {
+            memo.get().sync();
+        }
+    }
+
+    /** Memos are synced as they are written, so this leaves the records and the indexes. */
+    void sync() throws IOException {
+        file.file().sync();
+        if (indexes != null) {
+            indexes.sync();
+        }
+        disk.stat(file.path()).ifPresent(finder::leftAs);
+    }
+
+    /** {@code how} reads like "has been restructured". */
+    ProblemException conflict(String how) {
+        return Code.RECOVERY_CONFLICT.exception(
+                "A transaction was broken off and cannot be finished: table %s %s.".formatted(ref.name(), how),
+                ("Undo the other program's change and retry. Or give the transaction up by deleting the journal files"
+                                + " in %s; its tables must then be compared and repaired.")
+                        .formatted(state));
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (file) {
+            if (indexes != null) {
+                indexes.close();
+            }
+        }
+    }
+
+    private void requireWritableFile() throws IOException {
+        file.whyReadOnly().ifPresent(problem -> {
+            throw new ProblemException(problem);
+        });
+    }
+
+    private List<Entry> confirmed(List<Long> numbers, RowKey key) throws IOException {
+        List<Entry> found = new ArrayList<>(1);
+        for (long number : numbers.stream().sorted().toList()) {
+            Entry entry = records.read(number);
+            if (!entry.deleted() && RowKey.of(entry.row()).equals(key)) {
+                found.add(entry);
+            }
+        }
+        return found;
+    }
+}

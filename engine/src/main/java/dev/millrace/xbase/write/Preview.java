@@ -1,0 +1,49 @@
+package dev.millrace.xbase.write;
+
+import dev.millrace.api.TableReader.Entry;
+import dev.millrace.xbase.index.RecordChange;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What one table's steps would do to its records, memos aside. It writes nothing, and reads only when asked. */
+record Preview(Steps steps, int position, LiveTable table) implements Iterable<RecordChange> {
+    @Override
+    public Iterator<RecordChange> iterator() {
+        Steps.Cursor overwrites = steps.new Cursor();
+        Steps.Cursor appends = steps.new Cursor();
+        return Stream.concat(changes(overwrites, false), changes(appends, true)).iterator();
+    }
+
+    private Stream<RecordChange> changes(Steps.Cursor cursor, boolean appends) {
+        return Stream.iterate(next(cursor, appends), Objects::nonNull, _ -> next(cursor, appends));
+    }
+
+    private @Nullable RecordChange next(Steps.Cursor cursor, boolean appends) {
+        try {
+            for (Step step = cursor.next(); step != null; step = cursor.next()) {
+                if (step.table() == position && (step.before() == null) == appends) {
+                    Entry after = new Entry(
+                            step.number(),
+                            step.after().deleted(),
+                            Images.withoutMemos(step.after().row()));
+                    Records records = table.records();
+                    byte[] old = appends ? null : records.raw(after.number(), 1);
+                    return new RecordChange(
+                            after.number(),
+                            old,
+                            old == null
+                                    ? records.encodeNew(List.of(after))
+                                    : records.encodeOver(old, after.row(), after.deleted()));
+                }
+            }
+            return null;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

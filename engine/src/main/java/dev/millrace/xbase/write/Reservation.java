@@ -1,0 +1,117 @@
+package dev.millrace.xbase.write;
+
+import dev.millrace.api.TableReader.Entry;
+import dev.millrace.disk.DiskFile;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes sure, before the commit point, that a transaction can be written. A small one then holds its records until it
+ * is. A large one cannot, without keeping users from their records, so it only looks.
+ */
+final class Reservation implements Closeable {
+    private static final int MOST_HELD = 64;
+
+    private final Transaction transaction;
+    private final boolean holds;
+    private final Map<Integer, DiskFile.Lock> locks = new HashMap<>();
+
+    Reservation(Transaction transaction) {
+        this.transaction = transaction;
+        List<StagedTable> changed = transaction.changedTables();
+        this.holds = changed.stream()
+                        .mapToLong(table -> table.overwritten() + table.appended())
+                        .sum()
+                <= MOST_HELD;
+    }
+
+    /** With {@code strict}, even a large transaction's records must be as it read them, and its new keys free. */
+    void take(boolean strict) throws IOException {
+        List<StagedTable> tables = transaction.tables();
+        BitSet contended = new BitSet();
+        for (int i = 0; i < tables.size(); i++) {
+            if (tables.get(i).isChanged()) {
+                contended.set(i, isContended(tables.get(i)));
+            }
+        }
+        transaction.checkIndexes();
+        if (holds) {
+            hold();
+        }
+        if (holds || strict || !contended.isEmpty()) {
+            transaction.steps().forEach(step -> {
+                StagedTable table = tables.get(step.table());
+                if (step.before() != null && !holds && contended.get(step.table())) {
+                    table.file().locks().lockRecords(step.number()).close();
+                }
+                if (holds || strict) {
+                    requireAsRead(table, step.before());
+                }
+                if (strict) {
+                    requireFreeKey(table, step);
+                }
+            });
+        }
+    }
+
+    /** The lock on all the records of a table that the transaction overwrites, if it is held. */
+    DiskFile.@Nullable Lock lockOf(int table) {
+        return locks.get(table);
+    }
+
+    @Override
+    public void close() throws IOException {
+        Closeables.closeAll(locks.values());
+    }
+
+    private static boolean isContended(StagedTable table) throws IOException {
+        LiveTable file = table.file();
+        file.indexes();
+        if (table.appended() > 0) {
+            file.awaitRoomToAppend();
+        }
+        return table.overwritten() > 0 && file.locks().isAnyLocked(1, file.recordCount());
+    }
+
+    private void hold() throws IOException {
+        Map<Integer, List<Long>> records = new TreeMap<>();
+        transaction.steps().forEach(step -> {
+            if (step.before() != null) {
+                records.computeIfAbsent(step.table(), _ -> new ArrayList<>()).add(step.number());
+            }
+        });
+        for (var table : records.entrySet()) {
+            long[] numbers = table.getValue().stream()
+                    .mapToLong(Long::longValue)
+                    .sorted()
+                    .toArray();
+            locks.put(
+                    table.getKey(),
+                    transaction.tables().get(table.getKey()).file().locks().lockRecords(numbers));
+        }
+    }
+
+    private static void requireAsRead(StagedTable table, @Nullable Entry before) throws IOException {
+        if (before != null && !Images.same(table.file().records().read(before.number()), before)) {
+            throw StagedTable.changedMeanwhile("Record %d of table %s"
+                    .formatted(before.number(), table.ref().name()));
+        }
+    }
+
+    private static void requireFreeKey(StagedTable table, Step step) throws IOException {
+        if (!table.schema().key().isEmpty() && step.takesKey()) {
+            for (Entry other : table.file().find(step.after().row())) {
+                if (!table.changes(other.number())) {
+                    throw Clashes.keyExists(table.schema(), other.number());
+                }
+            }
+        }
+    }
+}

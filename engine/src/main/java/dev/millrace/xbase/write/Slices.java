@@ -1,0 +1,237 @@
+package dev.millrace.xbase.write;
+
+import dev.millrace.api.TableReader.Entry;
+import dev.millrace.change.Row;
+import dev.millrace.disk.DiskFile;
+import dev.millrace.xbase.index.OpenIndexes;
+import dev.millrace.xbase.index.RecordChange;
+import dev.millrace.xbase.lock.LockScheme;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one table's steps, a slice at a time. Memos come first and are synced, so that no record can outlive its memo
+ * in a power cut. Then the indexes are locked, and each record for as long as it takes to write it: a program that
+ * changes the record next has to wait for the index, and so finds our keys there. We never wait while holding either.
+ */
+final class Slices {
+    private static final int MOST_FRUITLESS_TRIES = 50;
+
+    /** A step that waits and, once it is encoded, the record that it replaces and the one that it leaves. */
+    private static final class Waiting {
+        final long ordinal;
+        final Step step;
+        final Row cells;
+        byte @Nullable [] old;
+        byte @Nullable [] now;
+
+        Waiting(long ordinal, Step step) {
+            Entry before = step.before();
+            this.ordinal = ordinal;
+            this.step = step;
+            this.cells = before == null
+                    ? step.after().row()
+                    : Images.difference(before.row(), step.after().row());
+        }
+
+        boolean appends() {
+            return step.before() == null;
+        }
+
+        RecordChange changeAt(long number) {
+            return new RecordChange(number, old, Objects.requireNonNull(now));
+        }
+    }
+
+    private final LiveTable table;
+    private final Records records;
+    private final Pace pace;
+    private final long done;
+    private final DiskFile.@Nullable Lock reserved;
+    private final List<Waiting> waiting = new ArrayList<>();
+    private final RecordNumbers written = new RecordNumbers();
+    private long taken;
+    private boolean sound = true;
+
+    /**
+     * @param done how many steps an earlier attempt has written
+     * @param reserved the lock on all the records to overwrite, if it is held already
+     */
+    Slices(LiveTable table, long done, DiskFile.@Nullable Lock reserved) {
+        this.table = table;
+        this.records = table.records();
+        this.pace = table.pace();
+        this.done = done;
+        this.reserved = reserved;
+    }
+
+    LiveTable file() {
+        return table;
+    }
+
+    RecordNumbers written() {
+        return written;
+    }
+
+    boolean isSound() {
+        return sound;
+    }
+
+    boolean isNextDone() {
+        return taken < done;
+    }
+
+    long progress() {
+        return waiting.isEmpty() ? Math.max(done, taken) : waiting.getFirst().ordinal;
+    }
+
+    /** Takes the table's next step, or null for one that needs no writing. */
+    void take(@Nullable Step step) throws IOException {
+        if (step != null) {
+            waiting.add(new Waiting(taken, step));
+        }
+        taken++;
+        if (waiting.size() >= pace.size()) {
+            flush();
+        }
+    }
+
+    void flush() throws IOException {
+        for (int fruitless = 0; !waiting.isEmpty(); ) {
+            Waiting first = waiting.getFirst();
+            int size = 1;
+            while (size < Math.min(waiting.size(), pace.size())
+                    && waiting.get(size).appends() == first.appends()) {
+                size++;
+            }
+            List<Waiting> slice = waiting.subList(0, size);
+            encode(slice);
+            int count = first.appends() ? append(slice) : overwrite(slice);
+            waiting.subList(0, count).clear();
+            fruitless = count > 0 ? 0 : fruitless + 1;
+            if (fruitless > MOST_FRUITLESS_TRIES) {
+                throw LockScheme.waitingFor("table %s, which other programs keep busy"
+                        .formatted(table.ref().name()));
+            } else if (count == 0 && first.appends()) {
+                table.awaitRoomToAppend();
+            } else if (count == 0 && reserved == null) {
+                table.locks().lockRecords(first.step.number()).close();
+            }
+        }
+    }
+
+    /** Says that all the overwriting is done. */
+    void release() throws IOException {
+        if (reserved != null) {
+            reserved.close();
+        }
+    }
+
+    private void encode(List<Waiting> slice) throws IOException {
+        List<Waiting> fresh = slice.stream().filter(each -> each.now == null).toList();
+        boolean memos = records.hasMemos() && fresh.stream().anyMatch(each -> Images.touchesMemo(each.cells));
+        try (DiskFile.Lock _ = memos ? table.lockMemo() : () -> {}) {
+            if (slice.getFirst().appends()) {
+                byte[] all = records.encodeNew(
+                        fresh.stream().map(each -> each.step.after()).toList());
+                for (int i = 0; i < fresh.size(); i++) {
+                    fresh.get(i).now = Arrays.copyOfRange(all, i * records.length(), (i + 1) * records.length());
+                }
+            } else {
+                for (Waiting each : fresh) {
+                    encodeOver(each);
+                }
+            }
+        }
+        if (memos) {
+            table.syncMemo();
+        }
+    }
+
+    /** Only our own cells are laid over the record as it is now, so another program's edit of the rest stays. */
+    private void encodeOver(Waiting each) throws IOException {
+        byte[] old = records.raw(each.step.number(), 1);
+        boolean deleted = each.step.after().deleted();
+        boolean keepsMark = Objects.requireNonNull(each.step.before()).deleted() == deleted;
+        each.old = old;
+        each.now = records.encodeOver(old, each.cells, keepsMark ? records.isDeleted(old, 0) : deleted);
+    }
+
+    private int overwrite(List<Waiting> slice) throws IOException {
+        List<RecordChange> changes =
+                slice.stream().map(each -> each.changeAt(each.step.number())).toList();
+        int count = 0;
+        pace.locked();
+        try (OpenIndexes.Batch indexes = table.indexes().stage(changes)) {
+            sound = false;
+            while (count < slice.size() && tryOverwrite(changes.get(count))) {
+                count++;
+            }
+            if (count < slice.size()) {
+                slice.get(count).now = null;
+                indexes.restage(changes.subList(0, count));
+            }
+            indexes.write();
+        }
+        sound = true;
+        pace.unlocked(count);
+        return count;
+    }
+
+    /** False if the record is locked, or has changed since it was encoded. */
+    private boolean tryOverwrite(RecordChange change) throws IOException {
+        byte[] old = Objects.requireNonNull(change.before());
+        try (DiskFile.Lock lock = reserved == null ? table.locks().tryLockRange(change.number(), 1) : () -> {}) {
+            if (lock == null || (reserved == null && !Arrays.equals(records.raw(change.number(), 1), old))) {
+                return false;
+            }
+            table.overwrite(change.number(), old, change.after());
+            written.mark(change.number(), 1);
+            return true;
+        }
+    }
+
+    /** The keys are staged for the numbers that the records will most likely get, so the header is held only briefly. */
+    private int append(List<Waiting> slice) throws IOException {
+        long likely = table.file().recordCount() + 1;
+        List<RecordChange> changes = numbered(slice, likely);
+        ByteBuffer all = ByteBuffer.allocate(slice.size() * records.length());
+        changes.forEach(change -> all.put(change.after()));
+        pace.locked();
+        try (OpenIndexes.Batch indexes = table.indexes().stage(changes)) {
+            try (DiskFile.Lock header = table.locks().tryLockHeader()) {
+                long first = header == null ? 0 : table.recount() + 1;
+                if (first > 0
+                        && table.ref().goesByNumber()
+                        && first != slice.getFirst().step.number()) {
+                    throw table.conflict("has been appended to, though its rows go by record number");
+                }
+                try (DiskFile.Lock lock = first == 0 ? null : table.locks().tryLockRange(first, slice.size())) {
+                    if (lock == null) {
+                        return 0;
+                    } else if (first != likely) {
+                        indexes.restage(numbered(slice, first));
+                    }
+                    sound = false;
+                    table.append(all.array());
+                    written.mark(first, slice.size());
+                }
+            }
+            indexes.write();
+        }
+        sound = true;
+        pace.unlocked(slice.size());
+        return slice.size();
+    }
+
+    private static List<RecordChange> numbered(List<Waiting> slice, long first) {
+        List<RecordChange> changes = new ArrayList<>(slice.size());
+        slice.forEach(each -> changes.add(each.changeAt(first + changes.size())));
+        return changes;
+    }
+}

@@ -1,0 +1,181 @@
+package dev.millrace.xbase.write;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import dev.millrace.disk.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits transactions to the tables of one folder. It keeps no file open between them. The caller lets one thread, of
+ * one process, use a state folder at a time, and calls {@link #recover} before it stages or commits anything.
+ *
+ * <p>A commit syncs the journal, writes and syncs the tables, and then notes that in the ledger. Whatever fails after
+ * the first of these is finished by the next recovery.
+ */
+public final class TableWriter implements AutoCloseable {
+    private static final String JOURNAL = "journal.";
+
+    private final Disk disk;
+    private final TableFolder tables;
+    private final Path state;
+    private final Ledger ledger;
+    private final Set<Path> journalsInUse = new HashSet<>();
+    private Ledger.@Nullable State last;
+    private boolean unfinished;
+
+    /** The state folder must exist before anything is staged. */
+    public TableWriter(Disk disk, InstantSource clock, Path tables, Path state, Sharing sharing) {
+        this.disk = disk;
+        this.tables = new TableFolder(disk, clock, tables, state, sharing);
+        this.state = state;
+        this.ledger = new Ledger(disk, state);
+    }
+
+    public TableFolder tables() {
+        return tables;
+    }
+
+    /** The note of the last transaction that is wholly in the tables, read afresh. Empty before the first. */
+    public String note() throws IOException {
+        return ledger.read().note();
+    }
+
+    /** The tables of a transaction whose journal was deleted before it could be finished. Ask after recovery. */
+    public List<String> abandonedTables() {
+        Ledger.Unfinished left = last == null ? null : last.unfinished();
+        return left == null ? List.of() : left.tables();
+    }
+
+    /** Whether the last commit failed after its commit point, so that its transaction will still take effect. */
+    public boolean isUnfinished() {
+        return unfinished;
+    }
+
+    public Transaction begin() {
+        Path journal = state.resolve(JOURNAL + 0);
+        for (int i = 1; !journalsInUse.add(journal); i++) {
+            journal = state.resolve(JOURNAL + i);
+        }
+        return new Transaction(this, disk, journal);
+    }
+
+    /**
+     * Writes a transaction durably, and returns the numbers of the records that it wrote, by table.
+     *
+     * @param strict whether to fail if anyone has changed one of its records, or taken one of its keys, since staging
+     */
+    public Map<String, RecordNumbers> commit(Transaction transaction, String note, boolean strict) throws IOException {
+        Ledger.State before = Objects.requireNonNull(last, "recovery comes first");
+        if (transaction.changedTables().isEmpty()) {
+            store(before.serial() + 1, note, null);
+            return Map.of();
+        }
+        if (before.unfinished() != null) {
+            // The progress of an abandoned journal must not be taken for that of this one.
+            store(before.serial(), before.note(), new Ledger.Unfinished(abandonedTables(), List.of(), false, false));
+        }
+        try (Reservation reservation = new Reservation(transaction)) {
+            reservation.take(strict);
+            List<Intent.Part> parts = new ArrayList<>();
+            List<@Nullable Slices> slices = new ArrayList<>();
+            for (StagedTable table : transaction.tables()) {
+                parts.add(table.part());
+                slices.add(table.isChanged() ? new Slices(table.file(), 0, reservation.lockOf(slices.size())) : null);
+            }
+            Intent intent = new Intent(parts, note);
+            unfinished = true;
+            transaction.journal().seal(before.serial() + 1, intent);
+            return finish(
+                    intent, transaction.journal(), new Replay(transaction.steps(), slices), (step, _) -> step, true);
+        }
+    }
+
+    /** Finishes the transaction that was left unfinished, if any, and returns the numbers of its records. */
+    public Map<String, RecordNumbers> recover() throws IOException {
+        Ledger.State found = ledger.read();
+        if (!found.equals(last)) {
+            ledger.sync(found);
+            last = found;
+        }
+        for (Path file : disk.list(state)) {
+            if (String.valueOf(file.getFileName()).matches("journal\\.\\d+")) {
+                Optional<Journal.Sealed> sealed = Journal.sealOf(disk, file, found.serial() + 1);
+                if (sealed.isPresent()) {
+                    unfinished = true;
+                    return recover(file, sealed.get(), found);
+                }
+            }
+        }
+        unfinished = false;
+        return Map.of();
+    }
+
+    @Override
+    public void close() {
+        tables.close();
+    }
+
+    void ended(Path journal) {
+        journalsInUse.remove(journal);
+    }
+
+    private Map<String, RecordNumbers> recover(Path file, Journal.Sealed sealed, Ledger.State found)
+            throws IOException {
+        Ledger.Unfinished known = Objects.requireNonNullElse(
+                found.unfinished(), new Ledger.Unfinished(List.of(), List.of(), false, false));
+        Intent intent = sealed.intent();
+        if (found.unfinished() == null) {
+            // Noted first, so that the tables are known to be in doubt if someone deletes the journal.
+            note(intent, List.of(), false, false);
+        }
+        try (Recovery recovery = new Recovery(disk, file, sealed)) {
+            recovery.prepare(tables, known.sound());
+            Replay.Placing placing = recovery.placing(known.exact());
+            if (known.sound()) {
+                note(intent, known.written(), false, false);
+            }
+            return finish(intent, recovery.journal(), recovery.replay(known.written()), placing, known.exact());
+        }
+    }
+
+    private Map<String, RecordNumbers> finish(
+            Intent intent, Journal journal, Replay replay, Replay.Placing placing, boolean exact) throws IOException {
+        try {
+            replay.run(placing);
+        } catch (ProblemException e) {
+            if (replay.isSound() && e.code() != Code.IO_FAILED) {
+                replay.sync();
+                note(intent, replay.progress(), true, exact);
+            }
+            throw e;
+        }
+        replay.sync();
+        store(Objects.requireNonNull(last).serial() + 1, intent.note(), null);
+        unfinished = false;
+        journal.discard();
+        return replay.written();
+    }
+
+    private void note(Intent intent, List<Long> written, boolean sound, boolean exact) throws IOException {
+        Ledger.State now = Objects.requireNonNull(last);
+        List<String> names = intent.tables().stream()
+                .filter(Intent.Part::changed)
+                .map(part -> part.table().name())
+                .toList();
+        store(now.serial(), now.note(), new Ledger.Unfinished(names, written, sound, exact));
+    }
+
+    private void store(long serial, String note, Ledger.@Nullable Unfinished left) throws IOException {
+        last = ledger.store(Objects.requireNonNull(last), serial, note, left);
+    }
+}

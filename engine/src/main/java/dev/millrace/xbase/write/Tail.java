@@ -1,0 +1,55 @@
+package dev.millrace.xbase.write;
+
+import dev.millrace.change.Row;
+import dev.millrace.change.RowKey;
+import dev.millrace.xbase.keys.KeyIndex;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** What has become of the end of a table since a commit began to append there. */
+final class Tail implements AutoCloseable {
+    private final Records file;
+    private final long first;
+    private final long last;
+    private final boolean packed;
+    private @Nullable KeyIndex deleted;
+
+    Tail(LiveTable table, Intent.Part part) throws IOException {
+        this.file = table.records();
+        this.first = part.records() + 1;
+        this.last = table.recordCount();
+        this.packed = last < part.records() || file.checksumOf(part.records()) != part.lastRecord();
+    }
+
+    /** Whether records may have moved. An edit of what was the last record looks the same. */
+    boolean wasPacked() {
+        return packed;
+    }
+
+    /** Whether a row was appended, and someone has deleted it since. */
+    boolean holdsDeleted(Row row) throws IOException {
+        if (deleted == null) {
+            deleted = new KeyIndex(0);
+            for (long number = first; number <= last; number++) {
+                byte[] record = file.raw(number, 1);
+                if (file.isDeleted(record, 0)) {
+                    deleted.put(file.keyOf(record, 0).hash64(), number - first + 1);
+                }
+            }
+        }
+        RowKey key = RowKey.of(row.as(file.likeness()));
+        for (long hit = deleted.first(key.hash64()); hit != KeyIndex.NONE; hit = deleted.next(hit)) {
+            if (file.keyOf(file.raw(first + hit - 1, 1), 0).equals(key)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public void close() {
+        if (deleted != null) {
+            deleted.close();
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package dev.millrace.xbase.write;
+
+import dev.millrace.change.Code;
+import dev.millrace.disk.Disk;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Changes to any number of tables, staged in a journal. Nothing reaches a table before {@link TableWriter#commit}, so
+ * closing it first undoes everything. One that stages nothing serves for reading.
+ */
+public final class Transaction implements Closeable {
+    private final TableWriter writer;
+    private final Path file;
+    private final Journal journal;
+    private final Steps steps;
+    private final List<StagedTable> tables = new ArrayList<>();
+    private final Map<String, StagedTable> byFile = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+    Transaction(TableWriter writer, Disk disk, Path file) {
+        this.writer = writer;
+        this.file = file;
+        this.journal = new Journal(
+                disk, file, Journal.FIRST_STEP, table -> tables.get(table).schema());
+        this.steps = new Steps(journal, disk, file);
+    }
+
+    /** Opens a table, shared, unless this transaction has it already. */
+    public StagedTable table(TableRef ref) throws IOException {
+        StagedTable known = byFile.get(ref.file());
+        if (known == null) {
+            known = new StagedTable(
+                    writer.tables(), steps, tables.size(), writer.tables().open(ref));
+            tables.add(known);
+            byFile.put(ref.file(), known);
+        } else if (!known.ref().hasKeyOf(ref)) {
+            throw Code.TARGET_UNFIT.exception(
+                    "Tables %s and %s are one file, with two different identities."
+                            .formatted(known.ref().name(), ref.name()),
+                    "Give them one identity, or different names in the target.");
+        }
+        return known;
+    }
+
+    public boolean has(TableRef ref) {
+        return byFile.containsKey(ref.file());
+    }
+
+    /** Refuses steps that an index would refuse, such as a second record under a FoxPro primary key. */
+    public void checkIndexes() throws IOException {
+        for (int i = 0; i < tables.size(); i++) {
+            if (tables.get(i).isChanged()) {
+                LiveTable table = tables.get(i).file();
+                try {
+                    table.indexes().check(new Preview(steps, i, table));
+                } catch (UncheckedIOException e) {
+                    throw e.getCause();
+                }
+            }
+        }
+    }
+
+    public List<StagedTable> changedTables() {
+        return tables.stream().filter(StagedTable::isChanged).toList();
+    }
+
+    /** Lets go of a table that has no steps, so that it can be rewritten. */
+    public void forget(TableRef ref) throws IOException {
+        StagedTable known = byFile.remove(ref.file());
+        if (known != null) {
+            if (known.isChanged()) {
+                throw new IllegalStateException(ref.name() + " has staged rows");
+            }
+            known.closeFile();
+        }
+    }
+
+    /** Closes the files until they are next needed. A PACK in between makes the commit fail. */
+    public void closeFiles() throws IOException {
+        Closeables.closeAll(
+                tables.stream().<Closeable>map(table -> table::closeFile).toList());
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (journal;
+                steps) {
+            closeFiles();
+        } finally {
+            writer.ended(file);
+        }
+    }
+
+    List<StagedTable> tables() {
+        return tables;
+    }
+
+    Journal journal() {
+        return journal;
+    }
+
+    Steps steps() {
+        return steps;
+    }
+}
