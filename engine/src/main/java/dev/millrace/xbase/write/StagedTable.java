@@ -151,6 +151,14 @@ public final class StagedTable {
         return found.isEmpty() && file().doubtKeys() ? find(keyed) : found;
     }
 
+    /** Refuses a row whose key a live record has. In a table without a key, any row will do. */
+    public void requireFreeKey(Row row) throws IOException {
+        List<Entry> holders = schema.key().isEmpty() ? List.of() : find(row);
+        if (!holders.isEmpty()) {
+            throw Clashes.keyExists(schema, holders.getFirst().number());
+        }
+    }
+
     /** A hash of a row's key that may be stored. */
     public long keyHashOf(Row row) {
         return schema.key().isEmpty() ? 0 : RowKey.of(row).hash64();

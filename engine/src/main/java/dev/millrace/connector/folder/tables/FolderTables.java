@@ -1,0 +1,205 @@
+package dev.millrace.connector.folder.tables;
+
+import dev.millrace.api.Article;
+import dev.millrace.api.Definitions;
+import dev.millrace.api.TableEntry;
+import dev.millrace.api.TableReader;
+import dev.millrace.api.TableSession;
+import dev.millrace.api.TableSurvey;
+import dev.millrace.api.Tables;
+import dev.millrace.change.Code;
+import dev.millrace.change.CodePages;
+import dev.millrace.change.Column;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.connector.folder.source.FolderSource;
+import dev.millrace.connector.folder.source.FolderSurvey;
+import dev.millrace.disk.Disk;
+import dev.millrace.xbase.table.FileTableReader;
+import dev.millrace.xbase.table.TableFiles;
+import dev.millrace.xbase.write.RecordNumbers;
+import dev.millrace.xbase.write.Sharing;
+import dev.millrace.xbase.write.TableRef;
+import dev.millrace.xbase.write.TableWriter;
+import dev.millrace.xbase.write.Transaction;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The tables of a dictionary, for the one process that owns it. Any number of sessions may work at once, on any
+ * threads; their calls take turns. No file is open between calls.
+ */
+public final class FolderTables implements Tables, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(FolderTables.class);
+
+    interface Work<T> {
+        T run() throws IOException;
+    }
+
+    private final Disk disk;
+    private final Path folder;
+    private final Path state;
+    private final Supplier<Definitions> definitions;
+    private final FolderSource source;
+    private final TableWriter writer;
+    private volatile boolean unfinished = true;
+
+    /** Finishes what a crash left unfinished, or else leaves that to {@link #resume} and the next write. */
+    public FolderTables(
+            Disk disk,
+            InstantSource clock,
+            Path dictionary,
+            Path stateFolder,
+            Supplier<Definitions> definitions,
+            FolderSource source) {
+        this.disk = disk;
+        this.folder = Objects.requireNonNull(dictionary.toAbsolutePath().getParent());
+        this.state = stateFolder.resolve("writes");
+        this.definitions = definitions;
+        this.source = source;
+        this.writer = new TableWriter(disk, clock, folder, state, Sharing.UNKNOWN);
+        resume().ifPresent(problem -> LOG.warn("{}", problem));
+    }
+
+    /** Tries to finish a commit that was broken off, and returns what prevents it. Costs nothing if there is none. */
+    public Optional<Problem> resume() {
+        try {
+            if (unfinished) {
+                inTurn(() -> {
+                    unfinished = disk.exists(state);
+                    return unfinished ? recover() : Map.of();
+                });
+            }
+            return Optional.empty();
+        } catch (ProblemException e) {
+            return Optional.of(e.problem());
+        }
+    }
+
+    @Override
+    public TableReader reader(String table) {
+        TableEntry entry = entryOf(table);
+        return new KeyedReader(
+                new FileTableReader(disk, fileOf(entry), entry.name(), entry.encoding()), identityOf(entry));
+    }
+
+    @Override
+    public TableSurvey survey(String table) {
+        TableEntry entry = entryOf(table);
+        return FolderSurvey.table(disk, fileOf(entry), entry.name(), entry.encoding());
+    }
+
+    @Override
+    public TableSession session() {
+        return new Session(this);
+    }
+
+    @Override
+    public synchronized void close() {
+        writer.close();
+    }
+
+    TableRef refOf(String table) {
+        TableEntry entry = entryOf(table);
+        String charset = entry.encoding().isBlank() ? null : CodePages.canonical(entry.encoding());
+        return new TableRef(entry.name(), entry.path(), charset, identityOf(entry));
+    }
+
+    synchronized <T> T inTurn(Work<T> work) {
+        return attempt(work);
+    }
+
+    Transaction beginReading() {
+        return writer.begin();
+    }
+
+    Transaction beginWriting() throws IOException {
+        disk.createPrivateFolder(state);
+        recover();
+        return writer.begin();
+    }
+
+    /** Writes a transaction while no sweep runs, and has it queued as one. */
+    Map<String, RecordNumbers> commit(Transaction transaction) throws IOException {
+        if (transaction.changedTables().isEmpty()) {
+            return Map.of();
+        }
+        if (unfinished) {
+            recover();
+        }
+        try {
+            return captured(() -> {
+                try {
+                    return writer.commit(transaction, "", true);
+                } finally {
+                    transaction.closeFiles();
+                }
+            });
+        } catch (ProblemException e) {
+            unfinished = writer.isUnfinished();
+            if (!unfinished) {
+                throw e;
+            }
+            throw Code.IO_FAILED.exception(
+                    "The commit was broken off while it was being written. "
+                            + e.problem().message(),
+                    "It is finished by itself once that is mended, so look at the rows before you repeat it.");
+        }
+    }
+
+    private Map<String, RecordNumbers> recover() throws IOException {
+        Map<String, RecordNumbers> written = unfinished ? captured(writer::recover) : writer.recover();
+        unfinished = false;
+        return written;
+    }
+
+    private Map<String, RecordNumbers> captured(Work<Map<String, RecordNumbers>> writing) {
+        Map<String, RecordNumbers> written = new HashMap<>();
+        source.written(() -> {
+            written.putAll(attempt(writing));
+            return written;
+        });
+        return written;
+    }
+
+    private TableEntry entryOf(String table) {
+        return definitions
+                .get()
+                .table(table)
+                .orElseThrow(() -> Code.NO_SUCH_TABLE.exception(
+                        "The dictionary has no table %s.".formatted(table),
+                        "Check the name, or add the table to the dictionary."));
+    }
+
+    private Path fileOf(TableEntry entry) {
+        return attempt(() -> TableFiles.find(disk, folder, entry.path()));
+    }
+
+    /** A record number is no field, and tells no two rows that they are the same. */
+    private List<String> identityOf(TableEntry entry) {
+        return definitions.get().articles().stream()
+                .filter(article -> article.table().equalsIgnoreCase(entry.name()))
+                .min(Comparator.comparing(article -> !article.enabled()))
+                .map(Article::identity)
+                .filter(identity -> identity.stream().noneMatch(Column.RECORD_NUMBER.name()::equalsIgnoreCase))
+                .orElse(List.of());
+    }
+
+    private static <T> T attempt(Work<T> work) {
+        try {
+            return work.run();
+        } catch (IOException e) {
+            throw ProblemException.io("use the table", e);
+        }
+    }
+}
