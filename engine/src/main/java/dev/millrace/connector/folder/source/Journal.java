@@ -56,6 +56,10 @@ final class Journal implements Closeable {
         this.check = seed;
     }
 
+    boolean isEmpty() throws IOException {
+        return file.size() == 0;
+    }
+
     Mark mark() {
         return new Mark(end, check);
     }

@@ -10,8 +10,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** One round over the published tables. The changes that it finds in all of them become one transaction. */
@@ -23,7 +25,7 @@ final class Pass implements Closeable {
     private final Step step;
     private final List<Shadow> copies = new ArrayList<>();
     private final List<String> swept = new ArrayList<>();
-    private final List<Watch> restructured = new ArrayList<>();
+    private final Set<Watch> restructured = new LinkedHashSet<>();
     private final List<Watch> looked = new ArrayList<>();
     private List<Long> held = new ArrayList<>();
 
@@ -111,7 +113,9 @@ final class Pass implements Closeable {
             }
         }
         boolean more = false;
-        for (Watch watch : restructured) {
+        List<Watch> pending = List.copyOf(restructured);
+        restructured.clear();
+        for (Watch watch : pending) {
             more |= restructure(watch);
         }
         return more;
@@ -134,7 +138,9 @@ final class Pass implements Closeable {
             } catch (ProblemException failure) {
                 throw table.explain(failure);
             }
-            watch.looked(now, held);
+            if (!restructured.contains(watch)) {
+                watch.looked(now, held);
+            }
             return true;
         } catch (ProblemException failure) {
             watch.failed(now, failure, held);

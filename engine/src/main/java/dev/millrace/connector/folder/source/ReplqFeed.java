@@ -103,7 +103,15 @@ final class ReplqFeed {
         while (probe.next() != null) {
             // Committed groups are taken by the next call.
         }
-        return !behind && obstacleAt(probe) == null && !abortsSince(tail.position());
+        if (obstacle == null) {
+            obstacle = obstacleAt(probe);
+        }
+        if (obstacle == null && abortsSince(tail.position())) {
+            obstacle = Code.TRANSACTION_OPEN.problem(
+                    "A transaction in %s was rolled back while the tables were read.".formatted(file),
+                    "This goes on by itself.");
+        }
+        return !behind && obstacle == null;
     }
 
     /** Goes on past whatever is in the way. The sweep then finds what that had changed. */

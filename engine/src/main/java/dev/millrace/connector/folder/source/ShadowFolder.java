@@ -133,8 +133,12 @@ final class ShadowFolder implements Closeable {
         List<ShadowState> states = shadows.values().stream().map(Shadow::state).toList();
         manifest.write(new Manifest(queueId, serial, seed, states));
         journal.restart(seed);
+        deleteStrays();
+    }
+
+    private void deleteStrays() throws IOException {
         Set<Path> used = new HashSet<>();
-        states.forEach(state -> used.addAll(ShadowFiles.pathsOf(folder, state)));
+        shadows.values().forEach(shadow -> used.addAll(ShadowFiles.pathsOf(folder, shadow.state())));
         for (Path file : disk.list(folder)) {
             if (SHADOW_FILE.matcher(String.valueOf(file.getFileName())).matches() && !used.contains(file)) {
                 disk.delete(file);
@@ -157,7 +161,8 @@ final class ShadowFolder implements Closeable {
             steps.removeLast();
         }
         long reached = steps.isEmpty() ? stored.serial() : steps.getLast().serial();
-        if (stored.queueId().equals(queueId) && reached == serial) {
+        boolean belongs = stored.queueId().equals(queueId) && reached == serial;
+        if (belongs) {
             for (ShadowState state : stored.shadows()) {
                 restore(state);
             }
@@ -173,8 +178,13 @@ final class ShadowFolder implements Closeable {
         } else if (!stored.shadows().isEmpty()) {
             LOG.warn("The shadows in {} do not belong to the head of the queue, and are made anew.", folder);
         }
-        // Also when nothing is to be done: a killed process may have left a checkpoint whose name is not durable.
-        checkpoint(serial);
+        if (belongs && journal.isEmpty() && shadows.size() == stored.shadows().size()) {
+            // A killed process may have left a checkpoint whose name is not durable.
+            syncNames();
+            deleteStrays();
+        } else {
+            checkpoint(serial);
+        }
     }
 
     private void restore(ShadowState state) throws IOException {
