@@ -9,6 +9,7 @@ import java.util.regex.Pattern;
 public record TargetAddress(String address, String password) {
     private static final Pattern SERVER = Pattern.compile("(?i)(?!file:|sqlite:|jdbc:sqlite:)[a-z][a-z0-9+.:-]+://");
     private static final Pattern PARAMETER = Pattern.compile("(?i)([?&;])(?:password|pwd)=([^&]*)(&?)");
+    private static final Pattern HOST = Pattern.compile("(\\[.*]|[^:/?]*)(:\\d+)?[/?,]");
     private static final Pattern QUERY = Pattern.compile("\\?\\w+=");
     // Up to the last @, since people do not escape that sign in a password.
     private static final Pattern LOGIN = Pattern.compile("([^:/\\[]*):(.*)@", Pattern.DOTALL);
@@ -28,7 +29,9 @@ public record TargetAddress(String address, String password) {
                     + rest.substring(found.end());
         }
         Matcher query = QUERY.matcher(rest);
-        Matcher login = LOGIN.matcher(rest).region(0, query.find() ? query.start() : rest.length());
+        // A query follows a host; what only looks like one, right after the user's colon, is part of the password.
+        int host = HOST.matcher(rest).lookingAt() ? 0 : Math.max(0, rest.indexOf('@'));
+        Matcher login = LOGIN.matcher(rest).region(0, query.find(host) ? query.start() : rest.length());
         if (login.lookingAt()) {
             password = password.isEmpty() ? login.group(2) : password;
             rest = (login.group(1).isEmpty() ? "" : login.group(1) + "@") + rest.substring(login.end());

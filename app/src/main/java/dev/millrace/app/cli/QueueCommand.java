@@ -41,14 +41,13 @@ final class QueueCommand extends Subcommand {
     }
 
     private boolean list(QueueReader queue) {
-        QueueReader.Extent extent = queue.extent();
+
         String which = queue.isOpenAds() ? "openads" : "millrace";
-        long position = from == null ? extent.first() : queue.positionOf(from);
+        long position = from == null ? queue.extent().first() : queue.positionOf(from);
         long bad = 0;
         try (Grid grid = new Grid(output(), COLUMNS)) {
-            while (position < extent.end() && !output().isClosed()) {
-                List<QueueRecord> records =
-                        queue.read(position, (int) Math.min(RECORDS_AT_ONCE, extent.end() - position));
+            List<QueueRecord> records = queue.read(position, RECORDS_AT_ONCE);
+            while (!records.isEmpty() && !output().isClosed()) {
                 for (QueueRecord record : records) {
                     bad += record.crcOk() ? 0 : 1;
                     grid.add(
@@ -63,7 +62,7 @@ final class QueueCommand extends Subcommand {
                             record.time(),
                             record.beyondDamage());
                 }
-                position = records.isEmpty() ? extent.end() : records.getLast().position() + 1;
+                records = queue.read(records.getLast().position() + 1, RECORDS_AT_ONCE);
             }
         }
         if (bad > 0) {

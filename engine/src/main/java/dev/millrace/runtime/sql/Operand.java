@@ -1,11 +1,11 @@
 package dev.millrace.runtime.sql;
 
-import dev.millrace.change.Code;
 import dev.millrace.change.Column;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import dev.millrace.change.Values;
 import dev.millrace.xbase.expression.Filter;
+import dev.millrace.xbase.expression.Formula;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.Function;
@@ -44,9 +44,7 @@ record Operand(List<Token> tokens) {
     /** What it gives for a column, from a row of {@code table}. */
     Function<Row, @Nullable Object> valueFor(Column column, TableSchema table) {
         if (!isLiteral()) {
-            throw Code.NOT_SUPPORTED.exception(
-                    "A value for table %s is no literal.".formatted(table.name()),
-                    "Give a text, a number, TRUE, FALSE or NULL.");
+            return Formula.compile(source(), table)::value;
         }
         Object value = literal() instanceof String text ? Values.parse(column, text) : literal();
         return _ -> value;
