@@ -58,14 +58,14 @@ public final class Expression {
         return switch (value(scope)) {
             case Long moment -> Moments.digits(moment);
             case Boolean holds -> holds ? "T" : "F";
-            case Numeral number -> number.format(number.width(), number.decimals());
+            case Numeral number -> number.format(number.width(), number.decimals(), Language.INDEX);
             case Object text -> (String) text;
         };
     }
 
     /** A number as {@code STRZERO} gives it. */
     public String digits(Scope scope, int width, int decimals) {
-        return ((Numeral) value(scope)).formatWithZeros(width, decimals);
+        return ((Numeral) value(scope)).formatWithZeros(width, decimals, Language.INDEX);
     }
 
     /** A number as it is, and a date or timestamp in Julian days. */

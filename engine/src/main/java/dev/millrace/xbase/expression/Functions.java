@@ -1,6 +1,5 @@
 package dev.millrace.xbase.expression;
 
-import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Locale;
@@ -93,12 +92,12 @@ final class Functions {
                 number("C", a -> Numeral.of(Texts.trimEnd(a.text(0)).length()));
             case "AT" ->
                 number("CC", a -> Numeral.of(a.text(0).isEmpty() ? 0 : a.text(1).indexOf(a.text(0)) + 1));
-            case "STR" -> text("Nnn", a -> a.number(0).format(width(a), decimals(a)));
-            case "STRZERO" -> text("Nnn", a -> a.number(0).formatWithZeros(width(a), decimals(a)));
+            case "STR" -> text("Nnn", a -> a.number(0).format(width(a), decimals(a), language));
+            case "STRZERO" -> text("Nnn", a -> a.number(0).formatWithZeros(width(a), decimals(a), language));
             case "TRANSFORM" -> transform();
             case "VAL" -> number("C", a -> Numeral.leading(a.text(0)));
-            case "INT" -> number("N", a -> Numeral.of(a.number(0).value().setScale(0, RoundingMode.DOWN), 0));
-            case "ABS" -> number("N", a -> a.number(0).with(a.number(0).value().abs()));
+            case "INT" -> number("N", a -> a.number(0).whole(language));
+            case "ABS" -> number("N", a -> a.number(0).abs());
             case "ROUND" ->
                 number("NN", a -> round(a.number(0), Math.clamp(a.whole(1), -MOST_DECIMALS, MOST_DECIMALS)));
             case "DTOS" -> text("D", a -> Moments.digits(a.moment(0)));
@@ -123,7 +122,7 @@ final class Functions {
             case "DELETED" -> typed(Type.LOGICAL, "", a -> a.scope().deleted());
             case "RECNO" ->
                 language == Language.INDEX
-                        ? number("", a -> Numeral.of(a.scope().number(), 7))
+                        ? number("", a -> recordNumber(a.scope()))
                         : refuse("RECNO() changes with every PACK");
             default -> refuse("the function %s is unknown".formatted(token.text()));
         };
@@ -168,7 +167,8 @@ final class Functions {
     private Term pad(int halvesInFront) {
         return text(startsWith(Type.NUMBER) ? "NNc" : "CNc", a -> {
             String text = a.value(0) instanceof Numeral number
-                    ? number.rounded(number.decimals()).toPlainString()
+                    ? Rounding.toText(number.value(), number.decimals(), language)
+                            .toPlainString()
                     : a.text(0);
             return Texts.pad(
                     text,
@@ -209,8 +209,13 @@ final class Functions {
         return a.scope().formats().foxPro() ? 0 : a.number(0).decimals();
     }
 
-    private static Numeral round(Numeral number, int places) {
-        return Numeral.of(number.rounded(places).setScale(Math.max(0, places)), Math.max(0, places));
+    private static Numeral recordNumber(Scope scope) {
+        return Numeral.of(
+                scope.number(), scope.formats().numbers() == Formats.Numbers.CLIPPER ? 7 : Numeral.USUAL_DIGITS);
+    }
+
+    private Numeral round(Numeral number, int places) {
+        return Numeral.of(Rounding.toNumber(number.value(), places, language), Math.max(0, places));
     }
 
     private Term transform() {
@@ -218,7 +223,7 @@ final class Functions {
             return refuse("TRANSFORM is known only with a picture of nines and a point");
         }
         int decimals = picture.contains(".") ? picture.length() - picture.indexOf('.') - 1 : 0;
-        return text("NC", a -> a.number(0).format(picture.length(), decimals));
+        return text("NC", a -> a.number(0).format(picture.length(), decimals, language));
     }
 
     private Term dateAsText() {

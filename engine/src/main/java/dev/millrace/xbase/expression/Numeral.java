@@ -1,8 +1,6 @@
 package dev.millrace.xbase.expression;
 
 import java.math.BigDecimal;
-import java.math.MathContext;
-import java.math.RoundingMode;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -16,8 +14,6 @@ record Numeral(BigDecimal value, int digits, int decimals) {
 
     private static final Pattern LEADING_NUMBER =
             Pattern.compile("\\s*([+-]?(?:\\d{1,300}(?:\\.\\d{0,300})?|\\.\\d{1,300}))");
-    // A double holds no more, so that 0.1 + 0.2 rounds as 0.3 does.
-    private static final MathContext DOUBLE_DIGITS = new MathContext(15);
 
     static Numeral of(long value) {
         return of(value, USUAL_DIGITS);
@@ -46,25 +42,25 @@ record Numeral(BigDecimal value, int digits, int decimals) {
         return decimals > 0 ? digits + decimals + 1 : digits;
     }
 
-    Numeral with(BigDecimal other) {
-        return new Numeral(other, digits, decimals);
+    /** As {@code ABS}. Only a whole number that stays as it is keeps its width. */
+    Numeral abs() {
+        return decimals == 0 && value.signum() >= 0 ? this : of(value.abs(), decimals);
     }
 
-    BigDecimal rounded(int places) {
-        boolean noisy =
-                value.scale() > places + 1 && value.precision() - value.scale() + places < DOUBLE_DIGITS.getPrecision();
-        return (noisy ? value.round(DOUBLE_DIGITS) : value).setScale(places, RoundingMode.HALF_UP);
+    /** As {@code INT}. */
+    Numeral whole(Language language) {
+        return new Numeral(Rounding.toWhole(value, language), digits, 0);
     }
 
     /** As {@code STR}: right-aligned, or asterisks if it does not fit. */
-    String format(int width, int places) {
-        String text = rounded(places).toPlainString();
+    String format(int width, int places, Language language) {
+        String text = Rounding.toText(value, places, language).toPlainString();
         return text.length() > width ? "*".repeat(width) : " ".repeat(width - text.length()) + text;
     }
 
     /** As {@code STRZERO}. */
-    String formatWithZeros(int width, int places) {
-        String text = format(width, places).replace(' ', '0');
+    String formatWithZeros(int width, int places, Language language) {
+        String text = format(width, places, language).replace(' ', '0');
         return text.indexOf('-') < 0 ? text : "-" + text.replace('-', '0').substring(1);
     }
 }

@@ -172,7 +172,10 @@ final class Tag {
     private String obstacle(TableSchema schema, boolean nullable) {
         int length = definition.keyLength();
         boolean usualLength = switch (key.type()) {
-            case TEXT -> !nullable || blankLength(new Formats(true, Formats.DEFAULT.date()), schema) + 1 != length;
+            case TEXT ->
+                !nullable
+                        || blankLength(new Formats(Formats.Numbers.FOXPRO, Formats.DEFAULT.date()), schema) + 1
+                                != length;
             case LOGICAL -> length == 1;
             case DATE -> length == Long.BYTES;
             case TIMESTAMP -> !ntx && length == Long.BYTES;

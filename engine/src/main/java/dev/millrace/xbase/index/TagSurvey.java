@@ -64,7 +64,7 @@ final class TagSurvey {
     }
 
     private void walk(BitSet used, MemorySegment hashes) throws IOException {
-        Walk walk = new Walk(tag.tree, used);
+        Walk walk = new Walk(tag.tree, used, this::damaged);
         boolean more = true;
         while (more) {
             more = tag.file.reading(() -> {
@@ -117,19 +117,23 @@ final class TagSurvey {
             return false;
         }
         NumberedRow record = records.read(number);
-        if (isUndisturbed()) {
-            return !evidence.weighKey(tag, record, key -> hash(key) == stored);
+        boolean undisturbed = isUndisturbed();
+        if (undisturbed && evidence.weighKey(tag, record, key -> hash(key) == stored)) {
+            return false;
         }
+        // Where accents do not sort, a program leaves a key as it is when only an accent changes. A search still finds
+        // it.
         Conventions best = evidence.best();
         best.impose(tag);
         try {
             byte[] key = best.key(tag, record);
-            return key != null && !tag.mayOmit() && !tag.tree.anyWithKey(key, found -> found == number);
+            return (key == null || !tag.tree.anyWithKey(key, found -> found == number))
+                    && (undisturbed || (key != null && !tag.mayOmit()));
         } catch (ProblemException e) {
             if (e.code() != Code.INDEX_NOT_MAINTAINABLE) {
                 throw e;
             }
-            return false;
+            return undisturbed;
         }
     }
 
@@ -139,16 +143,19 @@ final class TagSurvey {
 
     private void misfit() {
         misfits++;
-        fault = Tag.unmaintainable(tag.definition, MISFIT).problem();
+        if (fault == null) {
+            damaged(Tag.unmaintainable(tag.definition, MISFIT));
+        }
     }
 
     private void damaged(String how) {
         if (fault == null) {
-            fault = tag.tree
-                    .pages
-                    .damaged("tag %s %s".formatted(tag.definition.name(), how))
-                    .problem();
+            damaged(tag.tree.pages.damaged("tag %s %s".formatted(tag.definition.name(), how)));
         }
+    }
+
+    private void damaged(ProblemException damage) {
+        fault = fault == null ? damage.problem() : fault;
     }
 
     private static int hash(byte @Nullable [] key) {

@@ -1,8 +1,10 @@
 package dev.millrace.xbase.index;
 
+import dev.millrace.change.ProblemException;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,7 @@ final class Walk {
 
     private final Tree tree;
     private final BitSet seen;
+    private final Consumer<ProblemException> onDamage;
     // For each depth, the child that it has come to.
     private final int[] steps = new int[Tree.DEEPEST];
     private final @Nullable Page[] lastOnLevel = new @Nullable Page[Tree.DEEPEST];
@@ -25,6 +28,14 @@ final class Walk {
 
     /** {@code seen} collects the numbers of the pages, none of which may be there already. */
     Walk(Tree tree, BitSet seen) {
+        this(tree, seen, damage -> {
+            throw damage;
+        });
+    }
+
+    /** A walk that reports damage and goes on past it, for what the other pages can still tell. */
+    Walk(Tree tree, BitSet seen, Consumer<ProblemException> onDamage) {
+        this.onDamage = onDamage;
         this.tree = tree;
         this.seen = seen;
     }
@@ -32,7 +43,7 @@ final class Walk {
     /** Visits at least this many entries, or all the rest. Returns whether there may be more. */
     boolean next(int entries, Visitor visitor) throws IOException {
         budget = entries;
-        return !visit(0, tree.root, visitor);
+        return !visit(0, tree.root, null, visitor);
     }
 
     /** To be called when someone else has changed the file. */
@@ -41,32 +52,35 @@ final class Walk {
         Arrays.fill(lastOnLevel, null);
     }
 
-    private boolean visit(int depth, int address, Visitor visitor) throws IOException {
-        Page page = tree.enter(depth, address);
-        if (depth >= resumeDepth) {
-            if (budget <= 0) {
-                resumeDepth = depth;
-                return false;
+    /** Returns whether it came to the end of this subtree. */
+    private boolean visit(int depth, int address, @Nullable Page parent, Visitor visitor) throws IOException {
+        boolean resumes = depth < resumeDepth;
+        if (!resumes && budget <= 0) {
+            resumeDepth = depth;
+            return false;
+        }
+        Page page;
+        try {
+            page = tree.enter(depth, address);
+            if (!resumes) {
+                arrive(depth, page, parent);
             }
-            arrive(depth, page);
+        } catch (ProblemException damage) {
+            onDamage.accept(damage);
+            resumeDepth = 0;
+            return true;
         }
         if (page.leaf) {
-            resumeDepth = 0;
             for (int slot = 0; slot < page.count; slot++) {
                 visitor.entry(page.key(slot), page.records[slot]);
             }
             budget -= page.count;
-            return true;
         }
-        int children = tree.hasInteriorEntries() ? page.count + 1 : page.count;
+        int children = page.leaf ? 0 : tree.hasInteriorEntries() ? page.count + 1 : page.count;
         for (; steps[depth] < children; steps[depth]++) {
             int slot = steps[depth];
-            if (!visit(depth + 1, page.children[slot], visitor)) {
+            if (!visit(depth + 1, page.children[slot], page, visitor)) {
                 return false;
-            }
-            Page child = tree.onPath(depth + 1);
-            if (!tree.hasInteriorEntries() && (child.count == 0 || !page.sameEntry(slot, child, child.count - 1))) {
-                throw tree.pages.damaged("a page does not end as its parent says");
             }
             if (tree.hasInteriorEntries() && slot < page.count) {
                 visitor.entry(page.key(slot), page.records[slot]);
@@ -76,7 +90,7 @@ final class Walk {
         return true;
     }
 
-    private void arrive(int depth, Page page) {
+    private void arrive(int depth, Page page, @Nullable Page parent) {
         resumeDepth = 0;
         steps[depth] = 0;
         int number = tree.pages.number(page.address);
@@ -84,9 +98,14 @@ final class Walk {
             throw tree.pages.damaged("a page is used twice");
         }
         seen.set(number);
-        Page last = lastOnLevel[depth];
-        if (!tree.hasInteriorEntries() && !linksAgree(depth, last, page)) {
-            throw tree.pages.damaged("neighbouring pages do not point to each other");
+        if (tree.hasInteriorEntries()) {
+            return;
+        }
+        if (parent != null && (page.count == 0 || !parent.sameEntry(steps[depth - 1], page, page.count - 1))) {
+            onDamage.accept(tree.pages.damaged("a page does not end as its parent says"));
+        }
+        if (!linksAgree(depth, lastOnLevel[depth], page)) {
+            onDamage.accept(tree.pages.damaged("neighbouring pages do not point to each other"));
         }
         lastOnLevel[depth] = page;
     }

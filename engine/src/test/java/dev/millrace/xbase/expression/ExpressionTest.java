@@ -58,7 +58,7 @@ class ExpressionTest {
     @Test
     void conventionsCountOnlyWhereTheyMakeADifference() {
         Collation german = Collations.named("dewin");
-        Formats formats = new Formats(true, "dd.MM.yyyy");
+        Formats formats = new Formats(Formats.Numbers.FOXPRO, "dd.MM.yyyy");
         Scope plain = new Scope(Cells.row(TABLE, "7", "ada", "2.5", "20240131", ""), 1, false, german, formats);
         Scope national = new Scope(Cells.row(TABLE, "7", "äé", "2.5", "20240131", ""), 1, false, german, formats);
 
@@ -73,6 +73,10 @@ class ExpressionTest {
     void fractionsAreComputedAsDoublesAsTheProgramDoes() {
         assertThat(Expression.key("PRICE*3", TABLE).number(scope("", "", "0.10", "", "")))
                 .isEqualTo(0.1 * 3);
+        // Harbour's own results. Exact arithmetic gives 0.571 for the first.
+        assertThat(Expression.key("STR(PRICE*0.175,6,3)+STR(ROUND(14.5*1.19,2),6,2)", TABLE)
+                        .text(scope("", "", "3.26", "", "")))
+                .isEqualTo(" 0.570 17.26");
     }
 
     @Test

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.millrace.change.Code;
 import dev.millrace.change.Json;
+import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
@@ -16,6 +18,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -162,6 +165,19 @@ class SampleIndexesTest {
             assertThat(open.seek(probe, List.of(1, 0))).contains(List.of(700L));
             assertThat(open.seek(probe, List.of(2))).contains(sameArticle);
             assertThat(open.seek(probe, List.of(3))).isEmpty();
+        }
+    }
+
+    @Test
+    void aTornPageCostsNeitherKeysNorTheKnowledgeOfTheCollation() throws IOException {
+        Shared.copy("tables/shop/cdx-cp850-german/packed", folder);
+        byte[] bytes = Files.readAllBytes(folder.resolve("customers.cdx"));
+        int firstLeaf = 5 * CdxPages.SIZE;
+        Arrays.fill(bytes, firstLeaf, firstLeaf + CdxPages.SIZE, (byte) 'x');
+        Files.write(folder.resolve("customers.cdx"), bytes);
+        try (IndexedTable table = new IndexedTable(folder.resolve("customers.dbf"), "", "")) {
+            assertThat(table.repair()).extracting(Problem::code).containsExactly(Code.INDEX_DAMAGED);
+            assertThat(table.orders()).isEqualTo(expectedOrders(folder, "customers"));
         }
     }
 
