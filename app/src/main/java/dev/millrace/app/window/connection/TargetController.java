@@ -1,0 +1,89 @@
+package dev.millrace.app.window.connection;
+
+import static dev.millrace.app.window.support.Words.text;
+
+import dev.millrace.app.window.support.Words;
+import dev.millrace.app.window.ui.Banner;
+import dev.millrace.app.window.ui.Views;
+import java.util.List;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.PasswordField;
+import javafx.scene.control.TextField;
+
+public final class TargetController {
+    private final TargetViewModel viewModel;
+
+    @FXML
+    private ComboBox<TargetViewModel.Kind> targetKind;
+
+    @FXML
+    private TextField address;
+
+    @FXML
+    private Button browseTarget;
+
+    @FXML
+    private Label example;
+
+    @FXML
+    private Node login;
+
+    @FXML
+    private TextField user;
+
+    @FXML
+    private PasswordField password;
+
+    @FXML
+    private Button test;
+
+    @FXML
+    private Label reached;
+
+    @FXML
+    private Label testing;
+
+    @FXML
+    private Banner problem;
+
+    public TargetController(TargetViewModel viewModel) {
+        this.viewModel = viewModel;
+    }
+
+    @FXML
+    private void initialize() {
+        Views.choose(targetKind, List.of(TargetViewModel.Kind.values()), Words::text, viewModel.kind);
+        address.textProperty().bindBidirectional(viewModel.address);
+        user.textProperty().bindBidirectional(viewModel.user);
+        password.textProperty().bindBidirectional(viewModel.password);
+        password.promptTextProperty().bind(viewModel.passwordStored.map(stored -> stored ? text("target.stored") : ""));
+        example.textProperty()
+                .bind(viewModel.kind.map(kind -> text(
+                        switch (kind) {
+                            case FOLDER -> "target.example.folder";
+                            case POSTGRESQL -> "target.example.postgresql";
+                            case MARIADB -> "target.example.mariadb";
+                            case SQLITE -> "target.example.sqlite";
+                        })));
+        Views.showWhen(login, viewModel.kind.map(TargetViewModel.Kind::isServer));
+        Views.showWhen(browseTarget, viewModel.kind.map(kind -> !kind.isServer()));
+        Views.showWhen(reached, viewModel.reached);
+        Views.showWhen(testing, viewModel.testing());
+        test.disableProperty().bind(viewModel.address.isEmpty());
+        problem.bind(viewModel.problem);
+    }
+
+    @FXML
+    private void browse() {
+        viewModel.browse();
+    }
+
+    @FXML
+    private void test() {
+        viewModel.test(() -> {});
+    }
+}

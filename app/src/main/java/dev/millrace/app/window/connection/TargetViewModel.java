@@ -1,0 +1,131 @@
+package dev.millrace.app.window.connection;
+
+import static dev.millrace.app.window.support.Words.text;
+
+import dev.millrace.app.window.support.Action;
+import dev.millrace.app.window.support.Advice;
+import dev.millrace.app.window.support.Background;
+import dev.millrace.app.window.support.FilePicker;
+import dev.millrace.app.window.support.Latest;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyBooleanProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import org.jspecify.annotations.Nullable;
+
+/** A target's address and login, and the test of them. */
+public final class TargetViewModel {
+    /** The kinds of target, each with how its address starts. */
+    public enum Kind {
+        FOLDER(""),
+        POSTGRESQL("postgresql://localhost/"),
+        MARIADB("mariadb://localhost/"),
+        SQLITE("sqlite:");
+
+        private final String start;
+
+        Kind(String start) {
+            this.start = start;
+        }
+
+        public static Kind of(String address) {
+            String scheme = address.strip().toLowerCase(Locale.ROOT).replaceFirst("^jdbc:", "");
+            return scheme.startsWith("postgresql:") || scheme.startsWith("postgres:")
+                    ? POSTGRESQL
+                    : scheme.startsWith("mariadb:") || scheme.startsWith("mysql:")
+                            ? MARIADB
+                            : scheme.startsWith("sqlite:") ? SQLITE : FOLDER;
+        }
+
+        public boolean isServer() {
+            return this == POSTGRESQL || this == MARIADB;
+        }
+    }
+
+    public final StringProperty address = new SimpleStringProperty("");
+    public final StringProperty user = new SimpleStringProperty("");
+    public final StringProperty password = new SimpleStringProperty("");
+    public final BooleanProperty passwordStored = new SimpleBooleanProperty();
+    public final ObjectProperty<Kind> kind = new SimpleObjectProperty<>(Kind.FOLDER);
+    final BooleanProperty reached = new SimpleBooleanProperty();
+    final ObjectProperty<@Nullable Advice> problem = new SimpleObjectProperty<>();
+    final Latest tests = Latest.answerOnly();
+    private final FilePicker files;
+    private final Function<Login, Runnable> testOf;
+
+    /** What has been typed. */
+    public record Login(String address, String user, String password) {
+        @Override
+        public String toString() {
+            return "login of " + user;
+        }
+    }
+
+    /** {@code testOf} is called on the FX thread, and gives the work that connects. */
+    public TargetViewModel(FilePicker files, Function<Login, Runnable> testOf) {
+        this.files = files;
+        this.testOf = testOf;
+        address.subscribe((_, typed) -> {
+            if (Kind.of(typed) != Kind.FOLDER) {
+                kind.set(Kind.of(typed));
+            }
+        });
+        kind.subscribe((_, chosen) -> {
+            if (Kind.of(address.get()) != chosen) {
+                address.set(chosen.start);
+            }
+        });
+        Stream.of(address, user, password).forEach(field -> field.subscribe((_, _) -> forgetTest()));
+    }
+
+    public void load(String target, String userName) {
+        kind.set(Kind.of(target));
+        address.set(target);
+        user.set(userName);
+        password.set("");
+    }
+
+    public Login login() {
+        return new Login(address.get().strip(), user.get().strip(), password.get());
+    }
+
+    public ReadOnlyBooleanProperty testing() {
+        return tests.busy();
+    }
+
+    /** Goes on if the target answers, unless the fields have changed meanwhile. */
+    public void test(Runnable passed) {
+        Login tested = login();
+        forgetTest();
+        tests.run(
+                Background.doing(testOf.apply(tested)),
+                _ -> {
+                    if (tested.equals(login())) {
+                        reached.set(true);
+                        passed.run();
+                    }
+                },
+                failure -> problem.set(Advice.of(failure, Action.of("action.tryAgain", () -> test(passed)))));
+    }
+
+    void browse() {
+        if (kind.get() == Kind.SQLITE) {
+            files.save(text("target.chooseFile"), Path.of("copy.db"))
+                    .ifPresent(file -> address.set(Kind.SQLITE.start + file));
+        } else {
+            files.folder(text("target.chooseFolder")).ifPresent(folder -> address.set(folder.toString()));
+        }
+    }
+
+    private void forgetTest() {
+        reached.set(false);
+        problem.set(null);
+    }
+}

@@ -1,0 +1,77 @@
+package dev.millrace.app.window.properties;
+
+import static dev.millrace.app.window.support.Words.text;
+
+import dev.millrace.app.window.ui.Grid;
+import dev.millrace.app.window.ui.Views;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.TableView;
+import javafx.scene.control.TextField;
+import org.jspecify.annotations.Nullable;
+
+final class ArticleController {
+    private final ArticleForm form;
+
+    @FXML
+    private TextField name;
+
+    @FXML
+    private ComboBox<@Nullable String> table;
+
+    @FXML
+    private TableView<ColumnChoices.Choice> columns;
+
+    @FXML
+    private Label keyNote;
+
+    @FXML
+    private TextField filter;
+
+    @FXML
+    private TextField targetTable;
+
+    @FXML
+    private CheckBox enabled;
+
+    @FXML
+    private CheckBox insertMerge;
+
+    @FXML
+    private CheckBox updateMerge;
+
+    ArticleController(ArticleForm form) {
+        this.form = form;
+    }
+
+    @FXML
+    private void initialize() {
+        name.textProperty().bindBidirectional(form.name);
+        table.getItems().setAll(form.tables());
+        table.valueProperty().bindBidirectional(form.pickedTable);
+        filter.textProperty().bindBidirectional(form.filter);
+        targetTable.textProperty().bindBidirectional(form.targetTable);
+        enabled.selectedProperty().bindBidirectional(form.enabled);
+        insertMerge.selectedProperty().bindBidirectional(form.insertMerge);
+        updateMerge.selectedProperty().bindBidirectional(form.updateMerge);
+        Views.say(keyNote, form.keyNote);
+        columns.setItems(form.choices.lines);
+        Grid<ColumnChoices.Choice> grid = new Grid<>(columns, form.workspace, "columns");
+        grid.column("column.column", 96, ColumnChoices.Choice::column);
+        grid.column("column.key", 42, line -> line.key().get())
+                .checks(ColumnChoices.Choice::key, ColumnChoices.Choice::column);
+        grid.column("article.sent", 48, line -> line.sent().get())
+                .checks(ColumnChoices.Choice::sent, ColumnChoices.Choice::column);
+        grid.column("article.renamed", 84, line -> line.renamed().get()).control(ArticleController::renameField);
+    }
+
+    private static Node renameField(ColumnChoices.Choice line) {
+        TextField field = new TextField();
+        field.setAccessibleText(text("article.renameOf", line.column()));
+        field.textProperty().bindBidirectional(line.renamed());
+        return field;
+    }
+}

@@ -1,0 +1,180 @@
+package dev.millrace.app.window.rows;
+
+import static dev.millrace.app.window.support.Observables.whenPresent;
+import static dev.millrace.app.window.support.Words.text;
+
+import dev.millrace.api.QueueReader;
+import dev.millrace.app.window.support.Lifetime;
+import dev.millrace.app.window.support.Tone;
+import dev.millrace.app.window.ui.Banner;
+import dev.millrace.app.window.ui.Grid;
+import dev.millrace.app.window.ui.GridColumn;
+import dev.millrace.app.window.ui.Views;
+import dev.millrace.app.window.workspace.OpenDictionary;
+import dev.millrace.app.window.workspace.StatusText;
+import dev.millrace.app.window.workspace.Workspace;
+import dev.millrace.change.Column;
+import dev.millrace.change.TableSchema;
+import java.util.stream.Stream;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.ScrollBar;
+import javafx.scene.control.TableView;
+import javafx.scene.control.TextField;
+import javafx.scene.control.ToggleButton;
+import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+public final class RowsController {
+    private final Workspace workspace;
+    private final String table;
+    private final RowsViewModel viewModel;
+    private final HistoryViewModel historyModel;
+
+    @FXML
+    private Button addRow;
+
+    @FXML
+    private Button deleteRow;
+
+    @FXML
+    private ToggleButton showHistory;
+
+    @FXML
+    private Label pending;
+
+    @FXML
+    private Button rollBack;
+
+    @FXML
+    private Button commit;
+
+    @FXML
+    private Banner problem;
+
+    @FXML
+    private TableView<Line> lines;
+
+    @FXML
+    private ScrollBar scroll;
+
+    @FXML
+    private Label count;
+
+    @FXML
+    private TextField recordField;
+
+    @FXML
+    private TableView<QueueReader.Detail> history;
+
+    @FXML
+    private Label historyNote;
+
+    public RowsController(Workspace workspace, OpenDictionary dictionary, String table, Lifetime life) {
+        this.workspace = workspace;
+        this.table = table;
+        viewModel = new RowsViewModel(workspace, dictionary, table, life);
+        historyModel = new HistoryViewModel(dictionary, table, viewModel.lines.selected(), life);
+    }
+
+    @FXML
+    private void initialize() {
+        Grid<Line> grid = new Grid<>(lines, workspace, table);
+        grid.scrollSideways();
+        grid.scroll(viewModel.lines, scroll);
+        lines.getSelectionModel().setCellSelectionEnabled(true);
+        viewModel.schema.subscribe(schema -> showColumns(grid, schema));
+        viewModel.typing.bind(lines.editingCellProperty().isNotNull());
+        problem.bind(viewModel.problem);
+        count.textProperty().bind(viewModel.lines.extent().map(all -> text("rows.count", all.end() - all.first())));
+        pending.textProperty()
+                .bind(viewModel.pendingCount.map(rows -> rows.intValue() == 0 ? "" : text("rows.pending", rows)));
+        Stream.of(rollBack, commit)
+                .forEach(button -> button.disableProperty()
+                        .bind(viewModel.pendingCount.isEqualTo(0).or(viewModel.committing)));
+        lines.editableProperty().bind(viewModel.committing.not());
+        addRow.disableProperty().bind(viewModel.schema.isNull().or(viewModel.committing));
+        deleteRow
+                .disableProperty()
+                .bind(lines.getSelectionModel().selectedItemProperty().isNull().or(viewModel.committing));
+        deleteRow
+                .textProperty()
+                .bind(viewModel
+                        .revision
+                        .flatMap(_ -> whenPresent(viewModel.lines.selected()).map(viewModel::isDeleted))
+                        .orElse(false)
+                        .map(deleted -> text(deleted ? "rows.recall" : "rows.delete")));
+        bindHistory();
+    }
+
+    private void showColumns(Grid<Line> grid, @Nullable TableSchema schema) {
+        lines.getColumns().clear();
+        if (schema == null) {
+            return;
+        }
+        grid.column("rows.record", 84, line -> line.stored() == null ? null : line.number())
+                .counted()
+                .getStyleClass()
+                .add("gutter");
+        grid.column("rows.deleted", 66, viewModel::isDeleted)
+                .shown(line -> viewModel.isDeleted(line) ? text("rows.deleted") : "")
+                .toned(_ -> Tone.DANGER)
+                .live(viewModel.revision)
+                .getStyleClass()
+                .add("gutter");
+        for (Column column : schema.columns()) {
+            GridColumn<Line> made = grid.data(column, line -> viewModel.value(line, column))
+                    .editable((line, typed) -> viewModel.edit(line, column, typed))
+                    .toned(line -> viewModel.tone(line, column.name()))
+                    .live(viewModel.revision);
+            made.getStyleClass().add("diff");
+            if (schema.keyNames().contains(column.name())) {
+                made.setGraphic(new FontIcon(Feather.KEY));
+                made.setPrefWidth(made.getPrefWidth() + 16);
+            }
+        }
+    }
+
+    private void bindHistory() {
+        historyModel.wanted.bind(showHistory.selectedProperty());
+        Views.showWhen(history, historyModel.wanted);
+        historyNote.textProperty().bind(historyModel.note);
+        history.setItems(historyModel.changes);
+        Grid<QueueReader.Detail> grid = new Grid<>(history, workspace, "history");
+        grid.column("column.lsn", 84, change -> change.record().lsn()).counted().fixed();
+        grid.column("column.time", 120, change -> change.record().time()).fixed();
+        grid.column("column.type", 84, change -> change.record().type())
+                .fixed()
+                .toned(change -> Tone.ofChange(change.record().type()));
+        grid.column("column.changes", 900, change -> StatusText.of(change.cells()));
+    }
+
+    @FXML
+    private void add() {
+        viewModel.add();
+        lines.requestFocus();
+    }
+
+    @FXML
+    private void toggleDeleted() {
+        viewModel.toggleDeleted(
+                lines.getSelectionModel().getSelectedItems().stream().distinct().toList());
+    }
+
+    @FXML
+    private void rollBack() {
+        viewModel.rollBack();
+    }
+
+    @FXML
+    private void commit() {
+        viewModel.commit();
+    }
+
+    @FXML
+    private void jump() {
+        viewModel.jumpTo(recordField.getText());
+    }
+}

@@ -1,0 +1,92 @@
+package dev.millrace.app.window.wizard;
+
+import static dev.millrace.app.window.support.Words.text;
+
+import dev.millrace.api.CheckReport;
+import dev.millrace.app.window.connection.RuleBox;
+import dev.millrace.app.window.support.Advice;
+import dev.millrace.app.window.support.Formats;
+import dev.millrace.app.window.support.Tone;
+import dev.millrace.app.window.ui.Banner;
+import dev.millrace.app.window.ui.Grid;
+import dev.millrace.app.window.ui.Views;
+import java.util.List;
+import java.util.stream.Collectors;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.control.Label;
+import javafx.scene.control.TableView;
+import org.jspecify.annotations.Nullable;
+
+final class CheckController {
+    private static final int RECORDS_NAMED = 20;
+
+    private final WizardViewModel viewModel;
+
+    @FXML
+    private Label verdict;
+
+    @FXML
+    private TableView<CheckReport.Finding> findings;
+
+    @FXML
+    private Banner finding;
+
+    @FXML
+    private Node plan;
+
+    @FXML
+    private Label from;
+
+    @FXML
+    private Label to;
+
+    CheckController(WizardViewModel viewModel) {
+        this.viewModel = viewModel;
+    }
+
+    @FXML
+    private void initialize() {
+        from.textProperty().bind(viewModel.source.folder);
+        to.textProperty().bind(viewModel.target.address.map(Formats::address));
+        Grid<CheckReport.Finding> grid = new Grid<>(findings, viewModel.workspace, "findings");
+        grid.column("column.table", 100, CheckReport.Finding::table);
+        grid.column("column.column", 90, CheckReport.Finding::column);
+        grid.column(
+                        "wizard.finding",
+                        210,
+                        found -> found.dirt() == null ? found.problem().message() : text(found.dirt()))
+                .toned(found -> found.blocking() ? Tone.DANGER : Tone.PLAIN);
+        grid.column("column.rows", 64, CheckReport.Finding::count).counted();
+        grid.column("wizard.records", 100, found -> numbers(found, CheckReport.MOST_LISTED))
+                .shown(found -> numbers(found, RECORDS_NAMED));
+        grid.column("wizard.rule", 156, found -> text(found.blocking() ? "wizard.stops" : "wizard.passes"))
+                .fixed()
+                .control(found -> found.dirt() == null ? null : new RuleBox(viewModel.rules, found.dirt()));
+        finding.bind(findings.getSelectionModel().selectedItemProperty().map(found -> Advice.of(found.problem())));
+        viewModel.report.subscribe(this::show);
+    }
+
+    private void show(@Nullable CheckReport report) {
+        List<CheckReport.Finding> all = report == null ? List.of() : report.findings();
+        long blocking = all.stream().filter(CheckReport.Finding::blocking).count();
+        findings.getItems().setAll(all);
+        all.stream().filter(CheckReport.Finding::blocking).findFirst().ifPresent(findings.getSelectionModel()::select);
+        Views.show(findings, !all.isEmpty());
+        Views.show(plan, all.isEmpty());
+        if (report == null) {
+            Views.verdict(verdict, Tone.PLAIN, text("wizard.checking"));
+        } else if (all.isEmpty()) {
+            Views.verdict(verdict, Tone.SUCCESS, text("wizard.clean", report.rows(), report.tables()));
+        } else {
+            Views.verdict(
+                    verdict,
+                    blocking == 0 ? Tone.SUCCESS : Tone.WARNING,
+                    text("wizard.verdict", all.size(), report.rows(), blocking));
+        }
+    }
+
+    private static String numbers(CheckReport.Finding found, int most) {
+        return found.records().stream().limit(most).map(String::valueOf).collect(Collectors.joining(", "));
+    }
+}

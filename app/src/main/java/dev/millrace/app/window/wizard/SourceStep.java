@@ -1,0 +1,167 @@
+package dev.millrace.app.window.wizard;
+
+import static dev.millrace.app.window.support.Words.text;
+
+import dev.millrace.api.TableReader;
+import dev.millrace.api.TableSurvey;
+import dev.millrace.app.window.support.Action;
+import dev.millrace.app.window.support.Advice;
+import dev.millrace.app.window.support.Latest;
+import dev.millrace.app.window.workspace.Workspace;
+import dev.millrace.change.Code;
+import dev.millrace.change.Column;
+import dev.millrace.change.ColumnType;
+import dev.millrace.change.Row;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javafx.beans.property.IntegerProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleIntegerProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import javafx.beans.value.ObservableValue;
+import javafx.collections.FXCollections;
+import javafx.collections.ObservableList;
+import org.jspecify.annotations.Nullable;
+
+/** The folder, its tables, and the code page in which to read them. */
+final class SourceStep {
+    private static final int PREVIEW_ROWS = 6;
+    private static final int ROWS_SEARCHED = 2000;
+
+    final StringProperty folder = new SimpleStringProperty("");
+    final StringProperty found = new SimpleStringProperty("");
+    final StringProperty encoding = new SimpleStringProperty("");
+    final ObjectProperty<@Nullable Advice> problem = new SimpleObjectProperty<>();
+    final ObservableList<TableChoice> tables = FXCollections.observableArrayList();
+    /** Goes up whenever a table is ticked or given another key. */
+    final IntegerProperty choices = new SimpleIntegerProperty();
+
+    final ObjectProperty<@Nullable TableChoice> previewed = new SimpleObjectProperty<>();
+    final ObjectProperty<List<TableReader.Entry>> preview = new SimpleObjectProperty<>(List.of());
+    final Latest surveys = Latest.answerOnly();
+    private final Workspace workspace;
+    private final Latest previews = Latest.answerOnly();
+    private String surveyed = "";
+
+    SourceStep(Workspace workspace) {
+        this.workspace = workspace;
+        previewed.subscribe((_, _) -> readPreview());
+        encoding.subscribe((_, _) -> readPreview());
+        folder.subscribe((_, _) -> found.set(""));
+    }
+
+    Path path() {
+        return Path.of(surveyed);
+    }
+
+    List<TableChoice> copied() {
+        return tables.stream().filter(table -> table.copied().get()).toList();
+    }
+
+    void browse() {
+        workspace.files().folder(text("open.folder")).ifPresent(this::take);
+    }
+
+    void take(Path chosen) {
+        folder.set(chosen.toString());
+        survey(() -> {});
+    }
+
+    /** Goes on if the folder has tables. Choices already made about the same folder are kept. */
+    void survey(Runnable passed) {
+        String typed = folder.get().strip().replaceAll("^\"|\"$", "");
+        if (typed.equals(surveyed) && !tables.isEmpty()) {
+            passed.run();
+            return;
+        }
+        problem.set(null);
+        found.set(text("wizard.surveying"));
+        surveys.run(
+                () -> surveyOf(typed),
+                all -> {
+                    surveyed = typed;
+                    tables.setAll(all.stream().map(TableChoice::of).toList());
+                    tables.stream()
+                            .flatMap(table -> Stream.<ObservableValue<?>>of(table.copied(), table.key()))
+                            .forEach(choice -> choice.subscribe((_, _) -> choices.set(choices.get() + 1)));
+                    found.set(text(
+                            "wizard.found",
+                            all.size(),
+                            all.stream().mapToLong(TableSurvey::rows).sum()));
+                    previewed.set(tables.stream()
+                            .filter(table -> table.survey().needsEncoding())
+                            .findFirst()
+                            .orElse(tables.getFirst()));
+                    passed.run();
+                },
+                failure -> {
+                    found.set("");
+                    problem.set(Advice.of(failure, Action.of("action.browseFor", this::browse)));
+                });
+    }
+
+    /** What keeps the tables from being copied as they are ticked. */
+    Optional<Advice> objection() {
+        List<TableChoice> unready =
+                copied().stream().filter(TableChoice::unready).toList();
+        if (copied().isEmpty()) {
+            return Optional.of(Advice.of(
+                    Code.INVALID_ARGUMENT.problem(text("wizard.noneTicked"), text("wizard.noneTicked.remedy"))));
+        }
+        return unready.stream()
+                .findFirst()
+                .map(first -> Advice.of(
+                        Code.NO_IDENTITY.problem(
+                                text("wizard.keyless", unready.size(), first.name()), text("wizard.keyless.remedy")),
+                        Action.of(
+                                "wizard.byRecordNumber",
+                                () -> unready.forEach(table -> table.setInKey(Column.RECORD_NUMBER.name(), true))),
+                        Action.of(
+                                "wizard.leaveOut",
+                                () -> unready.forEach(table -> table.copied().set(false)))));
+    }
+
+    private List<TableSurvey> surveyOf(String typed) {
+        WizardViewModel.requireFullPath(typed);
+        List<TableSurvey> all = workspace.millrace().survey(Path.of(typed));
+        if (all.isEmpty()) {
+            throw Code.NO_SUCH_TABLE.exception(text("wizard.noTables", typed), text("wizard.noTables.remedy"));
+        }
+        return all;
+    }
+
+    // Rows with bytes above 127 come first, since only they tell one code page from another.
+    private void readPreview() {
+        TableChoice table = previewed.get();
+        String codePage = encoding.get();
+        if (table != null) {
+            previews.run(
+                    () ->
+                            workspace
+                                    .millrace()
+                                    .openTable(table.survey().file(), codePage)
+                                    .read(1, ROWS_SEARCHED)
+                                    .stream()
+                                    .filter(entry -> !entry.deleted())
+                                    .sorted(Comparator.comparing(entry -> !hasNationalText(entry.row())))
+                                    .limit(PREVIEW_ROWS)
+                                    .toList(),
+                    preview::set,
+                    _ -> preview.set(List.of()));
+        }
+    }
+
+    private static boolean hasNationalText(Row row) {
+        return IntStream.range(0, row.schema().columns().size())
+                .filter(i -> row.schema().column(i).type() == ColumnType.TEXT
+                        || row.schema().column(i).type() == ColumnType.MEMO)
+                .anyMatch(i -> IntStream.range(row.start(i), row.start(i) + row.length(i))
+                        .anyMatch(at -> row.bytes()[at] < 0));
+    }
+}

@@ -1,0 +1,56 @@
+package dev.millrace.app.window.wizard;
+
+import static dev.millrace.app.window.support.Words.text;
+
+import dev.millrace.api.TableSurvey;
+import dev.millrace.change.Column;
+import java.util.List;
+import java.util.stream.Stream;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+
+/** A table that the wizard has found: whether to copy it, and by which key. */
+record TableChoice(TableSurvey survey, BooleanProperty copied, ObjectProperty<List<String>> key) {
+    static TableChoice of(TableSurvey survey) {
+        return new TableChoice(
+                survey, new SimpleBooleanProperty(survey.schema() != null), new SimpleObjectProperty<>(survey.key()));
+    }
+
+    String name() {
+        return survey.name();
+    }
+
+    List<String> keyCandidates() {
+        return survey.schema() == null
+                ? List.of()
+                : Stream.concat(survey.schema().columnNames().stream(), Stream.of(Column.RECORD_NUMBER.name()))
+                        .distinct()
+                        .toList();
+    }
+
+    void setInKey(String column, boolean inKey) {
+        // The record number is a key only on its own.
+        String recordNumber = Column.RECORD_NUMBER.name();
+        Stream<String> others = key.get().stream()
+                .filter(other -> !other.equals(column) && !other.equals(recordNumber) && !column.equals(recordNumber));
+        key.set(Stream.concat(others, inKey ? Stream.of(column) : Stream.empty())
+                .toList());
+    }
+
+    String note() {
+        if (survey.schema() == null) {
+            return String.valueOf(survey.problem());
+        } else if (key.get().isEmpty()) {
+            return text("wizard.noKey");
+        } else if (!key.get().equals(survey.key())) {
+            return text("wizard.ownKey");
+        }
+        return survey.needsEncoding() ? text("wizard.needsEncoding", survey.keyReason()) : survey.keyReason();
+    }
+
+    boolean unready() {
+        return survey.schema() == null || key.get().isEmpty();
+    }
+}

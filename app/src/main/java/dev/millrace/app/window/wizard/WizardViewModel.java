@@ -1,0 +1,229 @@
+package dev.millrace.app.window.wizard;
+
+import static dev.millrace.app.window.support.Words.text;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.api.CheckReport;
+import dev.millrace.api.Mirror;
+import dev.millrace.api.MirrorPlan;
+import dev.millrace.api.Replication;
+import dev.millrace.app.window.connection.Rules;
+import dev.millrace.app.window.connection.TargetViewModel;
+import dev.millrace.app.window.support.Action;
+import dev.millrace.app.window.support.Advice;
+import dev.millrace.app.window.support.Background;
+import dev.millrace.app.window.support.Formats;
+import dev.millrace.app.window.support.Latest;
+import dev.millrace.app.window.workspace.Feedback;
+import dev.millrace.app.window.workspace.OpenDictionary;
+import dev.millrace.app.window.workspace.Prompt;
+import dev.millrace.app.window.workspace.SubscriptionActions;
+import dev.millrace.app.window.workspace.Workspace;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import java.net.URLEncoder;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
+
+final class WizardViewModel {
+    enum Step {
+        SOURCE,
+        TABLES,
+        TARGET,
+        CHECK
+    }
+
+    static final List<Step> STEPS = List.of(Step.values());
+
+    final Workspace workspace;
+    final ObjectProperty<Step> step = new SimpleObjectProperty<>(Step.SOURCE);
+    final ObjectProperty<@Nullable Advice> problem = new SimpleObjectProperty<>();
+    final ObjectProperty<@Nullable CheckReport> report = new SimpleObjectProperty<>();
+    final BooleanProperty starting = new SimpleBooleanProperty();
+    final SourceStep source;
+    final TargetViewModel target;
+    final Rules rules = new Rules();
+    final Latest checks = Latest.answerOnly();
+    private final Runnable dismiss;
+
+    WizardViewModel(Workspace workspace, @Nullable Path folder, Runnable dismiss) {
+        this.workspace = workspace;
+        this.dismiss = dismiss;
+        source = new SourceStep(workspace);
+        target = new TargetViewModel(workspace.files(), login -> {
+            Path base = source.path();
+            return () -> {
+                switch (TargetViewModel.Kind.of(login.address())) {
+                    case FOLDER -> requireFullPath(login.address().replaceFirst("^file://(/(?=\\w:))?", ""));
+                    case SQLITE -> requireFullPath(login.address().replaceFirst("(?i)^(jdbc:)?sqlite:", ""));
+                    case POSTGRESQL, MARIADB -> {}
+                }
+                workspace.millrace().testConnection(base, login.address(), login.user(), login.password());
+            };
+        });
+        step.subscribe((_, _) -> problem.set(null));
+        source.choices.subscribe((_, _) -> problem.set(null));
+        rules.onChange(this::check);
+        if (folder != null) {
+            source.take(folder);
+        }
+    }
+
+    /** A window has no current folder that the user could know of. */
+    static void requireFullPath(String typed) {
+        if (!Path.of(typed).isAbsolute()) {
+            throw Code.INVALID_ARGUMENT.exception(text("wizard.relative"), text("wizard.relative.remedy"));
+        }
+    }
+
+    ObservableValue<Boolean> busy() {
+        return starting.or(step.isEqualTo(Step.SOURCE).and(source.surveys.busy()))
+                .or(step.isEqualTo(Step.TARGET).and(target.testing()))
+                .or(step.isEqualTo(Step.CHECK).and(checks.busy()));
+    }
+
+    void back() {
+        step.set(STEPS.get(STEPS.indexOf(step.get()) - 1));
+    }
+
+    void next() {
+        switch (step.get()) {
+            case SOURCE -> source.survey(() -> step.set(Step.TABLES));
+            case TABLES -> source.objection().ifPresentOrElse(problem::set, () -> step.set(Step.TARGET));
+            case TARGET ->
+                target.test(() -> {
+                    if (step.get() == Step.TARGET) {
+                        step.set(Step.CHECK);
+                        report.set(null);
+                        check();
+                    }
+                });
+            case CHECK -> confirmStart();
+        }
+    }
+
+    /** The same set-up as a line for a POSIX shell. The password stays out. */
+    void showCommand() {
+        MirrorPlan plan = plan();
+        String address = plan.user().isEmpty() || plan.target().contains("@")
+                ? plan.target()
+                : plan.target()
+                        .replace(
+                                "://",
+                                "://" + URLEncoder.encode(plan.user(), UTF_8).replace("+", "%20") + "@");
+        List<String> words =
+                new ArrayList<>(List.of("millrace", "mirror", plan.source().toString(), Formats.address(address)));
+        plan.tables().forEach(table -> words.addAll(List.of("--table", table)));
+        plan.keys().forEach((table, key) -> words.addAll(List.of("--key", table + "=" + String.join(",", key))));
+        plan.rules()
+                .forEach((dirt, rule) -> words.addAll(List.of(
+                        "--rule", (dirt + "=" + rule).toLowerCase(Locale.ROOT).replace('_', '-'))));
+        if (!plan.encoding().isEmpty()) {
+            words.addAll(List.of("--encoding", plan.encoding()));
+        }
+
+        workspace
+                .feedback()
+                .show(new Prompt.Script(
+                        text("wizard.command"),
+                        words.stream()
+                                .map(word ->
+                                        word.matches("[\\w/:=,.@-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
+                                .collect(Collectors.joining(" "))));
+    }
+
+    private MirrorPlan plan() {
+        TargetViewModel.Login login = target.login();
+        List<TableChoice> copied = source.copied();
+        return new MirrorPlan(
+                source.path(),
+                login.address(),
+                login.user(),
+                login.password(),
+                null,
+                copied.size() == source.tables.size()
+                        ? List.of()
+                        : copied.stream().map(TableChoice::name).toList(),
+                copied.stream()
+                        .filter(table ->
+                                !table.key().get().equals(table.survey().key()))
+                        .collect(Collectors.toMap(
+                                TableChoice::name, table -> table.key().get())),
+                source.encoding.get(),
+                rules.chosen());
+    }
+
+    private void check() {
+        MirrorPlan plan = plan();
+        problem.set(null);
+        checks.run(
+                () -> workspace.millrace().check(plan),
+                report::set,
+                failure -> problem.set(Advice.of(failure, Action.of("action.tryAgain", this::check))));
+    }
+
+    private void confirmStart() {
+        CheckReport checked = report.get();
+        if (checked != null && checked.findings().stream().noneMatch(CheckReport.Finding::blocking)) {
+            start();
+        } else {
+            workspace
+                    .feedback()
+                    .confirm(
+                            text("wizard.anyway"),
+                            text("wizard.anyway.message"),
+                            Action.preferred("wizard.anyway.confirm", this::start));
+        }
+    }
+
+    private void start() {
+        MirrorPlan plan = plan();
+        starting.set(true);
+        // An earlier run of the wizard may have left this very copy open.
+        Background.run(
+                () -> workspace.millrace().defaultDictionary(plan.source(), plan.target()),
+                file -> workspace
+                        .opened(file)
+                        .ifPresentOrElse(open -> workspace.close(open, () -> mirror(plan)), () -> mirror(plan)),
+                this::notStarted);
+    }
+
+    private void mirror(MirrorPlan plan) {
+        Feedback feedback = workspace.feedback();
+        feedback.run(
+                text("job.mirroring"),
+                () -> {
+                    Mirror mirror = workspace.millrace().mirror(plan);
+                    mirror.engine().replication().start(Replication.DEFAULT_INTERVAL);
+                    return Map.entry(mirror, new OpenDictionary(mirror.engine(), mirror.engine()::close, feedback));
+                },
+                made -> {
+                    OpenDictionary dictionary = made.getValue();
+                    dismiss.run();
+                    workspace.preferences().remember(dictionary.path());
+                    workspace.add(dictionary);
+                    new SubscriptionActions(workspace, dictionary, made.getKey().subscription()).verifyOnceLoaded();
+                    made.getKey().tables().stream()
+                            .flatMap(table -> Stream.ofNullable(table.problem()))
+                            .findFirst()
+                            .ifPresent(feedback::fail);
+                },
+                this::notStarted);
+    }
+
+    private void notStarted(Problem failure) {
+        starting.set(false);
+        problem.set(Advice.of(failure, Action.of("action.tryAgain", this::start)));
+    }
+}

@@ -1,0 +1,247 @@
+package dev.millrace.app.window.workspace;
+
+import static dev.millrace.app.window.support.Words.text;
+
+import dev.millrace.api.Article;
+import dev.millrace.api.Definitions;
+import dev.millrace.api.Edit;
+import dev.millrace.api.Publication;
+import dev.millrace.api.Subscription;
+import dev.millrace.api.SubscriptionStatus;
+import dev.millrace.api.TableEntry;
+import dev.millrace.app.window.support.Action;
+import dev.millrace.app.window.support.Advice;
+import dev.millrace.app.window.support.Background;
+import dev.millrace.app.window.support.Formats;
+import dev.millrace.app.window.support.Tone;
+import dev.millrace.change.Code;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** What can be done to an item of the tree. The context menu, the Edit menu and the properties pane all offer these. */
+public record ItemActions(Workspace workspace, Item item) {
+    public List<Action> all() {
+        OpenDictionary dictionary = item.dictionary();
+        Action newPublication = Action.of(
+                "action.newPublication", () -> workspace.select(new Item(dictionary, Item.Kind.PUBLICATION, "", "")));
+        Action newArticle = Action.of("action.newArticle", () -> workspace.select(item.unnamed(Item.Kind.ARTICLE)));
+        Action newSubscription =
+                Action.of("action.newSubscription", () -> workspace.select(item.unnamed(Item.Kind.SUBSCRIPTION)));
+        Action publishAll = Action.of("action.publishAll", this::publishAll);
+        Action addTable = Action.of("action.addTable", this::addTable);
+        Action browse = Action.of("action.browse", this::open);
+        return switch (item.kind()) {
+            case DICTIONARY ->
+                List.of(
+                        newPublication,
+                        addTable,
+                        Action.of("action.export", this::export),
+                        Action.of("action.closeDictionary", this::close));
+            case PUBLICATIONS -> List.of(newPublication);
+            case PUBLICATION -> withEditing(newArticle, publishAll, newSubscription);
+            case ARTICLES -> List.of(newArticle, publishAll);
+            case ARTICLE -> withEditing(browse);
+            case SUBSCRIPTIONS -> List.of(newSubscription);
+            case SUBSCRIPTION -> {
+                SubscriptionActions actions = new SubscriptionActions(workspace, dictionary, item.name());
+                boolean paused = dictionary
+                        .status()
+                        .get()
+                        .subscription(item.name())
+                        .filter(status -> status.state() == SubscriptionStatus.State.PAUSED)
+                        .isPresent();
+                yield withEditing(
+                        actions.fix(),
+                        actions.compare(),
+                        paused ? actions.resume() : actions.pause(),
+                        actions.reload());
+            }
+            case TABLES -> List.of(addTable);
+            case TABLE -> List.of(browse);
+        };
+    }
+
+    /** What a double click or Enter does. */
+    public void open() {
+        OpenDictionary dictionary = item.dictionary();
+        switch (item.kind()) {
+            case DICTIONARY -> workspace.show(new Page.Overview(dictionary));
+            case TABLE -> workspace.show(new Page.Rows(dictionary, item.name()));
+            case ARTICLE ->
+                definitions()
+                        .article(item.publication(), item.name())
+                        .flatMap(article -> definitions().table(article.table()))
+                        .ifPresent(table -> workspace.show(new Page.Rows(dictionary, table.name())));
+            case SUBSCRIPTION -> {
+                boolean heldUp = dictionary
+                        .status()
+                        .get()
+                        .subscription(item.name())
+                        .map(SubscriptionStatus::problem)
+                        .isPresent();
+                workspace.show(
+                        heldUp ? new Page.Fix(dictionary, item.name()) : new Page.Compare(dictionary, item.name()));
+            }
+            case PUBLICATIONS, PUBLICATION, ARTICLES, SUBSCRIPTIONS, TABLES -> workspace.select(item);
+        }
+    }
+
+    public void drop() {
+        String name = item.name();
+        switch (item.kind()) {
+            case PUBLICATION ->
+                confirmDrop(
+                        text("drop.publication", definitions().articlesOf(name).size()),
+                        new Edit.DropPublication(name));
+            case ARTICLE ->
+                confirmDrop(text("drop.article", item.publication()), new Edit.DropArticle(item.publication(), name));
+            case SUBSCRIPTION -> confirmDrop(text("drop.subscription"), new Edit.DropSubscription(name));
+            case DICTIONARY, PUBLICATIONS, ARTICLES, SUBSCRIPTIONS, TABLES, TABLE -> {}
+        }
+    }
+
+    public void export() {
+        item.dictionary()
+                .ask(
+                        text("job.exporting"),
+                        engine -> engine.statements().export(),
+                        script -> workspace
+                                .feedback()
+                                .show(new Prompt.Script(
+                                        text("script.setup", item.dictionary().name()), script)));
+    }
+
+    public void close() {
+        workspace.confirmClosing(List.of(item.dictionary()), () -> workspace.close(item.dictionary(), () -> {}));
+    }
+
+    private List<Action> withEditing(Action... first) {
+        return Stream.concat(
+                        Stream.of(first),
+                        Stream.of(
+                                Action.of(
+                                        item.enabled() ? "action.disable" : "action.enable",
+                                        () -> toggled().ifPresent(this::apply)),
+                                Action.of("action.rename", () -> workspace.rename(item)),
+                                Action.destructive("action.drop", this::drop)))
+                .toList();
+    }
+
+    private Optional<Edit> toggled() {
+        String name = item.name();
+        return switch (item.kind()) {
+            case PUBLICATION ->
+                definitions()
+                        .publication(name)
+                        .map(p -> new Edit.AlterPublication(name, new Publication(name, p.comment(), !p.enabled())));
+            case ARTICLE ->
+                definitions()
+                        .article(item.publication(), name)
+                        .map(a -> new Edit.AlterArticle(
+                                name,
+                                new Article(
+                                        a.publication(),
+                                        name,
+                                        a.table(),
+                                        a.targetTable(),
+                                        a.identity(),
+                                        a.filter(),
+                                        !a.enabled(),
+                                        a.columns(),
+                                        a.merging())));
+            case SUBSCRIPTION ->
+                definitions()
+                        .subscription(name)
+                        .map(s -> new Edit.AlterSubscription(
+                                name,
+                                new Subscription(
+                                        name,
+                                        s.publication(),
+                                        s.target(),
+                                        s.user(),
+                                        s.comment(),
+                                        !s.enabled(),
+                                        s.replqLsn(),
+                                        s.rules(),
+                                        s.compareEvery())));
+            case DICTIONARY, PUBLICATIONS, ARTICLES, SUBSCRIPTIONS, TABLES, TABLE -> Optional.empty();
+        };
+    }
+
+    private void publishAll() {
+        Set<String> published = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        definitions().articlesOf(item.publication()).forEach(article -> published.add(article.table()));
+        List<String> tables = definitions().tables().stream()
+                .map(TableEntry::name)
+                .filter(table -> !published.contains(table))
+                .toList();
+        item.dictionary()
+                .ask(
+                        text("job.findingKeys"),
+                        engine -> {
+                            List<Edit> edits = new ArrayList<>();
+                            List<String> keyless = new ArrayList<>();
+                            for (String table : tables) {
+                                List<String> key = engine.tables().survey(table).key();
+                                if (key.isEmpty()) {
+                                    keyless.add(table);
+                                } else {
+                                    edits.add(new Edit.CreateArticle(Article.of(item.publication(), table, key)));
+                                }
+                            }
+                            engine.setup().apply(edits);
+                            return keyless;
+                        },
+                        keyless -> {
+                            if (keyless.isEmpty()) {
+                                workspace.feedback().tell(Tone.SUCCESS, text("notice.published", item.publication()));
+                            } else {
+                                workspace
+                                        .feedback()
+                                        .fail(Advice.of(
+                                                Code.NO_IDENTITY.problem(
+                                                        text("publishAll.keyless", keyless.size()),
+                                                        text("publishAll.keyless.remedy", String.join(", ", keyless))),
+                                                Action.preferred(
+                                                        "action.newArticle",
+                                                        () -> workspace.select(item.unnamed(Item.Kind.ARTICLE)))));
+                            }
+                        });
+    }
+
+    private void addTable() {
+        workspace.files().open(text("open.table"), "dbf", "adt").ifPresent(file -> {
+            Path folder = item.dictionary().folder();
+            String path = (file.startsWith(folder) ? folder.relativize(file) : file).toString();
+            apply(new Edit.AddTable(new TableEntry(Formats.fileName(file).replaceFirst("\\.[^.]*$", ""), path, "")));
+        });
+    }
+
+    private void confirmDrop(String consequences, Edit edit) {
+        workspace
+                .feedback()
+                .confirm(
+                        text("drop.title", item.name()),
+                        consequences,
+                        Action.destructive("drop.confirm", () -> apply(edit)));
+    }
+
+    private void apply(Edit edit) {
+        item.dictionary()
+                .ask(
+                        text("job.saving"),
+                        engine -> Background.doing(() -> engine.setup().apply(edit))
+                                .call(),
+                        _ -> {},
+                        workspace.feedback()::fail);
+    }
+
+    private Definitions definitions() {
+        return item.dictionary().definitions().get();
+    }
+}

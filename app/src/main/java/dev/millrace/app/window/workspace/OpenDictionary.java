@@ -1,0 +1,224 @@
+package dev.millrace.app.window.workspace;
+
+import static dev.millrace.app.window.support.Words.text;
+
+import dev.millrace.api.Definitions;
+import dev.millrace.api.Engine;
+import dev.millrace.api.Monitor;
+import dev.millrace.api.SourceHealth;
+import dev.millrace.api.Status;
+import dev.millrace.api.SubscriptionStatus;
+import dev.millrace.app.window.support.Action;
+import dev.millrace.app.window.support.Advice;
+import dev.millrace.app.window.support.Background;
+import dev.millrace.app.window.support.Formats;
+import dev.millrace.app.window.support.Latest;
+import dev.millrace.app.window.support.Tone;
+import dev.millrace.change.Problem;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import javafx.beans.property.ReadOnlyBooleanProperty;
+import javafx.beans.property.ReadOnlyBooleanWrapper;
+import javafx.beans.property.ReadOnlyIntegerProperty;
+import javafx.beans.property.ReadOnlyIntegerWrapper;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.ReadOnlyObjectWrapper;
+import javafx.beans.value.ObservableValue;
+import javafx.collections.FXCollections;
+import javafx.collections.ObservableList;
+import org.jspecify.annotations.Nullable;
+
+/** An engine, and the last that was heard from it. Screens read these values and so never wait for the engine. */
+public final class OpenDictionary {
+    private record News(Status status, Definitions definitions, List<Monitor.Alert> alerts) {}
+
+    private static final int MOST_ALERTS = 1000;
+
+    private final Engine engine;
+    private final Runnable closing;
+    private final Feedback feedback;
+    private final ReadOnlyObjectWrapper<Status> status;
+    private final ReadOnlyObjectWrapper<Definitions> definitions;
+    private final ObservableList<Monitor.Alert> alerts = FXCollections.observableArrayList();
+    private final ReadOnlyIntegerWrapper finishedJobs = new ReadOnlyIntegerWrapper();
+    private final ReadOnlyBooleanWrapper processing = new ReadOnlyBooleanWrapper();
+    private final Latest polls = Latest.everyAnswer();
+    private final List<Runnable> awaitingNews = new ArrayList<>();
+
+    /** Call it off the FX thread. {@code closing} gives up the engine and whatever came with it. */
+    public OpenDictionary(Engine engine, Runnable closing, Feedback feedback) {
+        this.engine = engine;
+        this.closing = closing;
+        this.feedback = feedback;
+        status = new ReadOnlyObjectWrapper<>(engine.replication().status());
+        definitions = new ReadOnlyObjectWrapper<>(engine.setup().definitions());
+        alerts.setAll(engine.monitor().alertsAfter(0).reversed());
+    }
+
+    /** For work in the background only. */
+    public Engine engine() {
+        return engine;
+    }
+
+    public Path path() {
+        return engine.dictionary();
+    }
+
+    public Path folder() {
+        return Objects.requireNonNull(path().toAbsolutePath().getParent());
+    }
+
+    public String name() {
+        return Formats.fileName(path());
+    }
+
+    public ReadOnlyObjectProperty<Status> status() {
+        return status.getReadOnlyProperty();
+    }
+
+    public ObservableValue<@Nullable SubscriptionStatus> statusOf(String subscription) {
+        return status.map(all -> all.subscription(subscription).orElse(null));
+    }
+
+    public ReadOnlyObjectProperty<Definitions> definitions() {
+        return definitions.getReadOnlyProperty();
+    }
+
+    /** Those that are no one subscription's: of the definitions, and of capture. */
+    public List<Problem> problems() {
+        return Stream.concat(
+                        definitions.get().problems().stream(),
+                        status.get().source().troubles().stream().map(SourceHealth.Trouble::problem))
+                .distinct()
+                .toList();
+    }
+
+    /** The newest first. */
+    public ObservableList<Monitor.Alert> alerts() {
+        return alerts;
+    }
+
+    /** Goes up whenever something that the user asked for has ended. */
+    public ReadOnlyIntegerProperty finishedJobs() {
+        return finishedJobs.getReadOnlyProperty();
+    }
+
+    public ReadOnlyBooleanProperty processing() {
+        return processing.getReadOnlyProperty();
+    }
+
+    /** Does what the user asked for, with a prompt if it fails. */
+    public void run(String label, Consumer<Engine> work) {
+        ask(label, _ -> Background.doing(() -> work.accept(engine)).call(), _ -> {});
+    }
+
+    public <T> void ask(String label, Question<T> work, Consumer<T> done) {
+        ask(
+                label,
+                work,
+                done,
+                problem ->
+                        feedback.fail(Advice.of(problem, Action.of("action.tryAgain", () -> ask(label, work, done)))));
+    }
+
+    /** Either answer comes once the status and the definitions show what the work did. */
+    public <T> void ask(String label, Question<T> work, Consumer<T> done, Consumer<Problem> failed) {
+        feedback.run(
+                label,
+                () -> work.putTo(engine),
+                result -> finish(() -> done.accept(result)),
+                problem -> finish(() -> failed.accept(problem)));
+    }
+
+    /** Work on the engine that has a result. */
+    public interface Question<T> {
+        T putTo(Engine engine) throws Exception;
+    }
+
+    public void process() {
+        long before = applied(status.get());
+        processing.set(true);
+        ask(
+                text("job.processing"),
+                e -> e.replication().process(),
+                after -> {
+                    processing.set(false);
+                    long stuck = after.subscriptions().stream()
+                            .filter(s -> s.state() == SubscriptionStatus.State.STOPPED
+                                    || s.state() == SubscriptionStatus.State.WAITING)
+                            .count();
+                    String wrote = text("notice.processed", applied(after) - before);
+                    feedback.tell(
+                            stuck == 0 ? Tone.SUCCESS : Tone.WARNING,
+                            stuck == 0 ? wrote : text("notice.processedStuck", wrote, stuck));
+                },
+                problem -> {
+                    processing.set(false);
+                    feedback.fail(Advice.of(problem, Action.of("action.tryAgain", this::process)));
+                });
+    }
+
+    /** Runs the timer with this period, or with null stops it. */
+    public void setTimer(@Nullable Duration interval) {
+        run(text("job.timer"), e -> {
+            if (interval == null) {
+                e.replication().stop();
+            } else {
+                e.replication().start(interval);
+            }
+        });
+    }
+
+    void poll() {
+        long seen = lastAlert();
+        List<Runnable> waiters = List.copyOf(awaitingNews);
+        polls.run(
+                () -> new News(
+                        engine.replication().status(),
+                        engine.setup().definitions(),
+                        engine.monitor().alertsAfter(seen)),
+                news -> {
+                    accept(news);
+                    waiters.stream().filter(awaitingNews::remove).forEach(Runnable::run);
+                },
+                problem -> feedback.tell(Tone.DANGER, problem.toString()));
+    }
+
+    /** Waits for the batches under way. */
+    void close() {
+        closing.run();
+    }
+
+    private void finish(Runnable answer) {
+        awaitingNews.add(() -> {
+            finishedJobs.set(finishedJobs.get() + 1);
+            answer.run();
+        });
+        poll();
+    }
+
+    private void accept(News news) {
+        definitions.set(news.definitions());
+        status.set(news.status());
+        news.alerts().stream().filter(alert -> alert.id() > lastAlert()).forEach(alerts::addFirst);
+        if (alerts.size() > MOST_ALERTS) {
+            alerts.remove(MOST_ALERTS, alerts.size());
+        }
+    }
+
+    private long lastAlert() {
+        return alerts.isEmpty() ? 0 : alerts.getFirst().id();
+    }
+
+    /** How many changes all subscriptions have written. */
+    public static long applied(Status status) {
+        return status.subscriptions().stream()
+                .mapToLong(SubscriptionStatus::applied)
+                .sum();
+    }
+}

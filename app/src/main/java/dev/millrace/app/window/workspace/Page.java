@@ -1,0 +1,52 @@
+package dev.millrace.app.window.workspace;
+
+import dev.millrace.api.Monitor;
+import java.nio.file.Path;
+
+/** A tab. Pages that are equal are the same tab. */
+public sealed interface Page {
+    /** A page that shows while its dictionary is the current one. */
+    sealed interface Owned extends Page {
+        OpenDictionary dictionary();
+    }
+
+    record Overview(OpenDictionary dictionary) implements Owned {}
+
+    record Queue(OpenDictionary dictionary) implements Owned {}
+
+    record Console(OpenDictionary dictionary) implements Owned {}
+
+    record Alerts(OpenDictionary dictionary) implements Owned {}
+
+    record Fix(OpenDictionary dictionary, String subscription) implements Owned {}
+
+    record Compare(OpenDictionary dictionary, String subscription) implements Owned {}
+
+    record Rows(OpenDictionary dictionary, String table) implements Owned {}
+
+    /** A {@code .replq} on its own, or the queues of a dictionary that another process owns. */
+    record QueueFile(Path file) implements Page {}
+
+    /** Where to look into an alert. */
+    static Page about(OpenDictionary dictionary, Monitor.Alert alert) {
+        Page page = switch (alert.kind()) {
+            case STOPPED -> new Fix(dictionary, alert.subscription());
+            case COMPARE_FAILED -> new Compare(dictionary, alert.subscription());
+            case LAG, SILENCE, DISK_SPACE -> new Overview(dictionary);
+        };
+        return page.exists() ? page : new Alerts(dictionary);
+    }
+
+    /** False once what it shows has been dropped or renamed. */
+    default boolean exists() {
+        return switch (this) {
+            case Fix(var dictionary, var name) ->
+                dictionary.definitions().get().subscription(name).isPresent();
+            case Compare(var dictionary, var name) ->
+                dictionary.definitions().get().subscription(name).isPresent();
+            case Rows(var dictionary, var name) ->
+                dictionary.definitions().get().table(name).isPresent();
+            case Overview _, Queue _, Console _, Alerts _, QueueFile _ -> true;
+        };
+    }
+}

@@ -1,0 +1,21 @@
+package dev.millrace.app.window.workspace;
+
+import dev.millrace.app.window.support.Action;
+import dev.millrace.app.window.support.Tone;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Something that takes over the window until it is answered. */
+public sealed interface Prompt {
+    /** A message with the actions that answer it. It can always be dismissed. */
+    record Question(Tone tone, String title, String message, List<Action> answers) implements Prompt {}
+
+    /** Statements to read, copy or save. */
+    record Script(String title, String statements) implements Prompt {}
+
+    /** The wizard, at a source folder if one is known. */
+    record NewReplication(@Nullable Path folder) implements Prompt {}
+
+    record Palette() implements Prompt {}
+}

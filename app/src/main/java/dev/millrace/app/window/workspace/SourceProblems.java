@@ -1,0 +1,83 @@
+package dev.millrace.app.window.workspace;
+
+import static dev.millrace.app.window.support.Words.text;
+
+import dev.millrace.api.TableEntry;
+import dev.millrace.app.window.support.Action;
+import dev.millrace.app.window.support.Advice;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The problems of a dictionary that are no one subscription's: its definitions, and its capture. */
+public record SourceProblems(Workspace workspace, OpenDictionary dictionary) {
+
+    public Advice advice(Problem problem) {
+        if (problem.code() == Code.DEFINITIONS_VANISHED) {
+            return Advice.of(
+                    problem,
+                    Action.preferred(
+                            "vanished.restore",
+                            () -> dictionary.run(
+                                    text("job.saving"), engine -> engine.setup().restoreVanished())),
+                    Action.of(
+                            "vanished.forget",
+                            () -> workspace
+                                    .feedback()
+                                    .confirm(
+                                            text("vanished.forget.title"),
+                                            text("vanished.forget.message", problem.message()),
+                                            Action.destructive(
+                                                    "vanished.forget.confirm",
+                                                    () -> dictionary.run(
+                                                            text("job.saving"),
+                                                            engine -> engine.setup()
+                                                                    .forgetVanished())))));
+        } else if (problem.code().effect() == Code.Effect.ASKS) {
+            return Advice.of(problem, Action.preferred("action.approve", this::approve));
+        } else if (problem.code() == Code.ORPHAN) {
+            return Advice.of(
+                    problem, Action.of("action.openConsole", () -> workspace.show(new Page.Console(dictionary))));
+        }
+        Optional<TableEntry> table = dictionary.status().get().source().troubles().stream()
+                .filter(trouble -> trouble.problem().equals(problem))
+                .findFirst()
+                .flatMap(trouble -> dictionary.definitions().get().table(trouble.table()));
+        return new Advice(
+                problem,
+                Stream.concat(
+                                table
+                                        .map(found -> Action.of("action.showTable", () -> {
+                                            workspace.show(new Page.Rows(dictionary, found.name()));
+                                            workspace.select(Item.of(dictionary, found));
+                                        }))
+                                        .stream(),
+                                Stream.of(Action.of("action.tryAgain", dictionary::process)))
+                        .toList());
+    }
+
+    // The engine answers all open questions at once, so all of them are put to the user.
+    private void approve() {
+        String questions = Stream.concat(
+                        dictionary.problems().stream(),
+                        dictionary.status().get().subscriptions().stream()
+                                .flatMap(status -> Stream.ofNullable(status.problem())))
+                .filter(problem -> problem.code().effect() == Code.Effect.ASKS)
+                .map(Problem::message)
+                .distinct()
+                .collect(Collectors.joining("\n"));
+        workspace
+                .feedback()
+                .confirm(
+                        text("approve.title"),
+                        questions,
+                        Action.destructive(
+                                "approve.confirm",
+                                () -> dictionary.ask(
+                                        text("job.approving"),
+                                        engine -> engine.replication().approve(""),
+                                        _ -> dictionary.process())));
+    }
+}

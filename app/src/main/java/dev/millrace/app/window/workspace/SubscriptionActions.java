@@ -1,0 +1,186 @@
+package dev.millrace.app.window.workspace;
+
+import static dev.millrace.app.window.support.Words.text;
+
+import dev.millrace.api.CompareReport;
+import dev.millrace.api.Engine;
+import dev.millrace.api.SubscriptionStatus;
+import dev.millrace.app.window.support.Action;
+import dev.millrace.app.window.support.Advice;
+import dev.millrace.app.window.support.Formats;
+import dev.millrace.app.window.support.Lifetime;
+import dev.millrace.app.window.support.Tone;
+import dev.millrace.change.Problem;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** What can be done to a subscription from any screen, and which of it answers a problem. */
+public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary, String name) {
+    public Action fix() {
+        return Action.preferred("action.fix", () -> workspace.show(new Page.Fix(dictionary, name)));
+    }
+
+    public Action compare() {
+        return Action.of("action.compare", () -> workspace.show(new Page.Compare(dictionary, name)));
+    }
+
+    public Action cancelCompare() {
+        return Action.of(
+                "action.cancel",
+                () -> dictionary.run(
+                        text("job.cancelling"), engine -> engine.repairs().cancel(name)));
+    }
+
+    public Action pause() {
+        return Action.of(
+                "action.pause",
+                () -> dictionary.run(
+                        text("job.pausing", name),
+                        engine -> engine.replication().pause(name)));
+    }
+
+    public Action resume() {
+        return Action.of(
+                "action.resume",
+                () -> dictionary.run(
+                        text("job.resuming", name),
+                        engine -> engine.replication().resume(name)));
+    }
+
+    public Action repair() {
+        return Action.preferred("action.repair", () -> confirmRepair(text("repair.message", target())));
+    }
+
+    public void confirmRepair(String consequences) {
+        workspace
+                .feedback()
+                .confirm(
+                        text("repair.title", name),
+                        consequences,
+                        Action.destructive(
+                                "repair.confirm",
+                                () -> dictionary.ask(
+                                        text("job.repairing", name),
+                                        engine -> {
+                                            long written = engine.repairs()
+                                                    .repair(name)
+                                                    .differenceCount();
+                                            return Map.entry(
+                                                    written,
+                                                    engine.repairs()
+                                                            .compare(name)
+                                                            .differenceCount());
+                                        },
+                                        counts -> workspace
+                                                .feedback()
+                                                .tell(
+                                                        counts.getValue() == 0 ? Tone.SUCCESS : Tone.WARNING,
+                                                        text(
+                                                                "notice.repaired",
+                                                                name,
+                                                                counts.getKey(),
+                                                                counts.getValue())))));
+    }
+
+    public Action reload() {
+        return confirmed(
+                "action.reload",
+                text("reload.title", name),
+                text("reload.message", target()),
+                "reload.confirm",
+                engine -> engine.repairs().reload(name));
+    }
+
+    /** Compares as soon as the first load is over, so that a new copy is proved right without being asked. */
+    public void verifyOnceLoaded() {
+        Lifetime waiting = new Lifetime();
+        waiting.watch(dictionary.status(), all -> {
+            if (all.subscription(name)
+                    .filter(status -> status.progress() == null && status.state() == SubscriptionStatus.State.CAUGHT_UP)
+                    .isPresent()) {
+                waiting.end();
+                dictionary.ask(
+                        text("job.comparing", name), engine -> engine.repairs().compare(name), this::announce);
+            }
+        });
+    }
+
+    /** The ways out of a problem that holds this subscription up. */
+    public Advice advice(Problem problem) {
+        Action settings = Action.of(
+                "action.editSubscription",
+                () -> dictionary
+                        .definitions()
+                        .get()
+                        .subscription(name)
+                        .ifPresent(found -> workspace.select(Item.of(dictionary, found))));
+        Action retry = Action.of(
+                "action.tryAgain", () -> goOn(engine -> engine.replication().resume(name)));
+        return new Advice(
+                problem,
+                switch (problem.code()) {
+                    case TARGET_DIFFERS -> List.of(repair(), compare(), reload(), changesOnly());
+                    case CHANGES_EXPIRED, CHECKPOINT_MISMATCH, RECOVERY_CONFLICT, QUEUE_DAMAGED ->
+                        List.of(repair(), reload(), retry);
+                    case STATE_MOVED -> List.of(resume(), settings);
+                    default ->
+                        switch (problem.code().effect()) {
+                            case ASKS ->
+                                List.of(confirmed(
+                                        "action.approve",
+                                        text("approve.title"),
+                                        problem.message(),
+                                        "approve.confirm",
+                                        engine -> engine.replication().approve(name)));
+                            case CLASHES -> List.of(retry, repair(), settings);
+                            case PASSES, STOPS -> List.of(retry, settings);
+                        };
+                });
+    }
+
+    /** Changes something, and then lets the subscription go on even while the timer is off. */
+    private void goOn(Consumer<Engine> work) {
+        dictionary.run(text("job.resuming", name), engine -> {
+            work.accept(engine);
+            if (engine.replication().status().interval() == null) {
+                engine.replication().process();
+            }
+        });
+    }
+
+    private Action changesOnly() {
+        return confirmed(
+                "action.changesOnly",
+                text("changesOnly.title"),
+                text("changesOnly.message", target()),
+                "changesOnly.confirm",
+                engine -> engine.repairs().followChangesOnly(name));
+    }
+
+    private Action confirmed(String labelKey, String title, String message, String confirmKey, Consumer<Engine> work) {
+        return Action.of(
+                labelKey,
+                () -> workspace.feedback().confirm(title, message, Action.destructive(confirmKey, () -> goOn(work))));
+    }
+
+    private void announce(CompareReport report) {
+        if (report.differenceCount() == 0) {
+            long rows = report.tables().stream()
+                    .mapToLong(CompareReport.TableCounts::rows)
+                    .sum();
+            workspace.feedback().tell(Tone.SUCCESS, text("notice.verified", name, rows));
+        } else {
+            workspace.feedback().tell(Tone.DANGER, text("notice.differs", name), compare());
+        }
+    }
+
+    private String target() {
+        return dictionary
+                .definitions()
+                .get()
+                .subscription(name)
+                .map(found -> Formats.address(found.target()))
+                .orElse(name);
+    }
+}
