@@ -1,0 +1,88 @@
+package dev.millrace.connector.folder.target;
+
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import dev.millrace.disk.Disk;
+import dev.millrace.xbase.write.StagedTable;
+import dev.millrace.xbase.write.TableWriter;
+import dev.millrace.xbase.write.Transaction;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Tells which tables have been restored or replaced, looking into one only when its file has changed. */
+final class Disturbances {
+    private final Disk disk;
+    private final TableWriter writer;
+    private final Map<String, Disk.Stamp> trusted = new HashMap<>();
+    private final Set<String> found = new TreeSet<>();
+    private final Set<String> reported = new HashSet<>();
+
+    Disturbances(Disk disk, TableWriter writer) {
+        this.disk = disk;
+        this.writer = writer;
+    }
+
+    /** The engine takes note of these in its next commit, after which they are no longer reported. */
+    Set<String> report(Note note) throws IOException {
+        for (String table : note.witnesses().keySet()) {
+            examine(note, table);
+        }
+        found.addAll(note.disturbed());
+        found.addAll(writer.abandonedTables());
+        reported.addAll(found);
+        return Set.copyOf(found);
+    }
+
+    /** Looks at a table before we write to it, since the write would cover up what has happened. */
+    void examine(Note note, String table) throws IOException {
+        Witness witness = note.witnesses().get(table);
+        if (witness == null || found.contains(table)) {
+            return;
+        }
+        Disk.Stamp stamp = disk.stat(writer.tables().pathOf(witness.table())).orElse(null);
+        if (stamp == null || (!stamp.equals(trusted.get(table)) && isContradicted(witness))) {
+            found.add(table);
+        } else {
+            trusted.put(table, stamp);
+        }
+    }
+
+    /** What to keep with a commit that changes some tables' rows, and makes or reshapes others. */
+    Note next(Note last, Checkpoint checkpoint, List<StagedTable> changed, Set<String> remade) throws IOException {
+        Map<String, Witness> witnesses = new HashMap<>(last.witnesses());
+        witnesses.keySet().removeAll(remade);
+        witnesses.keySet().removeAll(found);
+        for (StagedTable table : changed) {
+            witnesses.put(
+                    table.ref().name(),
+                    Witness.of(table, witnesses.get(table.ref().name())));
+        }
+        Set<String> untold = new TreeSet<>(found);
+        untold.addAll(last.disturbed());
+        untold.addAll(writer.abandonedTables());
+        untold.removeAll(reported);
+        return new Note(checkpoint, witnesses, untold);
+    }
+
+    void committed() {
+        found.clear();
+        reported.clear();
+    }
+
+    private boolean isContradicted(Witness witness) throws IOException {
+        try (Transaction reading = writer.begin()) {
+            return witness.isContradictedBy(reading.table(witness.table()));
+        } catch (ProblemException e) {
+            if (e.code().effect() == Code.Effect.PASSES) {
+                throw e;
+            }
+            return true;
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package dev.millrace.connector.folder.target;
+
+import dev.millrace.catalog.Catalog;
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.TableSchema;
+import dev.millrace.disk.Disk;
+import dev.millrace.replicate.TargetSpec;
+import dev.millrace.xbase.lock.LockScheme;
+import dev.millrace.xbase.table.Dialect;
+import dev.millrace.xbase.table.TableFiles;
+import dev.millrace.xbase.write.Sharing;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a folder target is: a path, a {@code file://} address or a dictionary's path, with settings after a {@code ?}.
+ *
+ * @param dictionary the dictionary that names the tables, if the address is one
+ */
+record FolderAddress(Path folder, @Nullable Path dictionary, Sharing sharing) {
+    private static final Pattern FILE_URL =
+            Pattern.compile("(?i)file:(?://(?:localhost)?(?=/)|//(?=[a-z]:|\\.))?(?:/(?=[a-z]:))?(.*)");
+    private static final Pattern OTHER_URL = Pattern.compile("(?i)[a-z][a-z0-9+.-]+://.*");
+    private static final Pattern WINDOWS_ROOT = Pattern.compile("(?i)([a-z]:|\\\\\\\\|//).*");
+    private static final Pattern SETTINGS = Pattern.compile("(.*)\\?(\\w+=[^/\\\\]*)");
+
+    static FolderAddress of(Disk disk, TargetSpec spec) throws IOException {
+        String address = spec.address().strip();
+        Matcher settings = SETTINGS.matcher(address);
+        Path path = locate(disk, spec.base(), settings.matches() ? settings.group(1) : address);
+        Sharing sharing = settings.matches() ? sharingOf(settings.group(2)) : Sharing.UNKNOWN;
+        boolean isDictionary = path.toString().toLowerCase(Locale.ROOT).endsWith(".add");
+        return isDictionary
+                ? new FolderAddress(Objects.requireNonNull(path.getParent()), path, sharing)
+                : new FolderAddress(path, null, sharing);
+    }
+
+    /** A table's file, relative to the folder if it lies inside. It need not exist. */
+    String fileOf(Disk disk, TableSchema table) throws IOException {
+        Optional<Path> listed =
+                dictionary == null ? Optional.empty() : Catalog.tableFile(disk, dictionary, table.name());
+        Path file =
+                listed.isPresent() ? TableFiles.find(disk, folder, listed.get().toString()) : unlisted(disk, table);
+        String origin = table.traits().get("origin");
+        if (origin != null && isSameFile(disk, file, Path.of(origin))) {
+            throw Code.TARGET_UNFIT.exception(
+                    "The target's table %s is the source's own file, %s.".formatted(table.name(), file),
+                    "Choose another folder as the target, or give the table another name there.");
+        }
+        return (file.startsWith(folder) ? folder.relativize(file) : file)
+                .toString()
+                .replace('\\', '/');
+    }
+
+    private Path unlisted(Disk disk, TableSchema table) throws IOException {
+        String extension = "." + Dialect.forNewTable(table).extension();
+        String stored =
+                table.traits().getOrDefault("file", table.name() + extension).replace('\\', '/');
+        List<String> parts = List.of(stored.split("/", -1));
+        // A source may keep a table anywhere. Its copy still belongs in the target folder.
+        boolean escapes = stored.startsWith("/") || stored.contains(":") || parts.contains("..");
+        String inside = escapes ? parts.getLast() : stored;
+        if (!parts.getLast().matches("[^.:\\p{Cntrl}][^:\\p{Cntrl}]*")
+                || inside.toLowerCase(Locale.ROOT).contains(".millrace")) {
+            throw Code.TARGET_UNFIT.exception(
+                    "Table %s has a name that cannot be that of a file in the target.".formatted(table.name()),
+                    "Give it another name there, in its article.");
+        }
+        Path file = TableFiles.find(disk, folder, inside);
+        return disk.exists(file) || parts.getLast().contains(".") ? file : disk.locate(folder, inside + extension);
+    }
+
+    private static boolean isSameFile(Disk disk, Path one, Path other) throws IOException {
+        Optional<String> identity = disk.stat(one).map(Disk.Stamp::identity).filter(id -> !id.equals("null"));
+        return one.equals(other.toAbsolutePath().normalize())
+                || (identity.isPresent() && identity.equals(disk.stat(other).map(Disk.Stamp::identity)));
+    }
+
+    private static Path locate(Disk disk, Path base, String address) throws IOException {
+        try {
+            Matcher url = FILE_URL.matcher(address);
+            String path = url.matches()
+                    ? URLDecoder.decode(url.group(1).replace("+", "%2B"), StandardCharsets.UTF_8)
+                    : address;
+            if (path.isBlank() || OTHER_URL.matcher(path).matches()) {
+                throw notAFolder();
+            }
+            if (WINDOWS_ROOT.matcher(path).matches()
+                    && !base.getFileSystem().getSeparator().equals("\\")) {
+                throw Code.INVALID_ARGUMENT.exception(
+                        "The target %s is on a Windows drive or share, and this is not Windows.".formatted(path),
+                        "Mount it, and give the path at which it is mounted.");
+            }
+            return disk.locate(base, path);
+        } catch (IllegalArgumentException malformed) {
+            throw notAFolder();
+        }
+    }
+
+    // The address is not quoted, since that of a database may hold a password.
+    private static ProblemException notAFolder() {
+        return Code.INVALID_ARGUMENT.exception(
+                "The target's address is neither a folder nor a kind of database that Millrace knows.",
+                "Give a path such as ../branch, file:///srv/branch or ../branch/shop.add.");
+    }
+
+    private static Sharing sharingOf(String settings) {
+        LockScheme locks = LockScheme.ANY;
+        String collation = "";
+        for (String setting : settings.split("&", -1)) {
+            String value = setting.substring(setting.indexOf('=') + 1);
+            switch (setting.substring(0, setting.indexOf('=') + 1).toLowerCase(Locale.ROOT)) {
+                case "locks=" -> locks = LockScheme.named(value);
+                case "collation=" -> collation = value;
+                default ->
+                    throw Code.INVALID_ARGUMENT.exception(
+                            "A folder target has no such setting.",
+                            "Its settings are locks=SCHEME and collation=NAME.");
+            }
+        }
+        return new Sharing(locks, collation);
+    }
+}

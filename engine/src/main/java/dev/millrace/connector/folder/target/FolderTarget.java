@@ -1,0 +1,298 @@
+package dev.millrace.connector.folder.target;
+
+import dev.millrace.api.Guarantee;
+import dev.millrace.api.Target;
+import dev.millrace.change.Change;
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import dev.millrace.disk.Disk;
+import dev.millrace.disk.DiskFile;
+import dev.millrace.replicate.TargetSpec;
+import dev.millrace.xbase.write.StagedTable;
+import dev.millrace.xbase.write.TableWriter;
+import dev.millrace.xbase.write.Visitor;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A folder of DBF or ADT tables as a target, which other programs may be using. Files are open only during a
+ * transaction or a read. A commit that fails late is finished by the next {@link #checkpoint}.
+ */
+public final class FolderTarget implements Target {
+    private interface Work<T> {
+        T run() throws IOException;
+    }
+
+    private interface Reading<T> {
+        T of(TargetTable table) throws IOException;
+    }
+
+    private record Open(DiskFile lock, Note note, TargetTransaction transaction) {}
+
+    private final Disk disk;
+    private final TargetHome home;
+    private final TableWriter writer;
+    private final TableRefs refs;
+    private final Disturbances disturbances;
+    private final Map<String, TableSchema> inspected = new HashMap<>();
+    private @Nullable Open open;
+
+    private FolderTarget(Disk disk, InstantSource clock, TargetSpec spec, @Nullable Path memory) throws IOException {
+        FolderAddress address = FolderAddress.of(disk, spec);
+        this.disk = disk;
+        this.home = new TargetHome(disk, address, spec.subscriptionId(), memory);
+        this.writer = new TableWriter(disk, clock, address.folder(), home.state(), address.sharing());
+        this.refs = new TableRefs(disk, address);
+        this.disturbances = new Disturbances(disk, writer);
+    }
+
+    public static FolderTarget open(Disk disk, InstantSource clock, TargetSpec spec) {
+        return open(disk, clock, spec, null);
+    }
+
+    /** {@code memory} is a file on our own side, by which a folder that has vanished is told from one not yet made. */
+    public static FolderTarget open(Disk disk, InstantSource clock, TargetSpec spec, @Nullable Path memory) {
+        return attempt(() -> new FolderTarget(disk, clock, spec, memory));
+    }
+
+    /** Refuses an address at which no copy could be kept. Leaves nothing behind. */
+    public static void test(Disk disk, TargetSpec spec) {
+        perform(() ->
+                new TargetHome(disk, FolderAddress.of(disk, spec), spec.subscriptionId(), null).requireWritable());
+    }
+
+    @Override
+    public Guarantee guarantee() {
+        return Guarantee.ONCE_AFTER_RECOVERY;
+    }
+
+    @Override
+    public boolean keepsBytes() {
+        return true;
+    }
+
+    @Override
+    public Optional<Checkpoint> checkpoint() {
+        return attempt(() -> Optional.ofNullable(note().checkpoint()));
+    }
+
+    @Override
+    public Set<String> disturbedTables() {
+        return attempt(() -> disturbances.report(note()));
+    }
+
+    @Override
+    public Fit inspect(TableSchema table) {
+        return attempt(() -> {
+            home.exists();
+            if (!disk.exists(writer.tables().pathOf(refs.lookUp(table)))) {
+                return new Fit(Presence.ABSENT, List.of(), List.of());
+            }
+            return read(table, found -> {
+                StagedTable staged = found.staged();
+                staged.requireWritable();
+                inspected.put(table.name(), staged.schema());
+                return new Fit(
+                        staged.countLive(1) == 0 ? Presence.EMPTY : Presence.POPULATED,
+                        Shape.missingColumns(table, staged.schema()),
+                        Losses.of(table, staged.schema()));
+            });
+        });
+    }
+
+    /** A table that we make has the source's own fields, so only one that exists can refuse a value. */
+    @Override
+    public void checkValues(Row row, BiConsumer<String, Problem> misfit) {
+        TableSchema table = inspected.get(row.schema().name());
+        if (table != null) {
+            Losses.inRow(row, table, misfit);
+        }
+    }
+
+    @Override
+    public void begin(@Nullable Checkpoint expected) {
+        rollback();
+        perform(() -> {
+            if (!home.exists()) {
+                if (expected != null) {
+                    throw home.gone();
+                }
+                home.make();
+            }
+            DiskFile lock = home.tryLock();
+            try {
+                Note note = lock == null ? null : recovered();
+                if (lock == null || note == null || serialOf(note.checkpoint()) != serialOf(expected)) {
+                    throw Code.ANOTHER_APPLIER.exception(
+                            "Another process is applying this subscription to the same folder.",
+                            "Stop one of the two, then resume.");
+                }
+                open = new Open(
+                        lock, note, new TargetTransaction(writer, refs, table -> disturbances.examine(note, table)));
+            } finally {
+                if (open == null && lock != null) {
+                    lock.close();
+                }
+            }
+        });
+    }
+
+    @Override
+    public void create(TableSchema table) {
+        perform(() -> transaction().create(table));
+    }
+
+    @Override
+    public void load(List<Row> rows) {
+        forEach(rows, row -> transaction().table(row.schema()).load(row));
+    }
+
+    @Override
+    public void finishLoad(TableSchema table) {
+        perform(() -> writer.tables().orderIndexes(refs.of(table)));
+    }
+
+    @Override
+    public void apply(List<Change> changes) {
+        forEach(changes, change -> transaction().apply(change));
+    }
+
+    @Override
+    public void purge(List<Row> keys) {
+        forEach(keys, key -> transaction().table(key.schema()).purge(key));
+    }
+
+    @Override
+    public void flush() {
+        perform(() -> transaction().check());
+    }
+
+    @Override
+    public void commit(Checkpoint next) {
+        perform(() -> {
+            TargetTransaction transaction = transaction();
+            Note last = Objects.requireNonNull(open).note();
+            transaction.commit(disturbances.next(last, next, transaction.changedTables(), transaction.remade()));
+            disturbances.committed();
+            rollback();
+            home.remember();
+        });
+    }
+
+    @Override
+    public void rollback() {
+        Open ending = open;
+        open = null;
+        if (ending != null) {
+            try (DiskFile _ = ending.lock()) {
+                ending.transaction().close();
+            } catch (IOException | ProblemException _) {
+                // No row has reached a table. At worst an empty table that the transaction made stays.
+            }
+        }
+    }
+
+    @Override
+    public List<Row> find(TableSchema table, List<Row> keys) {
+        return attempt(() -> read(table, found -> found.find(table, keys)));
+    }
+
+    @Override
+    public Page scan(TableSchema table, String cursor) {
+        return attempt(() -> read(table, found -> found.scan(table, cursor)));
+    }
+
+    @Override
+    public long count(TableSchema table) {
+        return attempt(() -> read(table, found -> found.staged().countLive(Long.MAX_VALUE)));
+    }
+
+    @Override
+    public List<String> advanceCounters(TableSchema table) {
+        return attempt(() -> read(table, found -> found.staged().advanceCounters()));
+    }
+
+    @Override
+    public void close() {
+        rollback();
+        writer.close();
+    }
+
+    private Note note() throws IOException {
+        if (open != null) {
+            return open.note();
+        } else if (!home.exists()) {
+            return Note.NONE;
+        }
+        try (DiskFile lock = home.tryLock()) {
+            return lock == null ? Note.parse(writer.note()) : recovered();
+        }
+    }
+
+    private Note recovered() throws IOException {
+        writer.recover();
+        writer.tables().buildIndexes();
+        Note note = Note.parse(writer.note());
+        if (note.checkpoint() != null) {
+            home.remember();
+        }
+        return note;
+    }
+
+    private TargetTransaction transaction() {
+        return Objects.requireNonNull(open, "no transaction is open").transaction();
+    }
+
+    private <T> T read(TableSchema table, Reading<T> reading) throws IOException {
+        if (open != null) {
+            return reading.of(open.transaction().table(table));
+        }
+        try (TargetTransaction alone = new TargetTransaction(writer, refs, _ -> {})) {
+            return reading.of(alone.table(table));
+        }
+    }
+
+    private static long serialOf(@Nullable Checkpoint checkpoint) {
+        return checkpoint == null ? -1 : checkpoint.serial();
+    }
+
+    private static <T> void forEach(List<T> items, Visitor<T> visitor) {
+        perform(() -> {
+            for (T item : items) {
+                visitor.visit(item);
+            }
+        });
+    }
+
+    private interface Action {
+        void run() throws IOException;
+    }
+
+    private static void perform(Action action) {
+        attempt(() -> {
+            action.run();
+            return true;
+        });
+    }
+
+    private static <T> T attempt(Work<T> work) {
+        try {
+            return work.run();
+        } catch (IOException e) {
+            throw ProblemException.io("use the target folder", e);
+        }
+    }
+}

@@ -1,0 +1,164 @@
+package dev.millrace.connector.folder.target;
+
+import dev.millrace.api.TableReader.Entry;
+import dev.millrace.api.Target;
+import dev.millrace.change.Code;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import dev.millrace.change.Values;
+import dev.millrace.xbase.write.Clashes;
+import dev.millrace.xbase.write.StagedTable;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One table within a transaction, changed strictly by key. */
+final class TargetTable {
+    private final StagedTable table;
+    private final boolean byNumber;
+    private @Nullable Shape shape;
+
+    TargetTable(StagedTable table) {
+        this.table = table;
+        this.byNumber = table.ref().goesByNumber();
+    }
+
+    StagedTable staged() {
+        return table;
+    }
+
+    /** Adds a row whose key is known to be free. */
+    void load(Row row) throws IOException {
+        Shape from = shapeOf(row.schema());
+        add(row, from.over(row, from.blank()));
+    }
+
+    void insert(Row row) throws IOException {
+        Shape from = shapeOf(row.schema());
+        Row whole = from.over(row, from.blank());
+        table.requireFreeKey(whole);
+        add(row, whole);
+    }
+
+    void update(Row before, Row after) throws IOException {
+        Entry current = only(before);
+        Row changed = shapeOf(after.schema()).over(after, current.row());
+        if (byNumber && numberOf(after) != current.number()) {
+            table.change(current, current.row(), true);
+            add(after, changed);
+            return;
+        }
+        if (!hasKeyOf(changed, current.row())) {
+            table.requireFreeKey(changed);
+        }
+        table.change(current, changed, false);
+    }
+
+    void delete(Row before) throws IOException {
+        remove(only(before));
+    }
+
+    void purge(Row key) throws IOException {
+        for (Entry entry : find(key, false)) {
+            remove(entry);
+        }
+    }
+
+    void truncate() throws IOException {
+        table.forEachLive(this::remove);
+    }
+
+    List<Row> find(TableSchema wanted, List<Row> keys) throws IOException {
+        Map<Long, Entry> found = new LinkedHashMap<>();
+        for (Row key : keys) {
+            find(key, false).forEach(entry -> found.put(entry.number(), entry));
+        }
+        return found.values().stream().map(shapeOf(wanted).outward()).toList();
+    }
+
+    /** The cursor is the number of the last record read. */
+    Target.Page scan(TableSchema wanted, String cursor) throws IOException {
+        long next = cursor.isEmpty() ? 1 : Long.parseLong(cursor) + 1;
+        List<Entry> entries = next > table.recordCount() ? List.of() : table.read(next, 4096);
+        List<Row> rows = entries.stream()
+                .filter(entry -> !entry.deleted())
+                .map(shapeOf(wanted).outward())
+                .toList();
+        long last = next - 1 + entries.size();
+        return new Target.Page(rows, last >= table.recordCount() ? null : Long.toString(last));
+    }
+
+    private void remove(Entry entry) throws IOException {
+        table.change(entry, entry.row(), true);
+    }
+
+    private void add(Row source, Row row) throws IOException {
+        if (!byNumber) {
+            table.insert(row);
+            return;
+        }
+        long number = numberOf(source);
+        table.requireRoomFor(number);
+        while (table.recordCount() < number - 1) {
+            table.append(shapeOf(source.schema()).blank(), true);
+        }
+        if (number > table.recordCount()) {
+            table.append(row, false);
+            return;
+        }
+        Entry there = table.read(number);
+        if (!there.deleted()) {
+            throw Clashes.keyExists(table.schema(), number);
+        }
+        table.change(there, row, false);
+    }
+
+    private Entry only(Row key) throws IOException {
+        List<Entry> found = find(key, true);
+        if (found.isEmpty()) {
+            throw Clashes.rowMissing(table.schema());
+        } else if (found.size() > 1) {
+            throw Clashes.rowAmbiguous(
+                    table.schema(), found.get(0).number(), found.get(1).number());
+        }
+        return found.getFirst();
+    }
+
+    private List<Entry> find(Row key, boolean expected) throws IOException {
+        if (byNumber) {
+            long number = numberOf(key);
+            Entry entry = number >= 1 && number <= table.recordCount() ? table.read(number) : null;
+            return entry == null || entry.deleted() ? List.of() : List.of(entry);
+        }
+        Row probe = shapeOf(key.schema()).key(key);
+        return probe == null ? List.of() : expected ? table.findSurely(probe) : table.find(probe);
+    }
+
+    private Shape shapeOf(TableSchema schema) {
+        if (shape == null || !shape.serves(schema)) {
+            List<String> missing = Shape.missingColumns(schema, table.schema());
+            if (!missing.isEmpty()) {
+                throw Code.TARGET_UNFIT.exception(
+                        "The target's table %s has no column %s.".formatted(schema.name(), String.join(", ", missing)),
+                        "Add it there, or leave it out of the article.");
+            }
+            shape = new Shape(schema, table.schema());
+        }
+        return shape;
+    }
+
+    private static boolean hasKeyOf(Row one, Row other) {
+        for (int column : one.schema().key()) {
+            if (!Values.same(one, column, other, column)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static long numberOf(Row row) {
+        return row.value(row.schema().key().getFirst()) instanceof Number number ? number.longValue() : 0;
+    }
+}
