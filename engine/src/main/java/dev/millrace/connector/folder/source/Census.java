@@ -57,8 +57,10 @@ final class Census {
     private boolean scan(RecordForm form) throws IOException {
         RecordDecoder decoder = new RecordDecoder(form);
         rows = 0;
-        DistinctKeys.Earlier earlier = record -> decoder.key(table.file().read(record, 1), 0, record);
-        try (DistinctKeys keys = new DistinctKeys(table.records(), earlier)) {
+        PagedFile file = new PagedFile(table.file().file());
+        DistinctKeys.Earlier earlier =
+                record -> decoder.key(file.read(layout.position(record), form.length()), 0, record);
+        try (DistinctKeys keys = new DistinctKeys(form, table.records(), earlier)) {
             for (Block block = new Block(table, form, table.records()); block.next(); ) {
                 if (!scan(block, decoder, keys)) {
                     return false;
@@ -80,9 +82,11 @@ final class Census {
             }
             rows++;
             long record = block.first() + i;
-            Row key = decoder.key(bytes, offset, record);
-            if (key == null ? decoder.isUnkeyed(bytes, offset) : keys.add(key, record) != KeyIndex.NONE) {
-                return false;
+            if (!keys.addsInOrder(bytes, offset)) {
+                Row key = decoder.key(bytes, offset, record);
+                if (key == null ? decoder.isUnkeyed(bytes, offset) : keys.add(key, record) != KeyIndex.NONE) {
+                    return false;
+                }
             }
             if (mayHoldText && !needsEncoding) {
                 needsEncoding = hasHighBytes(memos, bytes, offset);

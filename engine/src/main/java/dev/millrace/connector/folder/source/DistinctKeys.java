@@ -6,7 +6,7 @@ import dev.millrace.xbase.keys.KeyIndex;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the first key that comes twice in one pass over a table. */
+/** Finds the first key that comes twice in one pass over a table. It needs an index only once keys are out of order. */
 final class DistinctKeys implements AutoCloseable {
     /** Reads a record again. Gives null if it is no row. */
     interface Earlier {
@@ -14,16 +14,35 @@ final class DistinctKeys implements AutoCloseable {
         Row keyOf(long record) throws IOException;
     }
 
-    private final KeyIndex index;
+    private final RecordDecoder decoder;
+    private final RisingKeys rising;
+    private final long records;
     private final Earlier earlier;
+    private @Nullable KeyIndex index;
 
-    DistinctKeys(long records, Earlier earlier) {
-        this.index = new KeyIndex(records);
+    DistinctKeys(RecordForm form, long records, Earlier earlier) {
+        this.decoder = new RecordDecoder(form);
+        this.rising = new RisingKeys(form);
+        this.records = records;
         this.earlier = earlier;
+    }
+
+    /** Whether the next record's bytes alone show that it is a row with a new key. If not, {@link #add} any row it has. */
+    boolean addsInOrder(byte[] raw, int offset) {
+        return index == null && decoder.isOrdinary(raw, offset) && rising.accepts(raw, offset);
     }
 
     /** Returns the earlier record with the same key, or {@link KeyIndex#NONE}. */
     long add(Row row, long record) throws IOException {
+        if (index == null) {
+            index = new KeyIndex(records);
+            for (long before = 1; before < record; before++) {
+                Row found = earlier.keyOf(before);
+                if (found != null) {
+                    index.put(RowKey.of(found).hash64(), before);
+                }
+            }
+        }
         RowKey key = RowKey.of(row);
         long hash = key.hash64();
         for (long other = index.first(hash); other != KeyIndex.NONE; other = index.next(other)) {
@@ -38,6 +57,8 @@ final class DistinctKeys implements AutoCloseable {
 
     @Override
     public void close() {
-        index.close();
+        if (index != null) {
+            index.close();
+        }
     }
 }

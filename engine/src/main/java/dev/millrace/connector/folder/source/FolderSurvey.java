@@ -101,6 +101,12 @@ public final class FolderSurvey {
     }
 
     private static TableSurvey survey(Disk disk, Path file, String name, String encoding, Indexes indexes) {
+        TableSurvey survey = surveyOnce(disk, file, name, encoding, indexes);
+        // A busy table may have been caught in the middle of a write.
+        return survey.problem() == null ? survey : surveyOnce(disk, file, name, encoding, indexes);
+    }
+
+    private static TableSurvey surveyOnce(Disk disk, Path file, String name, String encoding, Indexes indexes) {
         Source.Published whole = new Source.Published(
                 new TableEntry(name, file.toString(), encoding), List.of(Column.RECORD_NUMBER.name()));
         try (LiveTable table = LiveTable.open(disk, file, whole)) {

@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** One of our own files, for one thread: small reads come from a few cached pages, and adjoining writes are joined. */
+/** A file for one thread: small reads come from a few cached pages, and adjoining writes are joined. */
 final class PagedFile implements Closeable {
     private static final int PAGE_BYTES = 8 << 10;
     private static final int PAGES = 16;
@@ -118,7 +118,7 @@ final class PagedFile implements Closeable {
 
     private static void requireWhole(boolean whole) throws EOFException {
         if (!whole) {
-            throw new EOFException("a file of the shadow is too short");
+            throw new EOFException("a file ends before its records do");
         }
     }
 }

@@ -70,7 +70,7 @@ final class RecordDecoder {
     /** A row of which only the key counts. It refuses every record that {@link #row} would refuse, memos apart. */
     @Nullable
     Row key(byte[] raw, int offset, long record) throws IOException {
-        if (raw[offset] != usualMark || hasCountedFields) {
+        if (!isOrdinary(raw, offset)) {
             return row(raw, offset, record);
         }
         if (form.goesByRecordNumber()) {
@@ -82,6 +82,11 @@ final class RecordDecoder {
         }
         Row key = keys.build();
         return RowKey.isBlank(key) ? null : key;
+    }
+
+    /** Whether a record is live, and sure to be readable but for its memos. */
+    boolean isOrdinary(byte[] raw, int offset) {
+        return raw[offset] == usualMark && !hasCountedFields;
     }
 
     /** Whether a record is this key's own, marked as deleted. */

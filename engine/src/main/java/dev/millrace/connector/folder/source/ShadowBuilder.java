@@ -24,7 +24,7 @@ final class ShadowBuilder implements Closeable {
     private ShadowBuilder(Shadow shadow, long expected) throws IOException {
         this.shadow = shadow;
         this.files = shadow.open(Disk.Access.CREATE);
-        this.keys = new DistinctKeys(expected, record -> files.slot(record).row());
+        this.keys = new DistinctKeys(shadow.form(), expected, record -> files.key(record, files.raw(record), 0));
     }
 
     /** Copies a live table. Records that are not settled become gaps, and are added to {@code held} if they are rows. */
@@ -73,8 +73,7 @@ final class ShadowBuilder implements Closeable {
         byte[] bytes = block.bytes();
         files.writeRaw(block.first(), block.count(), bytes, block.offset(0));
         for (int i = 0; i < block.count(); i++) {
-            int offset = block.offset(i);
-            file(files.decoder().key(bytes, offset, records + 1), bytes, offset);
+            file(bytes, block.offset(i), null);
         }
     }
 
@@ -83,11 +82,18 @@ final class ShadowBuilder implements Closeable {
         boolean keep = row != null && (shadow.form().hasMemos() || RecordForm.isGap(slot.raw(), 0));
         files.write(records + 1, slot.raw(), keep ? slot.requireRow().bytes() : new byte[0]);
         keptBytes += keep ? slot.rowBytes() : 0;
-        file(row, slot.raw(), 0);
+        file(slot.raw(), 0, row);
     }
 
-    private void file(@Nullable Row row, byte[] raw, int offset) throws IOException {
+    private void file(byte[] raw, int offset, @Nullable Row decoded) throws IOException {
         records++;
+        if (keys.addsInOrder(raw, offset)) {
+            rows++;
+            return;
+        }
+        Row row = decoded != null || RecordForm.isGap(raw, offset)
+                ? decoded
+                : files.decoder().key(raw, offset, records);
         if (row == null) {
             unkeyed += files.decoder().isUnkeyed(raw, offset) ? 1 : 0;
             return;

@@ -67,8 +67,12 @@ final class ShadowFiles implements Closeable {
         records().read((first - 1) * form.length(), into, count * form.length());
     }
 
+    byte[] raw(long record) throws IOException {
+        return records().read((record - 1) * form.length(), form.length());
+    }
+
     Slot slot(long record) throws IOException {
-        byte[] raw = records().read((record - 1) * form.length(), form.length());
+        byte[] raw = raw(record);
         return new Slot(raw, row(record, raw, 0));
     }
 

@@ -35,6 +35,18 @@ class FolderSurveyTest {
     }
 
     @Test
+    void twoSpellingsOfOneValueAreADuplicateEvenInRisingOrder() {
+        TestTables table = TestTables.create(folder.resolve("t.dbf"), "ID N3");
+        table.appendAll(List.of(List.of(7), List.of(8), List.of(9)));
+        for (String spelling : List.of(" 07", "7.0", "8  ", "  9")) {
+            table.poke(table.append(), "ID", spelling);
+            assertThat(survey().key()).as(spelling).isEmpty();
+            table.delete(table.reader().recordCount());
+            assertThat(survey().key()).containsExactly("ID");
+        }
+    }
+
+    @Test
     void subfoldersAreSurveyedOnceAndNamesStayApart() throws IOException {
         for (String file : List.of("sales.dbf", "2024/SALES.DBF", "2024/q1/lines.adt", "shop.millrace/x.dbf")) {
             Files.createDirectories(folder.resolve(file).getParent());
