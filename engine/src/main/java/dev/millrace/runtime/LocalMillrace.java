@@ -1,0 +1,195 @@
+package dev.millrace.runtime;
+
+import dev.millrace.api.CheckReport;
+import dev.millrace.api.Definitions;
+import dev.millrace.api.Engine;
+import dev.millrace.api.Millrace;
+import dev.millrace.api.Mirror;
+import dev.millrace.api.MirrorPlan;
+import dev.millrace.api.QueueReader;
+import dev.millrace.api.StatementResult;
+import dev.millrace.api.Status;
+import dev.millrace.api.TableEntry;
+import dev.millrace.api.TableReader;
+import dev.millrace.api.TableSurvey;
+import dev.millrace.catalog.Catalog;
+import dev.millrace.catalog.StateFolder;
+import dev.millrace.catalog.TargetAddress;
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.TableSchema;
+import dev.millrace.connector.folder.source.FolderSurvey;
+import dev.millrace.disk.Disk;
+import dev.millrace.disk.LocalDisk;
+import dev.millrace.queue.QueueReaders;
+import dev.millrace.runtime.sql.SqlStatements;
+import dev.millrace.xbase.table.FileTableReader;
+import dev.millrace.xbase.table.TableFile;
+import dev.millrace.xbase.table.TableFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The product on this machine's disks. {@link Millrace#load} finds it. */
+public final class LocalMillrace implements Millrace {
+    static final String QUEUE_FOLDER = "queue";
+
+    private final Disk disk = new LocalDisk();
+    private final InstantSource clock = InstantSource.system();
+
+    @Override
+    public Engine open(Path dictionary) {
+        return openLocal(dictionary);
+    }
+
+    LocalEngine openLocal(Path dictionary) {
+        return LocalEngine.open(this, disk, clock, locate(dictionary));
+    }
+
+    @Override
+    public Engine create(Path dictionary, Path folder) {
+        Path file = locate(dictionary);
+        List<TableEntry> tables = FolderSurvey.tables(disk, locate(folder)).entrySet().stream()
+                .map(table -> new TableEntry(table.getKey(), Mirrors.storedPath(file, table.getValue()), ""))
+                .toList();
+        Catalog.create(disk, file, tables);
+        return open(file);
+    }
+
+    @Override
+    public Mirror mirror(MirrorPlan plan) {
+        Path dictionary = plan.dictionary();
+        return Mirrors.setUp(
+                this,
+                disk,
+                plan,
+                locate(plan.source()),
+                dictionary == null ? defaultDictionary(plan.source(), plan.target()) : locate(dictionary));
+    }
+
+    @Override
+    public Path defaultDictionary(Path source, String target) {
+        Path folder = locate(source);
+        String pair =
+                folder + "\n" + Targets.absolute(TargetAddress.parse(target).address());
+        String name = Mirrors.plainName(String.valueOf(folder.getFileName()), "source");
+        return dataFolder()
+                .resolve("dictionaries")
+                .resolve(name + "-" + Targets.digest(pair))
+                .resolve(name + ".add");
+    }
+
+    @Override
+    public Path dataFolder() {
+        String chosen = System.getProperty("millrace.home", "");
+        if (!chosen.isEmpty()) {
+            return Path.of(chosen).toAbsolutePath();
+        }
+        Path home = variable("HOME").orElse(Path.of(System.getProperty("user.home")));
+        String system = System.getProperty("os.name", "");
+        Path usual =
+                system.startsWith("Mac") ? home.resolve("Library/Application Support") : home.resolve(".local/share");
+        return variable(system.startsWith("Windows") ? "LOCALAPPDATA" : "XDG_DATA_HOME")
+                .orElse(usual)
+                .resolve("millrace");
+    }
+
+    @Override
+    public Status status(Path dictionary) {
+        Path file = locate(dictionary);
+        Definitions definitions = Catalog.read(disk, file);
+        StatusFile status = new StatusFile(disk, file, StateFolder.of(file));
+        return status.read(definitions, clock.instant(), status.isOwned());
+    }
+
+    @Override
+    public List<QueueReader> openQueues(Path dictionaryOrQueue) {
+        Path file = locate(dictionaryOrQueue);
+        try {
+            if (!file.toString().toLowerCase(Locale.ROOT).endsWith(".add")) {
+                if (disk.stat(file).map(Disk.Stamp::folder).orElse(true)) {
+                    throw Code.NOT_FOUND.exception(
+                            "%s is no file.".formatted(file), "Give a dictionary (.add) or a queue (.replq).");
+                }
+                return List.of(replq(file, TableFiles.companion(disk, file, "add")));
+            }
+            Catalog.read(disk, file);
+            QueueReader own = QueueReaders.own(disk, StateFolder.of(file).resolve(QUEUE_FOLDER));
+            Path replq = TableFiles.companion(disk, file, "replq");
+            return disk.exists(replq) ? List.of(own, replq(replq, file)) : List.of(own);
+        } catch (IOException e) {
+            throw ProblemException.io("open the queue of " + file, e);
+        }
+    }
+
+    @Override
+    public TableReader openTable(Path file, String encoding) {
+        TableReader reader = new FileTableReader(disk, locate(file), TableFiles.baseName(file), encoding);
+        reader.schema();
+        return reader;
+    }
+
+    @Override
+    public void createTable(Path file, TableSchema schema) {
+        try {
+            TableFile.create(disk, file.toAbsolutePath(), schema).close();
+        } catch (IOException e) {
+            throw ProblemException.io("create " + file, e);
+        }
+    }
+
+    @Override
+    public List<TableSurvey> survey(Path folder) {
+        return FolderSurvey.of(disk, locate(folder), "");
+    }
+
+    @Override
+    public CheckReport check(MirrorPlan plan) {
+        return Checks.run(disk, clock, plan, locate(plan.source()));
+    }
+
+    @Override
+    public void testConnection(Path base, String target, String user, String password) {
+        Targets.test(disk, Targets.visitor(target, base.toAbsolutePath(), user, password));
+    }
+
+    @Override
+    public List<StatementResult> execute(String script) {
+        return new SqlStatements(this, null).execute(script);
+    }
+
+    /** A queue that lies beside no readable dictionary is still shown, without its columns. */
+    private QueueReader replq(Path file, Path dictionary) {
+        return QueueReaders.replq(disk, file, alias -> {
+            try {
+                return Catalog.tableFile(disk, dictionary, alias);
+            } catch (ProblemException noDictionary) {
+                return Optional.empty();
+            }
+        });
+    }
+
+    /** One spelling for each file, whichever links, slashes and letter case led to it. */
+    private Path locate(Path typed) {
+        try {
+            Path path = disk.locate(Path.of("").toAbsolutePath(), typed.toString());
+            Path existing = path;
+            while (!disk.exists(existing) && existing.getParent() != null) {
+                existing = existing.getParent();
+            }
+            return existing.toRealPath().resolve(existing.relativize(path));
+        } catch (IOException e) {
+            throw ProblemException.io("find " + typed, e);
+        }
+    }
+
+    private static Optional<Path> variable(String name) {
+        return Optional.ofNullable(System.getenv(name))
+                .filter(value -> !value.isEmpty())
+                .map(Path::of)
+                .map(Path::toAbsolutePath);
+    }
+}

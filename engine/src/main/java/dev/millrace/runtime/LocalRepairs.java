@@ -1,0 +1,267 @@
+package dev.millrace.runtime;
+
+import dev.millrace.api.CompareReport;
+import dev.millrace.api.CutoverReport;
+import dev.millrace.api.CutoverReport.Step;
+import dev.millrace.api.Decision;
+import dev.millrace.api.DecisionRecord;
+import dev.millrace.api.Repairs;
+import dev.millrace.api.StoppedChange;
+import dev.millrace.api.SubscriptionStatus;
+import dev.millrace.api.SubscriptionStatus.State;
+import dev.millrace.catalog.Catalog;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.replicate.Applier;
+import dev.millrace.replicate.Auditor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Compares, repairs and resolves in this process, taking turns with the timer. */
+final class LocalRepairs implements Repairs {
+    private final Catalog catalog;
+    private final Roster roster;
+    private final LocalReplication replication;
+    private final Timer timer;
+
+    LocalRepairs(Catalog catalog, Roster roster, LocalReplication replication, Timer timer) {
+        this.catalog = catalog;
+        this.roster = roster;
+        this.replication = replication;
+        this.timer = timer;
+    }
+
+    @Override
+    public CompareReport compare(String subscription) {
+        return request(subscription, runner -> {
+            replication.capture();
+            if (runner.mayApply()) {
+                LocalReplication.drainAfresh(runner);
+            }
+            requireReadableSource(runner);
+            runner.run(runner::startRequestedCompare);
+            Optional<CompareReport> report = Optional.empty();
+            while (report.isEmpty()) {
+                report = runner.locked(() -> {
+                    if (!runner.auditor().isComparing()) {
+                        throw Code.CANCELLED.exception(
+                                "The compare of %s was cancelled.".formatted(runner.name()), "Start it again.");
+                    }
+                    return runner.auditor().compareStep(runner.mayApply());
+                });
+            }
+            runner.noteOutcome(report.get());
+            return report.get();
+        });
+    }
+
+    @Override
+    public CompareReport repair(String subscription) {
+        return request(subscription, runner -> {
+            prepareRestart(runner);
+            requireReadableSource(runner);
+            Supplier<CompareReport> mended = runner.locked(runner.auditor()::startRepair);
+            LocalReplication.drainAfresh(runner);
+            Applier applier = runner.applier();
+            Problem failure = applier.standing().stoppedBy() == null
+                    ? applier.view().waitingFor()
+                    : applier.standing().stoppedBy();
+            if (failure != null || !applier.view().inStep()) {
+                throw failure == null
+                        ? Code.CANCELLED.exception(
+                                "The repair of %s was interrupted.".formatted(runner.name()),
+                                "It goes on when the subscription next runs.")
+                        : new ProblemException(failure);
+            }
+            CompareReport report = runner.locked(mended);
+            runner.noteOutcome(report);
+            return report;
+        });
+    }
+
+    @Override
+    public void reload(String subscription) {
+        restart(subscription, Auditor::reload);
+    }
+
+    @Override
+    public void followChangesOnly(String subscription) {
+        restart(subscription, Auditor::followChangesOnly);
+    }
+
+    @Override
+    public void cancel(String subscription) {
+        Runner runner = roster.named(subscription);
+        runner.run(runner.auditor()::cancelCompare);
+    }
+
+    @Override
+    public Optional<CompareReport> lastCompare(String subscription) {
+        return roster.named(subscription).auditor().lastReport();
+    }
+
+    @Override
+    public Optional<StoppedChange> stoppedChange(String subscription) {
+        Runner runner = roster.named(subscription);
+        return runner.locked(runner.resolver()::stoppedChange);
+    }
+
+    @Override
+    public SubscriptionStatus resolve(String subscription, Decision decision) {
+        return request(subscription, runner -> {
+            replication.capture();
+            runner.run(() -> runner.resolver().decide(decision));
+            runner.drain();
+            return replication.settledStatus(runner);
+        });
+    }
+
+    @Override
+    public List<DecisionRecord> decisions(String subscription) {
+        return roster.named(subscription).resolver().log();
+    }
+
+    @Override
+    public void replay(String subscription, long lsn) {
+        request(subscription, runner -> {
+            replication.capture();
+            requireRunnable(runner);
+            LocalReplication.drainAfresh(runner);
+            Problem problem = replication.settledStatus(runner).problem();
+            if (problem != null) {
+                throw new ProblemException(problem);
+            }
+            runner.run(() -> runner.resolver().replay(lsn));
+            return lsn;
+        });
+    }
+
+    @Override
+    public CutoverReport cutover(String subscription) {
+        return request(subscription, runner -> {
+            List<Step> steps = new ArrayList<>();
+            replication.capture();
+            LocalReplication.drainAfresh(runner);
+            SubscriptionStatus drained = replication.settledStatus(runner);
+            steps.add(new Step("Drain", drained.state() == State.CAUGHT_UP, describe(drained)));
+            if (steps.getLast().passed()) {
+                steps.add(attempt("Compare", () -> compared(compare(subscription))));
+            }
+            if (steps.getLast().passed()) {
+                steps.add(attempt("Counters", () -> countersMoved(runner.locked(runner.auditor()::advanceCounters))));
+            }
+            if (steps.getLast().passed()) {
+                replication.capture();
+                SubscriptionStatus last = replication.settledStatus(runner);
+                boolean still = last.state() == State.CAUGHT_UP && last.lsn() == drained.lsn();
+                steps.add(
+                        new Step(
+                                "Source is still",
+                                still,
+                                still
+                                        ? "Nothing was written meanwhile."
+                                        : "The source is still being written to. Stop its programs, and run the cutover again."));
+            }
+            return new CutoverReport(steps);
+        });
+    }
+
+    private <T> T request(String subscription, Function<Runner, T> work) {
+        Runner runner = roster.named(subscription);
+        AtomicReference<@Nullable T> result = new AtomicReference<>();
+        try {
+            Waits.inParallel(List.of(runner), _ -> result.set(runner.request(() -> work.apply(runner))));
+        } finally {
+            timer.wake();
+        }
+        replication.settledStatus(runner);
+        return Objects.requireNonNull(result.get());
+    }
+
+    private void restart(String subscription, Consumer<Auditor> how) {
+        request(subscription, runner -> {
+            prepareRestart(runner);
+            runner.run(() -> how.accept(runner.auditor()));
+            return runner;
+        });
+    }
+
+    private void prepareRestart(Runner runner) {
+        replication.capture();
+        Problem blocker = runner.wiring().blocker();
+        if (blocker != null && blocker.code() == Code.ANOTHER_APPLIER) {
+            catalog.moveReplqLsn(runner.name(), runner.wiring().subscription().replqLsn());
+            roster.update();
+        }
+        requireRunnable(runner);
+        runner.forgetTarget();
+    }
+
+    /** The shadow of a table that cannot be captured is stale, and would pass a stale copy as equal. */
+    private void requireReadableSource(Runner runner) {
+        Optional<Problem> trouble =
+                replication.status().source().troubleWith(runner.wiring().tables());
+        if (trouble.isPresent() && trouble.get().code() != Code.BLANK_KEY) {
+            throw new ProblemException(trouble.get());
+        }
+    }
+
+    private static void requireRunnable(Runner runner) {
+        Problem blocker = runner.wiring().blocker();
+        if (blocker != null) {
+            throw new ProblemException(blocker);
+        }
+        if (!runner.mayApply()) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "%s is paused or disabled, so nothing may be written to its target.".formatted(runner.name()),
+                    "Resume or enable it first.");
+        }
+    }
+
+    private static Step attempt(String name, Supplier<Step> work) {
+        try {
+            return work.get();
+        } catch (ProblemException failure) {
+            return new Step(name, false, failure.problem().toString());
+        }
+    }
+
+    private static String describe(SubscriptionStatus status) {
+        Problem problem = status.problem();
+        if (problem != null) {
+            return problem.toString();
+        }
+        return switch (status.state()) {
+            case CAUGHT_UP -> "The target has every change, up to LSN %,d.".formatted(status.lsn());
+            case PAUSED -> "The subscription is paused or disabled. Resume it first.";
+            case BEHIND, LOADING, WAITING, STOPPED, UNKNOWN ->
+                "%,d changes are still on their way. Stop the source's programs first.".formatted(status.behind());
+        };
+    }
+
+    private static Step compared(CompareReport report) {
+        long rows = report.tables().stream()
+                .mapToLong(CompareReport.TableCounts::rows)
+                .sum();
+        boolean clean = report.differenceCount() == 0;
+        return new Step(
+                "Compare",
+                clean,
+                clean
+                        ? "All %,d rows are equal.".formatted(rows)
+                        : "%,d rows differ. Repair the subscription.".formatted(report.differenceCount()));
+    }
+
+    private static Step countersMoved(List<String> moved) {
+        return new Step(
+                "Counters", true, moved.isEmpty() ? "The target has no counters to move." : String.join("\n", moved));
+    }
+}

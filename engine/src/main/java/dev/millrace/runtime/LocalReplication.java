@@ -1,0 +1,142 @@
+package dev.millrace.runtime;
+
+import dev.millrace.api.Replication;
+import dev.millrace.api.SourceHealth;
+import dev.millrace.api.Status;
+import dev.millrace.api.SubscriptionStatus;
+import dev.millrace.catalog.Catalog;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.replicate.Upstream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Runs replication in this process. */
+final class LocalReplication implements Replication {
+    private static final int PATIENT_TRIES = 3;
+    private static final Duration PATIENCE = Duration.ofMillis(150);
+
+    private final Upstream upstream;
+    private final Catalog catalog;
+    private final Roster roster;
+    private final Capturer capturer;
+    private final Timer timer;
+    private final StatusBoard board;
+    private final Bookkeeper bookkeeper;
+
+    LocalReplication(
+            Upstream upstream,
+            Catalog catalog,
+            Roster roster,
+            Capturer capturer,
+            Timer timer,
+            StatusBoard board,
+            Bookkeeper bookkeeper) {
+        this.upstream = upstream;
+        this.catalog = catalog;
+        this.roster = roster;
+        this.capturer = capturer;
+        this.timer = timer;
+        this.board = board;
+        this.bookkeeper = bookkeeper;
+    }
+
+    @Override
+    public Status status() {
+        return board.status();
+    }
+
+    @Override
+    public Status process() {
+        capture();
+        Waits.inParallel(roster.all().stream().filter(Runner::mayApply).toList(), LocalReplication::drainAfresh);
+        return bookkeeper.update();
+    }
+
+    @Override
+    public void start(Duration interval) {
+        if (timer.interval() == null) {
+            roster.all().forEach(runner -> runner.run(runner.applier()::retry));
+        }
+        timer.start(interval);
+    }
+
+    @Override
+    public void stop() {
+        timer.stop();
+        bookkeeper.update();
+    }
+
+    @Override
+    public void pause(String subscription) {
+        Runner runner = roster.named(subscription);
+        runner.applier().standing().setPaused(true, null);
+        // Once this returns, no batch is under way.
+        runner.run(runner.applier()::disconnect);
+        bookkeeper.update();
+    }
+
+    @Override
+    public void resume(String subscription) {
+        Runner runner = roster.named(subscription);
+        runner.applier().standing().setPaused(false, null);
+        runner.run(runner.applier()::retry);
+        timer.wake();
+        bookkeeper.update();
+    }
+
+    @Override
+    public List<Problem> approve(String subscription) {
+        List<Runner> runners = subscription.isEmpty() ? roster.all() : List.of(roster.named(subscription));
+        List<Problem> answered = new ArrayList<>();
+        // Only a question that has been put may be answered, so nothing is captured first.
+        for (SourceHealth.Trouble trouble : board.status().source().troubles()) {
+            boolean asks = trouble.problem().code().effect() == Code.Effect.ASKS
+                    || trouble.problem().code() == Code.TRANSACTION_OPEN;
+            if (asks
+                    && (subscription.isEmpty()
+                            || trouble.affects(runners.getFirst().wiring().tables()))) {
+                upstream.source().approve(trouble.table());
+                answered.add(trouble.problem());
+            }
+        }
+        runners.forEach(runner -> runner.locked(runner.resolver()::approve).ifPresent(answered::add));
+        if (!answered.isEmpty()) {
+            capture();
+            timer.wake();
+        }
+        bookkeeper.update();
+        return answered;
+    }
+
+    @Override
+    public void testConnection(String subscription) {
+        Targets.test(upstream.disk(), roster.named(subscription).wiring().target());
+    }
+
+    /** Queues all that has been written, under the definitions as they now stand. */
+    void capture() {
+        catalog.refresh();
+        Waits.inParallel(List.of(capturer), Capturer::captureAll);
+    }
+
+    SubscriptionStatus settledStatus(Runner runner) {
+        return bookkeeper.update().subscription(runner.name()).orElseThrow();
+    }
+
+    /** A lock that another program holds for a moment should not fail a whole run. */
+    static void drainAfresh(Runner runner) {
+        for (int tries = 1; ; tries++) {
+            runner.run(runner.applier()::retry);
+            runner.drain();
+            Problem waitingFor = runner.applier().view().waitingFor();
+            if (tries == PATIENT_TRIES
+                    || waitingFor == null
+                    || (waitingFor.code() != Code.TABLE_LOCKED && waitingFor.code() != Code.TARGET_BUSY)) {
+                return;
+            }
+            Waits.rest(PATIENCE);
+        }
+    }
+}

@@ -1,0 +1,236 @@
+package dev.millrace.runtime;
+
+import dev.millrace.api.Article;
+import dev.millrace.api.Definitions;
+import dev.millrace.api.DirtRule;
+import dev.millrace.api.Edit;
+import dev.millrace.api.Mirror;
+import dev.millrace.api.MirrorPlan;
+import dev.millrace.api.Publication;
+import dev.millrace.api.Subscription;
+import dev.millrace.api.TableEntry;
+import dev.millrace.api.TableSurvey;
+import dev.millrace.catalog.Catalog;
+import dev.millrace.catalog.TargetAddress;
+import dev.millrace.change.Code;
+import dev.millrace.change.Dirt;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.disk.Disk;
+import dev.millrace.xbase.table.TableFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Turns a {@link MirrorPlan} into definitions, adding to those of an earlier run only what is new. */
+final class Mirrors {
+    private static final String PUBLICATION = "mirror";
+    private static final int LONGEST_NAME = 60;
+
+    private final Disk disk;
+    private final MirrorPlan plan;
+    private final LocalEngine engine;
+    private final PlannedTables tables;
+    private final TargetAddress target;
+    private final Definitions existing;
+    private final List<Edit> edits = new ArrayList<>();
+
+    private Mirrors(Disk disk, MirrorPlan plan, LocalEngine engine, PlannedTables tables, TargetAddress target) {
+        this.disk = disk;
+        this.plan = plan;
+        this.engine = engine;
+        this.tables = tables;
+        this.target = target;
+        existing = engine.setup().definitions();
+    }
+
+    static Mirror setUp(LocalMillrace millrace, Disk disk, MirrorPlan plan, Path source, Path dictionary) {
+        TargetAddress typed = TargetAddress.parse(plan.target());
+        TargetAddress target = new TargetAddress(
+                Targets.absolute(typed.address()), plan.password().isEmpty() ? typed.password() : plan.password());
+        PlannedTables tables = new PlannedTables(disk, plan, source);
+        if (Targets.folderOf(target.address())
+                .filter(folder -> folder.startsWith(source))
+                .isPresent()) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "The target is inside the source, so the copy would be copied too.",
+                    "Choose a folder outside %s.".formatted(source));
+        }
+        if (!Files.exists(dictionary)) {
+            try {
+                disk.createFolder(Objects.requireNonNull(dictionary.getParent()));
+            } catch (IOException e) {
+                throw ProblemException.io("make the folder of " + dictionary, e);
+            }
+            Catalog.create(disk, dictionary, List.of());
+        }
+        LocalEngine engine = millrace.openLocal(dictionary);
+        try {
+            return new Mirrors(disk, plan, engine, tables, target).define();
+        } catch (RuntimeException e) {
+            engine.close();
+            throw e;
+        }
+    }
+
+    /** Relative where the table lies under the dictionary's folder, so that the two can move together. */
+    static String storedPath(Path dictionary, Path table) {
+        Path base = Objects.requireNonNull(dictionary.getParent());
+        return (table.startsWith(base) ? base.relativize(table) : table)
+                .toString()
+                .replace('\\', '/');
+    }
+
+    /** The text reduced to what is safe as the name of a file or a definition. */
+    static String plainName(String text, String otherwise) {
+        String name = text.replaceAll("[^\\p{Alnum}_]+", "-").replaceAll("^-|-$", "");
+        return name.isEmpty() ? otherwise : name.substring(0, Math.min(name.length(), LONGEST_NAME));
+    }
+
+    private Mirror define() {
+        if (existing.publication(PUBLICATION).isEmpty()) {
+            edits.add(new Edit.CreatePublication(new Publication(PUBLICATION, "", true)));
+        }
+        List<TableSurvey> surveys = new ArrayList<>();
+        tables.files().forEach((name, file) -> surveys.add(defineTable(name, file)));
+        String subscription = defineSubscription();
+        if (!edits.isEmpty()) {
+            engine.setup().apply(edits);
+        }
+        if (!target.password().isEmpty()) {
+            engine.setup().setPassword(subscription, target.password());
+        }
+        // Whoever asks for a mirror again after deleting the copy wants a new one.
+        engine.forgetTarget(subscription);
+        return new Mirror(engine, subscription, surveys);
+    }
+
+    private TableSurvey defineTable(String name, Path file) {
+        TableEntry entry = defineEntry(name, file);
+        Optional<Article> article = existing.articlesOf(PUBLICATION).stream()
+                .filter(each -> each.table().equalsIgnoreCase(name))
+                .findFirst();
+        Optional<List<String>> chosen = tables.chosenKey(name);
+        if (article.isPresent()
+                && chosen.map(key -> key.toString()
+                                .equalsIgnoreCase(article.get().identity().toString()))
+                        .orElse(true)) {
+            return new TableSurvey(name, file, null, 0, article.get().identity(), "as before", false, null);
+        }
+        TableSurvey survey = judged(tables.survey(name), entry);
+        if (survey.problem() == null) {
+            edits.add(article.<Edit>map(old -> new Edit.AlterArticle(
+                            old.name(),
+                            new Article(
+                                    PUBLICATION,
+                                    old.name(),
+                                    old.table(),
+                                    old.targetTable(),
+                                    survey.key(),
+                                    old.filter(),
+                                    old.enabled(),
+                                    old.columns(),
+                                    old.merging())))
+                    .orElseGet(() -> new Edit.CreateArticle(Article.of(PUBLICATION, name, survey.key()))));
+        }
+        return survey;
+    }
+
+    private TableEntry defineEntry(String name, Path file) {
+        TableEntry wanted = new TableEntry(name, storedPath(engine.dictionary(), file), plan.encoding());
+        TableEntry old = existing.table(name).orElse(null);
+        if (old == null) {
+            edits.add(new Edit.AddTable(wanted));
+            return wanted;
+        }
+        if (!file.equals(fileOf(old))) {
+            throw Code.DUPLICATE_NAME.exception(
+                    "%s already has a table %s, which is another file: %s."
+                            .formatted(engine.dictionary(), name, old.path()),
+                    "Use another dictionary for this source.");
+        }
+        if (plan.encoding().isEmpty() || plan.encoding().equals(old.encoding())) {
+            return old;
+        }
+        TableEntry altered = new TableEntry(old.name(), old.path(), plan.encoding());
+        edits.add(new Edit.AlterTable(old.name(), altered));
+        return altered;
+    }
+
+    private Path fileOf(TableEntry table) {
+        try {
+            return TableFiles.find(
+                    disk, Objects.requireNonNull(engine.dictionary().getParent()), table.path());
+        } catch (IOException e) {
+            throw ProblemException.io("find table " + table.name(), e);
+        }
+    }
+
+    /** Adds the reasons for leaving a table out that depend on the plan. */
+    private TableSurvey judged(TableSurvey survey, TableEntry entry) {
+        String name = survey.name();
+        Problem problem = survey.problem();
+        if (problem == null && survey.key().isEmpty()) {
+            problem = Checks.noKey(name);
+        }
+        if (problem == null
+                && survey.needsEncoding()
+                && entry.encoding().isEmpty()
+                && Targets.folderOf(target.address()).isEmpty()) {
+            problem = Code.UNKNOWN_CODE_PAGE.problem(
+                    "Table %s holds text beyond ASCII, and its header names no code page.".formatted(name),
+                    "Give the code page, such as --encoding windows-1252 or --encoding cp850. millrace rows shows how the text reads in each.");
+        }
+        return new TableSurvey(
+                name,
+                survey.file(),
+                survey.schema(),
+                survey.rows(),
+                survey.key(),
+                survey.keyReason(),
+                survey.needsEncoding(),
+                problem);
+    }
+
+    private String defineSubscription() {
+        Subscription old = existing.subscriptionsOf(PUBLICATION).stream()
+                .filter(each -> each.target().equals(target.address()))
+                .findFirst()
+                .orElse(null);
+        Subscription base = old == null ? Subscription.of(freeName(), PUBLICATION, target.address()) : old;
+        Map<Dirt, DirtRule> rules = new HashMap<>(base.rules());
+        rules.putAll(plan.rules());
+        Subscription wanted = new Subscription(
+                base.name(),
+                base.publication(),
+                base.target(),
+                plan.user().isEmpty() ? base.user() : plan.user(),
+                base.comment(),
+                base.enabled(),
+                base.replqLsn(),
+                rules,
+                base.compareEvery());
+        if (!wanted.equals(old)) {
+            edits.add(
+                    old == null ? new Edit.CreateSubscription(wanted) : new Edit.AlterSubscription(old.name(), wanted));
+        }
+        return wanted.name();
+    }
+
+    /** Named after the folder, file or database that the address ends in. */
+    private String freeName() {
+        String stem =
+                plainName(target.address().replaceAll("\\?.*|/+$", "").replaceAll(".*[/:\\\\]|\\.\\w+$", ""), "copy");
+        String name = stem;
+        for (int n = 2; existing.subscription(name).isPresent(); n++) {
+            name = stem + "-" + n;
+        }
+        return name;
+    }
+}

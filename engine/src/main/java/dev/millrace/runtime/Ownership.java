@@ -1,0 +1,91 @@
+package dev.millrace.runtime;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.disk.Disk;
+import dev.millrace.disk.DiskFile;
+import dev.millrace.replicate.StateFile;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** The file lock by which one process owns a dictionary, and the note of where its state belongs. */
+final class Ownership implements AutoCloseable {
+    private static final String LOCK_FILE = "owner.lock";
+    private static final Path LINUX_HOST_NAME = Path.of("/proc/sys/kernel/hostname");
+
+    private record Home(String host, String path) {}
+
+    private final DiskFile lock;
+    private final StateFile<Home> homeFile;
+    private final Home here;
+
+    private Ownership(DiskFile lock, StateFile<Home> homeFile, Home here) {
+        this.lock = lock;
+        this.homeFile = homeFile;
+        this.here = here;
+    }
+
+    static Ownership take(Disk disk, Path dictionary, Path state) {
+        try {
+            disk.createPrivateFolder(state);
+            Home here = new Home(hostName(), state.toRealPath().toString());
+            DiskFile lock = disk.open(state.resolve(LOCK_FILE), Disk.Access.CREATE);
+            if (lock.tryLock(0, 1, false) == null) {
+                lock.close();
+                throw Code.DICTIONARY_IN_USE.exception(
+                        "Another Millrace has %s open.".formatted(dictionary),
+                        "Use that window, or stop that process first. Its status and queue can be read meanwhile.");
+            }
+            return new Ownership(lock, new StateFile<>(disk, state.resolve("home.json"), Home.class), here);
+        } catch (IOException e) {
+            throw ProblemException.io("open the state of " + dictionary, e);
+        }
+    }
+
+    static boolean isTaken(Disk disk, Path state) {
+        try {
+            if (!disk.exists(state.resolve(LOCK_FILE))) {
+                return false;
+            }
+            try (DiskFile lock = disk.open(state.resolve(LOCK_FILE), Disk.Access.READ)) {
+                return lock.isLocked(0, 1);
+            }
+        } catch (IOException e) {
+            throw ProblemException.io("read " + state, e);
+        }
+    }
+
+    /** Settles the state here. If it was last opened elsewhere, {@code ifMoved} runs first, so that a crash repeats it. */
+    void settle(Consumer<Problem> ifMoved) {
+        Optional<Home> last = homeFile.read();
+        last.filter(home -> !home.equals(here))
+                .ifPresent(home -> ifMoved.accept(Code.STATE_MOVED.problem(
+                        "This dictionary last ran at %s on %s, so this may be a copy that would write to live targets."
+                                .formatted(home.path(), home.host()),
+                        "Check the subscription's target, then resume it.")));
+        if (!last.equals(Optional.of(here))) {
+            homeFile.write(here);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            lock.close();
+        } catch (IOException e) {
+            throw ProblemException.io("release the dictionary", e);
+        }
+    }
+
+    // Java's own call asks the name service, which on a Linux server may take seconds or know no answer.
+    private static String hostName() throws IOException {
+        return Files.exists(LINUX_HOST_NAME)
+                ? Files.readString(LINUX_HOST_NAME).strip()
+                : InetAddress.getLocalHost().getHostName();
+    }
+}

@@ -1,0 +1,90 @@
+package dev.millrace.runtime;
+
+import dev.millrace.api.Definitions;
+import dev.millrace.api.Subscription;
+import dev.millrace.catalog.Catalog;
+import dev.millrace.change.Code;
+import dev.millrace.replicate.Source;
+import dev.millrace.replicate.Upstream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps one runner for each subscription, and the source's tables, in line with the definitions. */
+final class Roster implements AutoCloseable {
+    private final Upstream upstream;
+    private final Catalog catalog;
+    private final Path base;
+    private final Path state;
+    private volatile List<Runner> runners = List.of();
+    private @Nullable List<Source.Published> published;
+    private Runnable listener = () -> {};
+
+    Roster(Upstream upstream, Catalog catalog, Path dictionary, Path state) {
+        this.upstream = upstream;
+        this.catalog = catalog;
+        this.base = Objects.requireNonNull(dictionary.getParent());
+        this.state = state;
+    }
+
+    synchronized void onChange(Runnable next) {
+        listener = next;
+    }
+
+    synchronized void update() {
+        Definitions definitions = catalog.definitions();
+        Map<String, Source.Published> tables = Wiring.published(definitions);
+        if (!List.copyOf(tables.values()).equals(published)) {
+            published = List.copyOf(tables.values());
+            upstream.source().publish(published);
+        }
+        Map<String, Runner> old = new HashMap<>();
+        runners.forEach(runner -> old.put(runner.wiring().target().subscriptionId(), runner));
+        List<Runner> next = new ArrayList<>();
+        for (Subscription subscription : definitions.subscriptions()) {
+            Wiring wiring = Wiring.of(catalog, definitions, subscription, base, tables);
+            String id = wiring.target().subscriptionId();
+            Runner runner = old.remove(id);
+            if (runner == null) {
+                runner = new Runner(upstream, state.resolve("subscriptions").resolve(id), wiring);
+            }
+            runner.rewire(wiring);
+            next.add(runner);
+        }
+        runners = List.copyOf(next);
+        old.values().forEach(Runner::close);
+        listener.run();
+    }
+
+    List<Runner> all() {
+        return runners;
+    }
+
+    Runner named(String subscription) {
+        String name = catalog.definitions()
+                .subscription(subscription)
+                .map(Subscription::name)
+                .orElse(subscription);
+        List<Runner> known = runners;
+        return known.stream()
+                .filter(runner -> runner.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> Code.NOT_FOUND.exception(
+                        "There is no subscription %s.".formatted(subscription),
+                        known.isEmpty()
+                                ? "Create one first."
+                                : "Use one of: %s."
+                                        .formatted(
+                                                known.stream().map(Runner::name).collect(Collectors.joining(", ")))));
+    }
+
+    @Override
+    public void close() {
+        Waits.inParallel(runners, Runner::close);
+    }
+}

@@ -1,0 +1,235 @@
+package dev.millrace.runtime;
+
+import dev.millrace.api.CompareReport;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.disk.Disk;
+import dev.millrace.replicate.Applier;
+import dev.millrace.replicate.Auditor;
+import dev.millrace.replicate.Resolver;
+import dev.millrace.replicate.Standing;
+import dev.millrace.replicate.Upstream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One subscription at work. Its lock lets the timer and the DBA's requests take turns, a step at a time. */
+final class Runner implements AutoCloseable {
+    private static final Duration IDLE_REST = Duration.ofSeconds(1);
+    private static final Duration WAITING_REST = Duration.ofMillis(100);
+    private static final Duration COMPARE_RETRY = Duration.ofMinutes(10);
+
+    private final ReentrantLock lock = new ReentrantLock(true);
+    private final AtomicInteger requests = new AtomicInteger();
+    private final Disk disk;
+    private final InstantSource clock;
+    private final Path folder;
+    private final Applier applier;
+    private final Auditor auditor;
+    private final Resolver resolver;
+    private volatile Wiring wiring;
+    private volatile @Nullable Problem compareFailure;
+    private volatile boolean closed;
+    private Wiring assigned;
+    private boolean ownsCompare;
+    private Instant compareNotBefore = Instant.MIN;
+
+    Runner(Upstream upstream, Path folder, Wiring first) {
+        disk = upstream.disk();
+        clock = upstream.clock();
+        this.folder = folder;
+        wiring = first;
+        assigned = first;
+        applier = new Applier(
+                upstream,
+                folder,
+                first.assignment(),
+                () -> Targets.open(disk, clock, assigned.target(), targetMemory()));
+        auditor = new Auditor(applier);
+        resolver = new Resolver(applier);
+    }
+
+    String name() {
+        return wiring.subscription().name();
+    }
+
+    Wiring wiring() {
+        return wiring;
+    }
+
+    /** Takes effect at the next step, so that an edit never waits for a slow target. */
+    void rewire(Wiring next) {
+        wiring = next;
+    }
+
+    Applier applier() {
+        return applier;
+    }
+
+    Auditor auditor() {
+        return auditor;
+    }
+
+    Resolver resolver() {
+        return resolver;
+    }
+
+    boolean mayApply() {
+        Wiring now = wiring;
+        return now.enabled() && now.blocker() == null && !applier.standing().isPaused();
+    }
+
+    /** Whether a request is running it, timer or no timer. */
+    boolean isBusy() {
+        return requests.get() > 0;
+    }
+
+    /** Why the last scheduled compare did not end clean, if it did not. */
+    @Nullable
+    Problem compareFailure() {
+        return compareFailure;
+    }
+
+    /** Runs one step's worth of work on the applier, the auditor or the resolver. */
+    <T> T locked(Supplier<T> work) {
+        lock.lock();
+        try {
+            if (closed) {
+                throw Code.CANCELLED.exception("%s was closed meanwhile.".formatted(name()), "Open it again.");
+            }
+            Wiring now = wiring;
+            boolean rewired = now.rewires(assigned);
+            assigned = now;
+            if (rewired) {
+                auditor.cancelCompare();
+                applier.assign(now.assignment());
+            }
+            return work.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void run(Runnable work) {
+        locked(() -> {
+            work.run();
+            return true;
+        });
+    }
+
+    /** Runs a request of many steps. */
+    <T> T request(Supplier<T> work) {
+        requests.incrementAndGet();
+        try {
+            return work.get();
+        } finally {
+            requests.decrementAndGet();
+        }
+    }
+
+    /** Steps until the subscription has reached the head, or can go no further. */
+    void drain() {
+        request(() -> {
+            boolean more = true;
+            while (more && !closed) {
+                more = locked(() -> mayApply() && applier.step());
+            }
+            return true;
+        });
+    }
+
+    /** One round of the timer. Returns how long to rest. */
+    Duration round() {
+        return locked(() -> {
+            if (!mayApply()) {
+                applier.disconnect();
+                return IDLE_REST;
+            }
+            if (ownsCompare ? compareStep() : applier.step()) {
+                return Duration.ZERO;
+            }
+            startCompareIfDue();
+            return applier.view().waitingFor() == null ? IDLE_REST : WAITING_REST;
+        });
+    }
+
+    /** Lets a target folder that has vanished be made anew, where it would otherwise be waited for. */
+    void forgetTarget() {
+        run(() -> {
+            try {
+                disk.delete(targetMemory());
+            } catch (IOException e) {
+                throw ProblemException.io("delete " + targetMemory(), e);
+            }
+        });
+    }
+
+    /** Starts a compare for a caller, in place of any that the schedule has running. */
+    void startRequestedCompare() {
+        ownsCompare = false;
+        auditor.startCompare(false);
+    }
+
+    void noteOutcome(CompareReport report) {
+        compareFailure = report.repaired() || report.differenceCount() == 0
+                ? null
+                : Code.TARGET_DIFFERS.problem(
+                        "A compare of %s found rows that differ: %,d.".formatted(name(), report.differenceCount()),
+                        "Look at them, and repair the subscription.");
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        lock.lock();
+        try {
+            applier.close();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private Path targetMemory() {
+        return folder.resolve("target-" + Targets.digest(assigned.target().address()));
+    }
+
+    private void startCompareIfDue() {
+        Duration every = assigned.subscription().compareEvery();
+        Instant now = clock.instant();
+        Standing standing = applier.standing();
+        boolean due =
+                every.isPositive() && now.isAfter(standing.comparedAt().plus(every)) && now.isAfter(compareNotBefore);
+        if (due
+                && !auditor.isComparing()
+                && applier.view().inStep()
+                && standing.stoppedBy() == null
+                && applier.view().waitingFor() == null) {
+            compareNotBefore = now.plus(Collections.min(List.of(every, COMPARE_RETRY)));
+            if (auditor.expectsEquality()) {
+                auditor.startCompare(true);
+                ownsCompare = true;
+            }
+        }
+    }
+
+    private boolean compareStep() {
+        try {
+            if (auditor.isComparing()) {
+                auditor.compareStep(true).ifPresent(this::noteOutcome);
+            }
+        } catch (ProblemException failure) {
+            compareFailure = failure.problem();
+        }
+        ownsCompare = auditor.isComparing();
+        return true;
+    }
+}

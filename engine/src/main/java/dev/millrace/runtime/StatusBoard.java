@@ -1,0 +1,186 @@
+package dev.millrace.runtime;
+
+import dev.millrace.api.SourceHealth;
+import dev.millrace.api.Status;
+import dev.millrace.api.SubscriptionStatus;
+import dev.millrace.api.SubscriptionStatus.State;
+import dev.millrace.change.Code;
+import dev.millrace.change.Commit;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.queue.ChangeQueue;
+import dev.millrace.replicate.Applier;
+import dev.millrace.replicate.Standing;
+import dev.millrace.replicate.Upstream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Works out the status from what the source, the queue and the runners have in memory. */
+final class StatusBoard {
+    private static final Duration STALE_AFTER = Duration.ofMinutes(1);
+
+    private final Upstream upstream;
+    private final Roster roster;
+    private final Timer timer;
+    private final Capturer capturer;
+    private final Status atOpen;
+    private final Map<String, Commit> remembered = new HashMap<>();
+    private volatile Map<Runner, Instant> oldestUnapplied = Map.of();
+
+    /** {@code atOpen} supplies each subscription's figures until its target has been reached. */
+    StatusBoard(Upstream upstream, Roster roster, Timer timer, Capturer capturer, Status atOpen) {
+        this.upstream = upstream;
+        this.roster = roster;
+        this.timer = timer;
+        this.capturer = capturer;
+        this.atOpen = atOpen;
+        for (Runner runner : roster.all()) {
+            atOpen.subscription(runner.name())
+                    .filter(last -> last.contactAt() != null)
+                    .ifPresent(last -> remembered.put(idOf(runner), commitAt(last.lsn())));
+        }
+    }
+
+    Status status() {
+        Instant now = upstream.clock().instant();
+        SourceHealth health = upstream.source().health();
+        if (health.checkedAt() == null) {
+            health = new SourceHealth(
+                    atOpen.source().checkedAt(),
+                    health.failures(),
+                    capturer.hasLooked() ? health.troubles() : atOpen.source().troubles());
+        }
+        List<SubscriptionStatus> subscriptions = new ArrayList<>();
+        for (Runner runner : roster.all()) {
+            subscriptions.add(statusOf(runner, health, now));
+        }
+        return new Status(
+                now,
+                true,
+                timer.interval(),
+                upstream.queue().head().lsn(),
+                upstream.queue().sizeBytes(),
+                health,
+                subscriptions);
+    }
+
+    /** The last commit that a subscription's target is known to have. */
+    Optional<Commit> positionOf(Runner runner) {
+        return Optional.ofNullable(runner.applier().view().position())
+                .or(() -> Optional.ofNullable(remembered.get(idOf(runner))));
+    }
+
+    /** Looks up in the queue how old each backlog is, which {@link #status} must not wait for. */
+    void measureLag() {
+        Map<Runner, Instant> times = new HashMap<>();
+        ChangeQueue queue = upstream.queue();
+        for (Runner runner : roster.all()) {
+            positionOf(runner)
+                    .filter(position -> position.changeCount() < queue.head().changeCount())
+                    .flatMap(position -> queue.timeOfFirstCommitAfter(
+                            Math.max(position.lsn(), queue.oldest().lsn())))
+                    .ifPresent(time -> times.put(runner, time));
+        }
+        oldestUnapplied = times;
+    }
+
+    private SubscriptionStatus statusOf(Runner runner, SourceHealth health, Instant now) {
+        Applier applier = runner.applier();
+        Applier.View view = applier.view();
+        Optional<SubscriptionStatus> last = atOpen.subscription(runner.name());
+        Optional<Commit> position = positionOf(runner);
+        Commit head = upstream.queue().head();
+        long behind = position.map(commit -> Math.max(0, head.changeCount() - commit.changeCount()))
+                .orElseGet(() -> last.map(SubscriptionStatus::behind).orElse(0L));
+        Duration lag = behind == 0 || position.isEmpty()
+                ? Duration.ZERO
+                : Duration.between(oldestUnapplied.getOrDefault(runner, head.time()), now);
+        Verdict verdict = judge(runner, health, behind, now);
+        return new SubscriptionStatus(
+                runner.name(),
+                verdict.state(),
+                position.map(Commit::lsn).orElse(0L),
+                behind,
+                lag.isNegative() ? Duration.ZERO : lag,
+                applier.activity().written(),
+                view.contactAt() == null
+                        ? last.map(SubscriptionStatus::contactAt).orElse(null)
+                        : view.contactAt(),
+                verdict.problem(),
+                applier.activity().progress(),
+                view.guarantee() == null
+                        ? last.map(SubscriptionStatus::guarantee).orElse(null)
+                        : view.guarantee(),
+                applier.standing().verifiedAt());
+    }
+
+    private record Verdict(State state, @Nullable Problem problem) {}
+
+    private Verdict judge(Runner runner, SourceHealth health, long behind, Instant now) {
+        Wiring wiring = runner.wiring();
+        Standing standing = runner.applier().standing();
+        Applier.View view = runner.applier().view();
+        if (!wiring.enabled() || standing.isPaused()) {
+            return new Verdict(State.PAUSED, standing.pausedBy());
+        }
+        Problem trouble = health.troubles().isEmpty()
+                ? null
+                : health.troubleWith(wiring.tables()).orElse(null);
+        boolean troubleStops = trouble != null && trouble.code().effect() != Code.Effect.PASSES;
+        Problem stop = wiring.blocker() != null ? wiring.blocker() : standing.stoppedBy();
+        if (stop != null || troubleStops) {
+            return new Verdict(State.STOPPED, stop == null ? trouble : stop);
+        }
+        Problem waitingFor = view.waitingFor();
+        if (waitingFor != null) {
+            // With nothing to deliver, all that a silent target tells us is that we no longer know.
+            boolean silent = waitingFor.code() == Code.TARGET_UNREACHABLE && behind == 0 && view.inStep();
+            return new Verdict(silent ? State.UNKNOWN : State.WAITING, waitingFor);
+        }
+        if (trouble != null) {
+            return new Verdict(State.WAITING, trouble);
+        }
+        return new Verdict(flowing(runner, health, behind, now), null);
+    }
+
+    private State flowing(Runner runner, SourceHealth health, long behind, Instant now) {
+        Applier.View view = runner.applier().view();
+        Duration interval = timer.interval();
+        if (!view.inStep()) {
+            boolean active = interval != null || runner.isBusy();
+            boolean loading = runner.applier().activity().progress() != null
+                    || positionOf(runner).isEmpty();
+            return active && loading ? State.LOADING : behind > 0 ? State.BEHIND : State.UNKNOWN;
+        }
+        if (behind > 0) {
+            return State.BEHIND;
+        }
+        Instant staleBefore = now.minus(STALE_AFTER).minus(interval == null ? Duration.ZERO : interval.multipliedBy(2));
+        boolean fresh = Stream.of(health.checkedAt(), view.contactAt())
+                .allMatch(time -> time != null && time.isAfter(staleBefore));
+        return fresh ? State.CAUGHT_UP : State.UNKNOWN;
+    }
+
+    /** A commit that has left the queue is stood in for by the oldest one, under its own LSN. */
+    private Commit commitAt(long lsn) {
+        Commit oldest = upstream.queue().oldest();
+        Optional<Commit> found;
+        try {
+            found = upstream.queue().commitAt(lsn);
+        } catch (ProblemException damaged) {
+            found = Optional.empty();
+        }
+        return found.orElseGet(() -> new Commit(lsn, 0, oldest.time(), "", "", oldest.changeCount()));
+    }
+
+    private static String idOf(Runner runner) {
+        return runner.wiring().target().subscriptionId();
+    }
+}
