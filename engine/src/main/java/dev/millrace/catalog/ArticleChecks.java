@@ -31,10 +31,7 @@ final class ArticleChecks {
     static void checkName(Article article) {
         Names.check("article", article.name());
         Names.checkLength(
-                "The name of the article together with its publication's",
-                new RowForm.OfArticle().nameOf(article),
-                DictionaryFormat.LONGEST_NAME,
-                "Shorten one of them.");
+                "The name of the article together with its publication's", new RowForm.OfArticle().nameOf(article));
     }
 
     /** Checks all that an article says about the columns of its table. */

@@ -75,7 +75,7 @@ public final class Catalog implements Setup {
             disk.createFolder(files.folder());
             files.save(draft.contents().rows());
             Catalog catalog = new Catalog(disk, dictionary, StateFolder.of(dictionary));
-            // The code pages have no place in the dictionary.
+            // Code pages and long paths have no place in the dictionary.
             catalog.apply(tables.stream()
                     .<Edit>map(table -> new Edit.AlterTable(table.name(), table))
                     .toList());
@@ -107,6 +107,10 @@ public final class Catalog implements Setup {
             DictionaryFiles files = new DictionaryFiles(disk, dictionary);
             Optional<TableEntry> table =
                     Inventory.empty().tables().reading(files.read().rows()).find(alias);
+            if (table.filter(found -> found.path().equals(RowForm.OfTable.LONG_PATH))
+                    .isPresent()) {
+                table = read(disk, dictionary).table(alias);
+            }
             return table.isEmpty()
                     ? Optional.empty()
                     : Optional.of(

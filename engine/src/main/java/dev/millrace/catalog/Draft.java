@@ -113,11 +113,7 @@ final class Draft {
             throw Code.INVALID_ARGUMENT.exception(
                     "Table %s has no file.".formatted(table.name()), "Give the path of its file.");
         }
-        Names.checkLength(
-                "The path of table " + table.name(),
-                table.path(),
-                DictionaryFormat.LONGEST_KEY,
-                "Put the dictionary nearer to the tables, so that a shorter relative path will do.");
+
         return new TableEntry(table.name(), table.path(), CodePages.canonical(table.encoding()));
     }
 

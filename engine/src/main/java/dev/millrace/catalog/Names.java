@@ -3,7 +3,7 @@ package dev.millrace.catalog;
 import dev.millrace.change.Code;
 import java.nio.charset.StandardCharsets;
 
-/** What the dictionary can hold as a name or a path. */
+/** What the dictionary can hold as a name. */
 final class Names {
     private Names() {}
 
@@ -20,14 +20,16 @@ final class Names {
                             .formatted(kind),
                     "Choose another name.");
         }
-        checkLength("The name of the " + kind, name, DictionaryFormat.LONGEST_NAME, "Choose a shorter name.");
+        checkLength("The name of the " + kind, name);
     }
 
-    static void checkLength(String what, String text, int mostBytes, String remedy) {
+    static void checkLength(String what, String text) {
         int bytes = text.getBytes(StandardCharsets.UTF_8).length;
-        if (bytes > mostBytes) {
+        if (bytes > DictionaryFormat.LONGEST_NAME) {
             throw Code.LIMIT_EXCEEDED.exception(
-                    "%s takes %d bytes, and the dictionary has room for %d.".formatted(what, bytes, mostBytes), remedy);
+                    "%s takes %d bytes, and the dictionary has room for %d."
+                            .formatted(what, bytes, DictionaryFormat.LONGEST_NAME),
+                    "Choose a shorter name.");
         }
     }
 }

@@ -34,6 +34,9 @@ sealed interface RowForm<T> {
     }
 
     final class OfTable implements RowForm<TableEntry> {
+        /** Stands for a path that only our copy has room for. Cut short, it might lead OpenADS to another file. */
+        static final String LONG_PATH = "<path too long: see catalog.json>";
+
         private static final String BLANK = Stream.of(
                         "pk default_idx comment user_defined validation_expr validation_msg auto_create memo_block_size caching encryption permission_level txn_free"
                                 .split(" "))
@@ -51,7 +54,8 @@ sealed interface RowForm<T> {
 
         @Override
         public TableEntry read(DictionaryRow row, @Nullable TableEntry known) {
-            return new TableEntry(row.name(), row.key(), known == null ? "" : known.encoding());
+            String path = known != null && row.key().equals(LONG_PATH) ? known.path() : row.key();
+            return new TableEntry(row.name(), path, known == null ? "" : known.encoding());
         }
 
         @Override
@@ -61,7 +65,9 @@ sealed interface RowForm<T> {
 
         @Override
         public DictionaryRow write(TableEntry table, DictionaryRow row) {
-            return row.withName(table.name()).withKey(table.path());
+            boolean fits = table.path().equals(row.key())
+                    || DictionaryRow.raw(table.path()).length() <= DictionaryFormat.LONGEST_KEY;
+            return row.withName(table.name()).withKey(fits ? table.path() : LONG_PATH);
         }
     }
 

@@ -90,7 +90,6 @@ class CatalogEditsTest extends CatalogFixture {
                 Code.DUPLICATE_NAME, new Edit.AlterSubscription("branch", Subscription.of("Standby", "sales", "x")));
         assertRefused(
                 Code.UNKNOWN_CODE_PAGE, new Edit.AlterTable("notes", new TableEntry("notes", "notes.dbf", "klingon")));
-        assertRefused(Code.LIMIT_EXCEEDED, new Edit.AddTable(new TableEntry("far", "x/".repeat(60) + "far.dbf", "")));
     }
 
     @Test
@@ -223,6 +222,17 @@ class CatalogEditsTest extends CatalogFixture {
         assertThat(Catalog.tableFile(disk, made, "notes")).contains(folder.resolve("notes.dbf"));
         assertThat(Catalog.tableFile(disk, made, "other")).isEmpty();
         assertThatThrownBy(() -> Catalog.create(disk, made, List.of())).hasMessageContaining("exists already");
+    }
+
+    @Test
+    void aPathTooLongForOpenAdsIsKeptWholeAndNeverCut() throws IOException {
+        TableEntry far = new TableEntry("far", "deep/".repeat(30) + "far.dbf", "");
+
+        catalog.apply(new Edit.AddTable(far));
+
+        assertThat(reopened().definitions().tables()).contains(far);
+        assertThat(Catalog.tableFile(disk, dictionary, "far")).contains(folder.resolve(far.path()));
+        assertThat(row("Table", "far").key()).doesNotContain("deep");
     }
 
     private void assertRefused(Code code, Edit... edits) {

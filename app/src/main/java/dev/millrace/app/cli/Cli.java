@@ -1,6 +1,7 @@
 package dev.millrace.app.cli;
 
 import dev.millrace.api.Millrace;
+import dev.millrace.app.window.Launcher;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
@@ -49,7 +50,6 @@ import picocli.CommandLine.ScopeType;
             PasswordCommand.class,
             RestoreCommand.class,
             CompletionCommand.class,
-            CommandLine.HelpCommand.class
         })
 public final class Cli implements Callable<Integer> {
     static final int WELL = 0;
@@ -122,12 +122,12 @@ public final class Cli implements Callable<Integer> {
         if (opened != null && !Files.exists(opened)) {
             throw new UsageException("'%s' is neither a command nor a file.".formatted(opened));
         }
-        if (!Boolean.getBoolean("WINDOW")) {
+        if (!Launcher.hasDisplay()) {
             throw Code.NOT_SUPPORTED.exception(
                     "There is no display for the window.",
                     "Run it on a desktop, or use the commands that millrace --help lists.");
         }
-        // Launcher.open(opened);
+        Launcher.open(opened);
         return WELL;
     }
 

@@ -4,6 +4,7 @@ import dev.millrace.api.Engine;
 import dev.millrace.api.Status;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.app.demo.Demo;
+import dev.millrace.app.window.Launcher;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
@@ -22,8 +23,8 @@ final class DemoCommand extends Subcommand {
 
     @Override
     boolean run() {
-        if (seconds == null && !output().isJson() && Boolean.getBoolean("WINDOW")) {
-            // Launcher.demo();
+        if (seconds == null && !output().isJson() && Launcher.hasDisplay()) {
+            Launcher.demo();
             return true;
         }
         Follower clock = new Follower(output(), terminal());
