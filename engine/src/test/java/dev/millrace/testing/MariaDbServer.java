@@ -44,6 +44,7 @@ public final class MariaDbServer extends DatabaseServer {
                 "--port=" + port,
                 "--bind-address=127.0.0.1",
                 "--skip-name-resolve",
+                "--character-set-server=utf8mb4",
                 "--socket=" + folder.resolve("socket"),
                 "--debug-no-sync=" + !durable,
                 "--innodb-flush-log-at-trx-commit=" + (durable ? 1 : 2),

@@ -75,6 +75,13 @@ abstract sealed class Dialect permits PostgresDialect, MariaDbDialect, SqliteDia
     /** The database's name for a type that covers the given one, or its widest. */
     abstract String declare(SqlType type, Room room);
 
+    /** What a column holds that {@link #declare} has made. */
+    SqlType made(SqlType type) {
+        return type instanceof SqlType.Whole whole
+                ? SqlType.Whole.signed(whole.most() <= Integer.MAX_VALUE ? Integer.BYTES : Long.BYTES)
+                : type;
+    }
+
     String tableOptions() {
         return "";
     }
@@ -87,6 +94,11 @@ abstract sealed class Dialect permits PostgresDialect, MariaDbDialect, SqliteDia
     abstract List<String> create(NewTable table);
 
     abstract List<String> widen(Session session, StoredTable table, StoredColumn column, String declared);
+
+    /** Puts a new, empty column in the place of one, so that no crash leaves the table with neither. */
+    List<String> replace(StoredTable table, StoredColumn column, String definition) {
+        return List.of("ALTER TABLE %s DROP COLUMN %s, ADD COLUMN %s".formatted(table.sql(), column.sql(), definition));
+    }
 
     /** Drops the key of a table that we made, and lets its columns be NULL. */
     abstract List<String> dropKey(Session session, StoredTable table, List<StoredColumn> key);

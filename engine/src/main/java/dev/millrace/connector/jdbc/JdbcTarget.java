@@ -4,6 +4,7 @@ import dev.millrace.api.Guarantee;
 import dev.millrace.api.Target;
 import dev.millrace.change.Change;
 import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Problem;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,7 @@ final class JdbcTarget implements Target {
     private final RowSets sets;
     private final ChangeWriter writer;
     private final TableBuilder builder;
+    private final ValueCheck values;
     private final int foldFrom;
     private @Nullable Checkpoint expected;
 
@@ -32,6 +35,7 @@ final class JdbcTarget implements Target {
         checkpoints = new Checkpoints(session, subscriptionId);
         sets = new RowSets(session, tables);
         writer = new ChangeWriter(session, tables, sets);
+        values = new ValueCheck(session.dialect());
         builder = new TableBuilder(session, tables);
     }
 
@@ -59,7 +63,15 @@ final class JdbcTarget implements Target {
     @Override
     public Fit inspect(TableSchema table) {
         beforeReading();
-        return new Inspection(session, table).of(tables.find(table.name()));
+        Optional<StoredTable> stored = tables.find(table.name());
+        Fit fit = new Inspection(session, table).of(stored);
+        values.expect(table, stored);
+        return fit;
+    }
+
+    @Override
+    public void checkValues(Row row, BiConsumer<String, Problem> misfit) {
+        values.check(row, misfit);
     }
 
     @Override

@@ -14,6 +14,8 @@ import java.util.regex.Pattern;
 /** MariaDB. Any statement that makes or alters a table commits. */
 final class MariaDbDialect extends Dialect {
     private static final int LONGEST_NAME = 64;
+    private static final int MOST_DIGITS = 65;
+    private static final int MOST_DECIMALS = 30;
     private static final String EXACT_COLLATION = "utf8mb4_nopad_bin";
     /** An index takes 3,072 bytes, which is three such columns. */
     private static final int KEY_TEXT_LENGTH = 255;
@@ -129,8 +131,8 @@ final class MariaDbDialect extends Dialect {
             case SqlType.Binary bytes -> sized("varbinary", "blob", bytes.limit(), room);
             case SqlType.Whole whole -> whole.most() <= Integer.MAX_VALUE ? "int" : "bigint";
             case SqlType.Decimal decimal -> {
-                int scale = Math.min(decimal.scale(), 30);
-                yield "decimal(" + Math.min(decimal.whole() + scale, 65) + "," + scale + ")";
+                SqlType.Decimal made = narrowed(decimal);
+                yield "decimal(" + (made.whole() + made.scale()) + "," + made.scale() + ")";
             }
             case SqlType.Floating _ -> "double";
             case SqlType.Logical _ -> "boolean";
@@ -139,6 +141,15 @@ final class MariaDbDialect extends Dialect {
             // Its own UUID type refuses some values, and older servers lack it.
             case SqlType.Uuid _ -> "char(36)";
             case SqlType.Flexible _, SqlType.Unsupported _ -> throw new IllegalArgumentException(type.toString());
+        };
+    }
+
+    @Override
+    SqlType made(SqlType type) {
+        return switch (type) {
+            case SqlType.Decimal decimal -> narrowed(decimal);
+            case SqlType.Floating floating -> new SqlType.Floating(floating.digits(), true);
+            default -> super.made(type);
         };
     }
 
@@ -223,6 +234,11 @@ final class MariaDbDialect extends Dialect {
                 + (required ? " NOT NULL" : " NULL")
                 + (column.fallback().isEmpty() ? "" : " DEFAULT " + column.fallback())
                 + (column.counter().equals(MariaDbCatalog.AUTO_INCREMENT) ? " AUTO_INCREMENT" : "");
+    }
+
+    private static SqlType.Decimal narrowed(SqlType.Decimal decimal) {
+        int scale = Math.min(decimal.scale(), MOST_DECIMALS);
+        return new SqlType.Decimal(Math.min(decimal.whole(), MOST_DIGITS - scale), scale);
     }
 
     private static String sized(String inRow, String apart, long limit, Room room) {

@@ -48,6 +48,25 @@ record NewTable(TableSchema schema, Dialect dialect) {
                 .collect(Collectors.joining(", "));
     }
 
+    /** The columns as they will be, to check values against. */
+    List<StoredColumn> storedColumns() {
+        return IntStream.range(0, schema.columns().size())
+                .mapToObj(position -> {
+                    SqlType type = SqlType.of(schema.column(position));
+                    return new StoredColumn(
+                            Names.lower(schema.column(position).name()),
+                            name(position),
+                            dialect.made(type),
+                            dialect.declare(type, room(position)),
+                            "",
+                            false,
+                            false,
+                            "",
+                            "");
+                })
+                .toList();
+    }
+
     /** The positions of the columns that the source numbers by itself. */
     List<Integer> counters() {
         return IntStream.range(0, schema.columns().size())

@@ -73,6 +73,8 @@ final class PostgresDialect extends Dialect {
                 + "; SET statement_timeout = 0; SET extra_float_digits = 3"
                 // A plan that was made while a table was small must not scan it once it is large.
                 + "; SET enable_seqscan = off; SET jit = off"
+                // This fails if the address names a schema that is not there.
+                + "; SELECT quote_ident(current_setting('search_path'))::regnamespace WHERE current_schema() IS NULL"
                 + "; SELECT set_config('synchronous_commit', 'local', false)"
                 + " WHERE current_setting('synchronous_commit') = 'off'");
     }

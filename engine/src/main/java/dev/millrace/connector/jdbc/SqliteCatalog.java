@@ -96,7 +96,7 @@ record SqliteCatalog(Session session) implements SystemCatalog {
     }
 
     /** The order of these questions is SQLite's own. */
-    private static SqlType type(String declared) {
+    static SqlType type(String declared) {
         if (declared.contains("INT")) {
             return new SqlType.Flexible(false);
         }

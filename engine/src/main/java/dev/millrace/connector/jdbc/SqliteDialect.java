@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteErrorCode;
 import org.sqlite.SQLiteException;
@@ -141,6 +142,11 @@ final class SqliteDialect extends Dialect {
     }
 
     @Override
+    SqlType made(SqlType type) {
+        return SqliteCatalog.type(declare(type, Room.AMPLE));
+    }
+
+    @Override
     List<String> create(NewTable table) {
         return List.of(create(table.sql(), table.columns(_ -> ""), table.key()));
     }
@@ -151,6 +157,16 @@ final class SqliteDialect extends Dialect {
         List<StoredColumn> key = table.require(session.texts(
                 new Sql(table.name(), "SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk", table.name())));
         return table.isOurs() ? remake(session, table, key, Map.of(column, declared)) : List.of();
+    }
+
+    @Override
+    List<String> replace(StoredTable table, StoredColumn column, String definition) {
+        return Stream.of(
+                        "RENAME COLUMN " + column.sql() + " TO millrace_old",
+                        "ADD COLUMN " + definition,
+                        "DROP COLUMN millrace_old")
+                .map(step -> "ALTER TABLE " + table.sql() + " " + step)
+                .toList();
     }
 
     @Override

@@ -102,7 +102,10 @@ final class TableBuilder {
         }
         for (String name : before.columnNames()) {
             if (after.positionOf(name) < 0) {
-                tables.require(after.name()).column(name).ifPresent(column -> run(after, List.of(drop(table, column))));
+                tables.require(after.name())
+                        .column(name)
+                        .ifPresent(column ->
+                                run(after, List.of("ALTER TABLE " + table.sql() + " DROP COLUMN " + column.sql())));
             }
         }
         if (rekeyed) {
@@ -121,11 +124,11 @@ final class TableBuilder {
         int old = before.positionOf(source.name());
         SqlType wanted = SqlType.of(source);
         boolean retyped = old >= 0 && isRetyped(before.column(old), source);
-        String add = "ALTER TABLE " + table.sql() + " ADD COLUMN " + after.column(position);
+
         if (column == null) {
-            if (old < 0 || retyped) {
+            if (old < 0) {
                 new Inspection(session, schema).checkNewColumn(source.name());
-                run(schema, List.of(add));
+                run(schema, List.of("ALTER TABLE " + table.sql() + " ADD COLUMN " + after.column(position)));
             }
         } else if (retyped) {
             if (!table.isOurs() && TypeRules.suits(column.type(), wanted)) {
@@ -137,9 +140,7 @@ final class TableBuilder {
                                 .formatted(column.name(), table.name()),
                         "Give it that type in the target, then resume.");
             }
-            run(
-                    schema,
-                    table.columns().size() > 1 ? List.of(drop(table, column), add) : replaceOnly(table, column, add));
+            run(schema, dialect.replace(table, column, after.column(position)));
         } else if (old >= 0 && !wanted.equals(SqlType.of(before.column(old))) && !holds(column, wanted)) {
             TypeRules.widened(column.type(), wanted)
                     .map(type -> dialect.declare(type, after.room(position)))
@@ -179,20 +180,6 @@ final class TableBuilder {
             statements.forEach(statement -> session.execute(schema.name(), statement));
             return statements;
         });
-    }
-
-    /** A table cannot lose its last column. */
-    private static List<String> replaceOnly(StoredTable table, StoredColumn column, String add) {
-        String alter = "ALTER TABLE " + table.sql();
-        return List.of(
-                alter + " ADD COLUMN millrace_spare integer",
-                drop(table, column),
-                add,
-                alter + " DROP COLUMN millrace_spare");
-    }
-
-    private static String drop(StoredTable table, StoredColumn column) {
-        return "ALTER TABLE " + table.sql() + " DROP COLUMN " + column.sql();
     }
 
     private static boolean holds(StoredColumn column, SqlType wanted) {

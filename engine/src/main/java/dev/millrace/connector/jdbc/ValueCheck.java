@@ -1,0 +1,57 @@
+package dev.millrace.connector.jdbc;
+
+import dev.millrace.change.DirtyValueException;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Tells which values of a row an inspected table would refuse, and asks the database nothing. */
+final class ValueCheck {
+    private final Dialect dialect;
+    private final Map<String, StoredTable> inspected = new HashMap<>();
+    private @Nullable Binding binding;
+
+    ValueCheck(Dialect dialect) {
+        this.dialect = dialect;
+    }
+
+    void expect(TableSchema schema, Optional<StoredTable> stored) {
+        inspected.put(
+                schema.name(),
+                stored.orElseGet(() -> new StoredTable(
+                        schema.name(), "", new NewTable(schema, dialect).storedColumns(), List.of(), "", Set.of())));
+        binding = null;
+    }
+
+    void check(Row row, BiConsumer<String, Problem> misfit) {
+        if (binding == null || !binding.schema().equals(row.schema())) {
+            binding = new Binding(
+                    row.schema(),
+                    Objects.requireNonNull(inspected.get(row.schema().name())),
+                    dialect);
+        }
+        boolean keyGivesWay = binding.table().isOurs() && binding.key().size() > 1;
+        for (Field field : binding.fields()) {
+            try {
+                if (keyGivesWay && binding.key().contains(field)) {
+                    field.sought(row);
+                } else {
+                    field.value(row);
+                }
+            } catch (DirtyValueException dirty) {
+                // Dirt is the source's, and is reported with its rule.
+            } catch (ProblemException refused) {
+                misfit.accept(row.schema().column(field.position()).name(), refused.problem());
+            }
+        }
+    }
+}
