@@ -72,6 +72,10 @@ record Bookmark(long serial, Replq replq) {
                 new Replq(numbers[1] != 0, numbers[2], numbers[3], numbers[4], numbers[5], numbers[6], position)));
     }
 
+    static long replqLsnOf(Commit commit) {
+        return of(commit).map(bookmark -> bookmark.replq().lsn()).orElse(0L);
+    }
+
     String encode() {
         return LongStream.of(
                                 serial,

@@ -3,23 +3,18 @@ package dev.millrace.connector.folder.source;
 import dev.millrace.api.SourceHealth;
 import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
-import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
 import dev.millrace.queue.ChangeQueue;
-import dev.millrace.queue.QueueCursor;
-import dev.millrace.queue.QueueEntry;
 import dev.millrace.queue.ReplqGroup;
 import dev.millrace.queue.ReplqPosition;
 import dev.millrace.queue.ReplqTail;
 import dev.millrace.replicate.Source;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -29,9 +24,6 @@ import java.util.OptionalLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Captures a folder of tables that any program writes. The sweep, OpenADS's queue and our own writer all go through
@@ -39,36 +31,24 @@ import org.slf4j.LoggerFactory;
  * none of their files open.
  */
 public final class FolderSource implements Source {
-    private static final Logger LOG = LoggerFactory.getLogger(FolderSource.class);
-    private static final int MOST_RETRIES = 3;
-
-    private final InstantSource clock;
     private final ChangeQueue queue;
     private final ShadowStore store;
-    private final Watches watches;
-    private final ReplqFeed replq;
-    private final MassDeletes massDeletes;
+    private final Capture capture;
     // Fair, so that a writer gets its turn between two passes.
     private final Lock turn = new ReentrantLock(true);
     private volatile SourceHealth health = new SourceHealth(null, 0, List.of());
-    private @Nullable Instant checkedAt;
-    private @Nullable Problem failure;
-    private long failures;
-    private int retries;
-    private boolean republished;
-    private boolean closed;
 
     private FolderSource(
             Disk disk, InstantSource clock, Path dictionary, Path stateFolder, ChangeQueue queue, long replqFrom)
             throws IOException {
         Path shadows = stateFolder.resolve("shadow");
         Path replqFile = ReplqFeed.fileOf(disk, dictionary);
-        this.clock = clock;
+        MassDeletes massDeletes = new MassDeletes(disk, shadows.resolve("questions.json"));
         this.queue = queue;
-        this.massDeletes = new MassDeletes(disk, shadows.resolve("questions.json"));
         this.store = new ShadowStore(disk, shadows, queue, replqFrom);
-        this.watches = new Watches(disk, Objects.requireNonNull(dictionary.getParent()), store);
-        this.replq = new ReplqFeed(disk, replqFile, stateFolder, store, watches);
+        Watches watches = new Watches(disk, Objects.requireNonNull(dictionary.getParent()), store);
+        this.capture = new Capture(
+                clock, store, watches, new ReplqFeed(disk, replqFile, stateFolder, store, watches), massDeletes);
     }
 
     /**
@@ -104,18 +84,12 @@ public final class FolderSource implements Source {
 
     @Override
     public void publish(List<Published> tables) {
-        inTurn(false, () -> {
-            for (Watch watch : watches.publish(tables)) {
-                massDeletes.unanswered(watch.name()).ifPresent(watch::stillAsks);
-            }
-            republished = true;
-            return attempt(() -> true);
-        });
+        inTurn(() -> capture.publish(tables));
     }
 
     @Override
     public boolean capture(boolean thorough) {
-        return inTurn(thorough, () -> attempt(() -> pass(thorough)));
+        return inTurn(thorough, () -> capture.pass(thorough));
     }
 
     /**
@@ -125,22 +99,12 @@ public final class FolderSource implements Source {
      * @param writing writes the files, releases its record locks, and returns the changed record numbers by table
      */
     public void written(Supplier<? extends Map<String, ? extends Collection<Long>>> writing) {
-        inTurn(false, () -> {
-            Map<String, ? extends Collection<Long>> changed = writing.get();
-            if (!attempt(() -> handOver(changed))) {
-                failures++;
-                changed.keySet().stream()
-                        .map(watches::get)
-                        .filter(Objects::nonNull)
-                        .forEach(Watch::distrust);
-            }
-            return true;
-        });
+        inTurn(() -> capture.handOver(writing.get()));
     }
 
     @Override
     public Commit mark() {
-        return inTurn(false, () -> orThrow(() -> store.mark(store.replq())));
+        return inTurn(false, capture::mark);
     }
 
     @Override
@@ -170,155 +134,29 @@ public final class FolderSource implements Source {
 
     @Override
     public void approve(String table) {
-        inTurn(
-                false,
-                () -> orThrow(() -> {
-                    Watch watch = watches.get(table);
-                    if (table.isEmpty()) {
-                        replq.passObstacle();
-                    } else if (massDeletes.approve(table) && watch != null) {
-                        watch.looked(clock.instant(), List.of());
-                        watch.distrust();
-                    }
-                    return true;
-                }));
+        inTurn(() -> capture.approve(table));
     }
 
     @Override
     public OptionalLong backlogAfter(long replqLsn) {
-        Bookmark.Replq taken = Bookmark.of(queue.head()).map(Bookmark::replq).orElse(null);
-        Commit start = queue.oldest();
-        if (taken == null
-                || replqLsn < taken.backlogFrom()
-                || replqLsn >= taken.backlogTo()
-                || replqLsn(start) > replqLsn) {
-            return OptionalLong.empty();
-        }
-        QueueCursor cursor = queue.cursorAfter(start.lsn());
-        for (QueueEntry entry = cursor.next(); entry != null; entry = cursor.next()) {
-            if (entry instanceof QueueEntry.Committed(Commit commit)) {
-                if (replqLsn(commit) > replqLsn) {
-                    break;
-                }
-                start = commit;
-            }
-        }
-        return OptionalLong.of(start.lsn());
+        return ReplqBacklog.after(queue, replqLsn);
     }
 
     @Override
     public long replqLsn(Commit commit) {
-        return Bookmark.of(commit).map(bookmark -> bookmark.replq().lsn()).orElse(0L);
+        return Bookmark.replqLsnOf(commit);
     }
 
     @Override
     public void close() {
+        inTurn(capture::close);
+    }
+
+    private void inTurn(Runnable work) {
         inTurn(false, () -> {
-            if (!closed) {
-                store.close();
-            }
-            closed = true;
+            work.run();
             return true;
         });
-    }
-
-    private boolean pass(boolean thorough) throws IOException {
-        Instant now = clock.instant();
-        if (watches.all().isEmpty()) {
-            checkedAt = now;
-            return false;
-        }
-        boolean behind = replq.catchUp();
-        if (behind || replq.obstacle().isPresent()) {
-            return behind;
-        }
-        watches.spendBackgroundBudget(now);
-        boolean unsettled;
-        boolean more = false;
-        try (Pass pass = new Pass(store, watches.traits(), massDeletes, now)) {
-            for (Watch watch : watches.childrenFirst()) {
-                Watch.Need need = thorough ? Watch.Need.RECORDS_AND_MEMOS : watch.need(now);
-                if (need != Watch.Need.NOTHING) {
-                    pass.look(watch, need, thorough);
-                }
-            }
-            unsettled = !pass.isEmpty() && !replq.stayedClear();
-            if (unsettled) {
-                pass.abandon();
-            } else {
-                more = pass.commit(watches.order());
-                checkedAt = now;
-            }
-        }
-        unsettled |= thorough && watches.all().stream().anyMatch(Watch::isWorthRetrying);
-        retries = unsettled && retries < MOST_RETRIES ? retries + 1 : 0;
-        return more || retries > 0;
-    }
-
-    private boolean handOver(Map<String, ? extends Collection<Long>> changed) throws IOException {
-        try (Pass pass = new Pass(store, watches.traits(), massDeletes, clock.instant())) {
-            for (Map.Entry<String, ? extends Collection<Long>> table : changed.entrySet()) {
-                try {
-                    Watch watch = watches.get(table.getKey());
-                    if (watch != null) {
-                        pass.take(watch, table.getValue(), replq::stayedClear);
-                    }
-                } catch (ProblemException notNow) {
-                    LOG.warn(
-                            "A write is left to the sweep: {}", notNow.problem().message());
-                    return false;
-                }
-            }
-            pass.commit(watches.order());
-            return true;
-        }
-    }
-
-    private interface Work<T> {
-        T run() throws IOException;
-    }
-
-    /** Returns false on a failure, which becomes a trouble of the whole source. */
-    private boolean attempt(Work<Boolean> work) {
-        try {
-            return orThrow(work);
-        } catch (ProblemException e) {
-            return false;
-        }
-    }
-
-    /** After a failure of our own files or the queue, the next call starts from what is durable, as after a crash. */
-    private <T> T orThrow(Work<T> work) {
-        if (closed) {
-            throw Code.CAPTURE_FAILED.exception("The dictionary has been closed.", "Open it again.");
-        }
-        try {
-            if (store.mend()) {
-                replq.rewind();
-                watches.all().forEach(Watch::distrust);
-            }
-            if (republished) {
-                store.dropUnless(table -> watches.get(table) != null);
-                republished = false;
-            }
-            T result = work.run();
-            store.tidy();
-            failure = null;
-            return result;
-        } catch (IOException | RuntimeException e) {
-            store.fail(e);
-            failure = switch (e) {
-                case ProblemException known -> known.problem();
-                case IOException io ->
-                    ProblemException.io("keep the shadows", io).problem();
-                default -> {
-                    LOG.error("Capture failed", e);
-                    yield Code.CAPTURE_FAILED.problem(
-                            "Capture met an internal error.", "It tries again. If this stays, report the log.");
-                }
-            };
-            throw new ProblemException(failure);
-        }
     }
 
     private <T> T inTurn(boolean thorough, Supplier<T> work) {
@@ -327,21 +165,11 @@ public final class FolderSource implements Source {
             return work.get();
         } finally {
             try {
-                publishHealth(thorough);
+                health = capture.health(thorough);
             } finally {
                 turn.unlock();
             }
         }
-    }
-
-    private void publishHealth(boolean thorough) {
-        Instant now = clock.instant();
-        List<SourceHealth.Trouble> troubles = new ArrayList<>();
-        Optional.ofNullable(failure)
-                .or(replq::obstacle)
-                .ifPresent(problem -> troubles.add(new SourceHealth.Trouble("", problem)));
-        watches.all().forEach(watch -> watch.report(now, thorough, troubles));
-        health = new SourceHealth(checkedAt, failures, List.copyOf(troubles));
     }
 
     private <T> T fromShadow(String table, ShadowStore.Reading<T> reading) {

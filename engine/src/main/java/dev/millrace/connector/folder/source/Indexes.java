@@ -1,6 +1,5 @@
 package dev.millrace.connector.folder.source;
 
-import dev.millrace.change.ProblemException;
 import dev.millrace.disk.Disk;
 import dev.millrace.xbase.index.IndexTags;
 import dev.millrace.xbase.index.TagDefinition;
@@ -47,8 +46,11 @@ final class Indexes {
                 byFolder.put(folder, tags);
             }
             return Optional.of(reading.from(tags, table.file()));
-        } catch (IOException | ProblemException e) {
-            LOG.warn("The indexes of table {} cannot be read: {}", table.name(), e.getMessage());
+        } catch (IOException | RuntimeException e) {
+            LOG.warn(
+                    "The indexes of table {} cannot be read: {}",
+                    table.name(),
+                    e.getClass().getSimpleName());
             return Optional.empty();
         }
     }

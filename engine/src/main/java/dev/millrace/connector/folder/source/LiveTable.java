@@ -13,6 +13,7 @@ import dev.millrace.xbase.lock.TableLocks;
 import dev.millrace.xbase.table.TableFile;
 import dev.millrace.xbase.table.TableLayout;
 import java.io.IOException;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -71,6 +72,10 @@ final class LiveTable implements AutoCloseable {
     static <T extends @Nullable Object> T reading(String table, Reading<T> reading) {
         try {
             return reading.run();
+        } catch (InvalidPathException e) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "The path of table %s is no path on this machine: %s.".formatted(table, e.getReason()),
+                    "Correct it in the dictionary.");
         } catch (IOException e) {
             Problem failure = ProblemException.io("read table " + table, e).problem();
             throw Code.TABLE_UNAVAILABLE.exception(

@@ -144,8 +144,10 @@ final class Pass implements Closeable {
             return true;
         } catch (ProblemException failure) {
             watch.failed(now, failure, held);
-            return false;
+        } catch (RuntimeException fault) {
+            watch.failed(now, Capture.internalError("read table " + watch.name(), fault), held);
         }
+        return false;
     }
 
     private void sweep(LiveTable table, Shadow shadow, Watch.Need need, TableSchema schema) throws IOException {
@@ -164,7 +166,7 @@ final class Pass implements Closeable {
                 step.add(difference);
                 step.redescribe(shadow, schema);
             }
-        } catch (ProblemException failure) {
+        } catch (RuntimeException failure) {
             step.discard();
             throw failure;
         }

@@ -1,6 +1,5 @@
 package dev.millrace.connector.folder.source;
 
-import com.dynatrace.hash4j.hashing.Hashing;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
@@ -14,10 +13,8 @@ import dev.millrace.queue.record.RecordType;
 import dev.millrace.xbase.table.TableFiles;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -41,7 +38,7 @@ final class ReplqFeed {
     private final Watches watches;
     private ReplqTail tail;
     private Bookmark.Replq mark;
-    private long lastRow;
+    private ReplqBacklog backlog;
     private @Nullable Problem obstacle;
     private boolean behind;
 
@@ -53,7 +50,7 @@ final class ReplqFeed {
         this.watches = watches;
         this.mark = store.replq();
         this.tail = new ReplqTail(disk, file, mark.position());
-        this.lastRow = mark.lastRow();
+        this.backlog = new ReplqBacklog(store, watches, mark.lastRow());
     }
 
     static Path fileOf(Disk disk, Path dictionary) throws IOException {
@@ -64,7 +61,7 @@ final class ReplqFeed {
     void rewind() {
         mark = store.replq();
         tail = new ReplqTail(disk, file, mark.position());
-        lastRow = mark.lastRow();
+        backlog = new ReplqBacklog(store, watches, mark.lastRow());
     }
 
     /** Why the tables may hold rows that are not committed, so that none may be swept. */
@@ -84,7 +81,7 @@ final class ReplqFeed {
         ReplqPosition end = tail.position();
         // Aborted groups at the end count as dealt with; the start of an open one does not.
         if (!behind && end.open().isEmpty() && !end.equals(mark.position())) {
-            mark = mark.at(Math.max(mark.lsn(), end.lsn()), lastRow, end);
+            mark = mark.at(Math.max(mark.lsn(), end.lsn()), backlog.lastRow(), end);
         }
         if (!behind && obstacle == null) {
             mark = mark.takenOver();
@@ -129,8 +126,8 @@ final class ReplqFeed {
         }
         ReplqPosition end = tail.position();
         mark = mark.at(end.lsn(), 0, end).excusing(size());
-        lastRow = 0;
         store.settle(mark);
+        rewind();
         watches.all().forEach(Watch::distrust);
         obstacle = null;
     }
@@ -144,66 +141,15 @@ final class ReplqFeed {
                 }
                 if (mark.takingOver()) {
                     if (taken == 0) {
-                        declareTables();
+                        backlog.declareTables();
                     }
-                    takeAsItStands(group, images);
+                    backlog.take(group, images, () -> moveAfter(group));
                 } else {
                     takeThroughShadows(group, images);
                 }
             }
             return true;
         }
-    }
-
-    /** Gives each table a schema, so that the backlog can be applied before any shadow is filled. */
-    private void declareTables() throws IOException {
-        Traits traits = watches.traits();
-        List<Shadow> declared = new ArrayList<>();
-        for (Watch watch : watches.all()) {
-            if (store.get(watch.name()) == null) {
-                try (LiveTable table = watch.open()) {
-                    declared.add(store.create(traits.describe(table, null, false), false));
-                } catch (ProblemException reportedWhenItMatters) {
-                    // Its rows in the backlog try again, and so does the first sweep.
-                }
-            }
-        }
-        store.install(declared);
-    }
-
-    private void takeAsItStands(ReplqGroup group, ReplqImages images) throws IOException {
-        ReplqRow first = group.nextRow();
-        String origin = first == null ? "" : first.origin();
-        store.pass(
-                queue -> {
-                    for (ReplqRow row = first; row != null; row = group.nextRow()) {
-                        Watch watch = watches.get(row.table());
-                        if (!isTwin(row) && watch != null) {
-                            Shadow shadow = declared(watch);
-                            if (shadow != null && ReplqImages.fit(row, shadow.form())) {
-                                images.asItStands(watch, shadow, row).ifPresent(queue);
-                            }
-                        }
-                    }
-                },
-                origin,
-                () -> moveAfter(group));
-    }
-
-    /** Waits out an outage. A table that can never be read is passed over, and has its own trouble. */
-    private @Nullable Shadow declared(Watch watch) {
-        Shadow shadow = store.get(watch.name());
-        if (shadow == null) {
-            try {
-                watch.open().close();
-                throw new UnsettledException(watch.name());
-            } catch (ProblemException failure) {
-                if (failure.code().effect() == Code.Effect.PASSES) {
-                    throw failure;
-                }
-            }
-        }
-        return shadow;
     }
 
     private void takeThroughShadows(ReplqGroup group, ReplqImages images) throws IOException {
@@ -230,21 +176,8 @@ final class ReplqFeed {
     }
 
     private Bookmark.Replq moveAfter(ReplqGroup group) {
-        mark = mark.at(group.lsn(), lastRow, tail.position());
+        mark = mark.at(group.lsn(), backlog.lastRow(), tail.position());
         return mark;
-    }
-
-    /** Each article of a table queues the same change, one after the other. */
-    private boolean isTwin(ReplqRow row) {
-        long earlier = lastRow;
-        lastRow = Hashing.xxh3_64()
-                .hashStream()
-                .putString(row.type().name())
-                .putString(row.table().toLowerCase(Locale.ROOT))
-                .putByteArray(Objects.requireNonNullElse(row.before(), new byte[0]))
-                .putByteArray(Objects.requireNonNullElse(row.after(), new byte[0]))
-                .getAsLong();
-        return lastRow == earlier;
     }
 
     private @Nullable Problem obstacleAt(ReplqTail end) {

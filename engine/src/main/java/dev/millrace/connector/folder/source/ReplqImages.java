@@ -51,8 +51,15 @@ final class ReplqImages implements AutoCloseable {
         Shadow shadow = draft.shadow();
         byte[] before = before(shadow, row);
         byte[] after = after(shadow, row);
-        Row oldKey = before == null ? null : decoder(shadow).key(before, 0, 0);
-        Row newKey = decoder(shadow).key(after, 0, 0);
+        Row oldKey;
+        Row newKey;
+        try {
+            oldKey = before == null ? null : decoder(shadow).key(before, 0, 0);
+            newKey = decoder(shadow).key(after, 0, 0);
+        } catch (ProblemException notOfThisStructure) {
+            return;
+        }
+
         long record = draft.counts().records() + 1;
         if (before != null && oldKey != null) {
             Shadow.Found found = draft.find(RowKey.of(oldKey));

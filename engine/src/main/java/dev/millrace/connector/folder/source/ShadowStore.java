@@ -71,7 +71,7 @@ final class ShadowStore implements AutoCloseable {
     }
 
     /** Notes that a step failed half way. Nothing is read or written until {@link #mend} succeeds. */
-    void fail(Exception cause) {
+    void fail(Throwable cause) {
         sound = false;
         if (cause instanceof ShadowDamagedException damage) {
             damaged.add(damage.table());
@@ -275,7 +275,7 @@ final class ShadowStore implements AutoCloseable {
         lock.writeLock().lock();
         try {
             work.run();
-        } catch (IOException | RuntimeException e) {
+        } catch (Throwable e) {
             fail(e);
             throw e;
         } finally {

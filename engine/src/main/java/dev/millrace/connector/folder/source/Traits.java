@@ -9,6 +9,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -21,10 +23,13 @@ final class Traits {
     private final Path home;
     private final Collection<Watch> tables;
     private final Indexes indexes;
+    private final ShadowStore store;
     private @Nullable Path commonFolder;
+    private @Nullable Set<String> taken;
 
     /** {@code home} is the dictionary's folder. */
-    Traits(Disk disk, Path home, Collection<Watch> tables) {
+    Traits(Disk disk, Path home, Collection<Watch> tables, ShadowStore store) {
+        this.store = store;
         this.indexes = new Indexes(disk);
         this.home = home;
         this.tables = tables;
@@ -60,10 +65,39 @@ final class Traits {
     }
 
     private String relative(Path file) {
-        Path base = file.startsWith(home) ? home : commonFolder();
+        if (file.startsWith(home)) {
+            return spelled(home.relativize(file));
+        }
+        Path base = commonFolder();
         boolean below = base != null && base.getParent() != null && file.startsWith(base);
-        return String.valueOf(base != null && below ? base.relativize(file) : file.getFileName())
-                .replace('\\', '/');
+        String wanted = base != null && below ? spelled(base.relativize(file)) : String.valueOf(file.getFileName());
+        String free = wanted;
+        for (int folder = 2; !taken().add(free); folder++) {
+            free = folder + "/" + wanted;
+        }
+        return free;
+    }
+
+    /** The files that other tables have in a like target. */
+    private Set<String> taken() {
+        if (taken == null) {
+            taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+            for (Watch table : tables) {
+                Path file = table.file();
+                Map<String, String> known =
+                        store.schema(table.name()).map(TableSchema::traits).orElse(Map.of());
+                if (file.toString().equals(known.get(ORIGIN))) {
+                    taken.add(known.getOrDefault(FILE, ""));
+                } else if (file.startsWith(home)) {
+                    taken.add(spelled(home.relativize(file)));
+                }
+            }
+        }
+        return taken;
+    }
+
+    private static String spelled(Path relative) {
+        return relative.toString().replace('\\', '/');
     }
 
     /** The folder above all tables that lie outside the dictionary's. */

@@ -64,7 +64,7 @@ final class Watches {
     }
 
     Traits traits() {
-        return new Traits(disk, home, all());
+        return new Traits(disk, home, all(), store);
     }
 
     TableOrder order() {

@@ -184,17 +184,17 @@ class ShadowLifeTest {
     @Test
     void tablesOutsideTheDictionarysFolderAreFiledFromTheirCommonFolder(@TempDir Path elsewhere) throws IOException {
         Files.createDirectory(elsewhere.resolve("2024"));
-        for (String file : List.of("top.dbf", "2024/sales.dbf")) {
+        for (String file : List.of("top.dbf", "2024/sales.dbf", "PEOPLE.DBF")) {
             TestTables.create(elsewhere.resolve(file), "ID N3");
             rig.publish(
                     new TableEntry(file.substring(0, 3), elsewhere.resolve(file).toString(), ""), "ID");
         }
         rig.capture();
 
-        assertThat(Stream.of("people", "top", "202")
+        assertThat(Stream.of("people", "top", "202", "PEO")
                         .map(table ->
                                 rig.source.schema(table).orElseThrow().traits().get("file")))
-                .containsExactly("people.dbf", "top.dbf", "2024/sales.dbf");
+                .containsExactly("people.dbf", "top.dbf", "2024/sales.dbf", "2/PEOPLE.DBF");
     }
 
     private void assertStartsOver(String... rows) {

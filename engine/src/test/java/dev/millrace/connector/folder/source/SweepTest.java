@@ -2,10 +2,12 @@ package dev.millrace.connector.folder.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.api.TableEntry;
 import dev.millrace.change.Code;
 import dev.millrace.change.Column;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.DiskFile;
+import dev.millrace.testing.Shared;
 import dev.millrace.testing.TestTables;
 import dev.millrace.xbase.table.TableFile;
 import java.io.IOException;
@@ -165,6 +167,30 @@ class SweepTest {
         }
         assertThat(rig.capture(false)).isEmpty();
         assertThat(rig.troubles()).isEmpty();
+    }
+
+    @Test
+    void aTableThatCanNeverBeReadHoldsUpNoOther() throws IOException {
+        rig.publish(new TableEntry("bad", "a\0b.dbf", ""), "ID");
+        Files.copy(Shared.data("tables/harbour-types/sixcrypt.dbf"), folder.resolve("crypt.dbf"));
+        rig.publish("crypt", "_recno");
+        rig.publish(new TableEntry("misnamed", "people.dbf", ""), "NO_SUCH");
+        Files.writeString(folder.resolve("people.cdx"), "no index".repeat(500));
+        people.delete(1);
+
+        assertThat(rig.capture()).containsExactly("-1|Ada");
+        assertThat(rig.troubles()).containsExactly(Code.INVALID_ARGUMENT, Code.TABLE_ENCRYPTED, Code.NO_SUCH_COLUMN);
+    }
+
+    @Test
+    void aFirstShadowLeavesLockedRecordsForLater() throws IOException {
+        TestTables late = rig.table("late", "ID N5, NAME C10");
+        late.appendAll(CaptureRig.numbered(1, 4));
+        try (DiskFile _ = rig.lock(late, 2)) {
+            rig.capture(false);
+            assertThat(rig.replica.rows("late")).hasSize(3);
+        }
+        assertThat(rig.capture(false)).containsExactly("+2|row 2");
     }
 
     @Test

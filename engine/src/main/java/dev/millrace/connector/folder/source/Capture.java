@@ -1,0 +1,213 @@
+package dev.millrace.connector.folder.source;
+
+import dev.millrace.api.SourceHealth;
+import dev.millrace.change.Code;
+import dev.millrace.change.Commit;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.replicate.Source;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Everything that writes the queue and the shadows, for one thread at a time. */
+final class Capture {
+    private interface Work<T> {
+        T run() throws IOException;
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(Capture.class);
+    private static final int MOST_RETRIES = 3;
+
+    private final InstantSource clock;
+    private final ShadowStore store;
+    private final Watches watches;
+    private final ReplqFeed replq;
+    private final MassDeletes massDeletes;
+    private @Nullable Instant checkedAt;
+    private @Nullable Problem failure;
+    private long failures;
+    private int retries;
+    private boolean republished;
+    private boolean closed;
+
+    Capture(InstantSource clock, ShadowStore store, Watches watches, ReplqFeed replq, MassDeletes massDeletes) {
+        this.clock = clock;
+        this.store = store;
+        this.watches = watches;
+        this.replq = replq;
+        this.massDeletes = massDeletes;
+    }
+
+    /** The problem to show for a fault of ours. Its message may quote a row, so only its place is logged. */
+    static ProblemException internalError(String doing, RuntimeException fault) {
+        LOG.error("Could not {}: {} at {}", doing, fault.getClass().getName(), Arrays.toString(fault.getStackTrace()));
+        return Code.INTERNAL_ERROR.exception(
+                "Millrace met an internal error and could not %s.".formatted(doing),
+                "It will try again. If this stays, report it with the log.");
+    }
+
+    void publish(List<Source.Published> tables) {
+        for (Watch watch : watches.publish(tables)) {
+            massDeletes.unanswered(watch.name()).ifPresent(watch::stillAsks);
+        }
+        republished = true;
+        attempt(() -> true);
+    }
+
+    /** Returns whether another should follow at once. */
+    boolean pass(boolean thorough) {
+        return attempt(() -> look(thorough));
+    }
+
+    void handOver(Map<String, ? extends Collection<Long>> changed) {
+        if (!attempt(() -> take(changed))) {
+            failures++;
+            changed.keySet().stream().map(watches::get).filter(Objects::nonNull).forEach(Watch::distrust);
+        }
+    }
+
+    Commit mark() {
+        return orThrow(() -> store.mark(store.replq()));
+    }
+
+    void approve(String table) {
+        orThrow(() -> {
+            Watch watch = watches.get(table);
+            if (table.isEmpty()) {
+                replq.passObstacle();
+            } else if (massDeletes.approve(table) && watch != null) {
+                watch.looked(clock.instant(), List.of());
+                watch.distrust();
+            }
+            return true;
+        });
+    }
+
+    /** After a thorough pass, it tells also of what may yet go away by itself. */
+    SourceHealth health(boolean thorough) {
+        Instant now = clock.instant();
+        List<SourceHealth.Trouble> troubles = new ArrayList<>();
+        Optional.ofNullable(failure)
+                .or(replq::obstacle)
+                .ifPresent(problem -> troubles.add(new SourceHealth.Trouble("", problem)));
+        watches.all().forEach(watch -> watch.report(now, thorough, troubles));
+        return new SourceHealth(checkedAt, failures, List.copyOf(troubles));
+    }
+
+    void close() {
+        if (!closed) {
+            closed = true;
+            store.close();
+        }
+    }
+
+    private boolean look(boolean thorough) throws IOException {
+        Instant now = clock.instant();
+        if (watches.all().isEmpty()) {
+            checkedAt = now;
+            return false;
+        }
+        boolean behind = replq.catchUp();
+        if (behind || replq.obstacle().isPresent()) {
+            return behind;
+        }
+        watches.spendBackgroundBudget(now);
+        boolean unsettled;
+        boolean more = false;
+        try (Pass pass = new Pass(store, watches.traits(), massDeletes, now)) {
+            for (Watch watch : watches.childrenFirst()) {
+                Watch.Need need = thorough ? Watch.Need.RECORDS_AND_MEMOS : watch.need(now);
+                if (need != Watch.Need.NOTHING) {
+                    pass.look(watch, need, thorough);
+                }
+            }
+            unsettled = !pass.isEmpty() && !replq.stayedClear();
+            if (unsettled) {
+                pass.abandon();
+            } else {
+                more = pass.commit(watches.order());
+                checkedAt = now;
+            }
+        }
+        unsettled |= thorough && watches.all().stream().anyMatch(Watch::isWorthRetrying);
+        retries = unsettled && retries < MOST_RETRIES ? retries + 1 : 0;
+        return more || retries > 0;
+    }
+
+    private boolean take(Map<String, ? extends Collection<Long>> changed) throws IOException {
+        try (Pass pass = new Pass(store, watches.traits(), massDeletes, clock.instant())) {
+            for (Map.Entry<String, ? extends Collection<Long>> table : changed.entrySet()) {
+                try {
+                    Watch watch = watches.get(table.getKey());
+                    if (watch != null) {
+                        pass.take(watch, table.getValue(), replq::stayedClear);
+                    }
+                } catch (ProblemException notNow) {
+                    LOG.warn(
+                            "A write is left to the sweep: {}", notNow.problem().message());
+                    return false;
+                }
+            }
+            pass.commit(watches.order());
+            return true;
+        }
+    }
+
+    /** Returns false on a failure, which becomes a trouble of the whole source. */
+    private boolean attempt(Work<Boolean> work) {
+        try {
+            return orThrow(work);
+        } catch (ProblemException e) {
+            return false;
+        }
+    }
+
+    /** After a failure of our own files or the queue, the next call starts from what is durable, as after a crash. */
+    private <T> T orThrow(Work<T> work) {
+        if (closed) {
+            throw Code.CAPTURE_FAILED.exception("The dictionary has been closed.", "Open it again.");
+        }
+        try {
+            T result = whenSound(work);
+            failure = null;
+            return result;
+        } catch (ProblemException e) {
+            failure = e.problem();
+        } catch (IOException e) {
+            failure = ProblemException.io("keep the shadows", e).problem();
+        } catch (RuntimeException e) {
+            failure = internalError("capture changes", e).problem();
+        }
+        throw new ProblemException(failure);
+    }
+
+    private <T> T whenSound(Work<T> work) throws IOException {
+        try {
+            if (store.mend()) {
+                replq.rewind();
+                watches.all().forEach(Watch::distrust);
+            }
+            if (republished) {
+                store.dropUnless(table -> watches.get(table) != null);
+                republished = false;
+            }
+            T result = work.run();
+            store.tidy();
+            return result;
+        } catch (Throwable e) {
+            store.fail(e);
+            throw e;
+        }
+    }
+}
