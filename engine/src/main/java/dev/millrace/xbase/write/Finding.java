@@ -77,9 +77,7 @@ final class Finding implements Closeable {
 
     private @Nullable Step placeAppend(Step step, Slices slices) throws IOException {
         Entry after = step.after();
-        if (after.deleted()) {
-            return noneWritten ? step : null;
-        }
+
         boolean keyed = !file.schema().key().isEmpty();
         List<Entry> alike = noneWritten && !keyed ? List.of() : file.find(after.row());
         for (Entry entry : alike) {
@@ -93,7 +91,12 @@ final class Finding implements Closeable {
             throw file.conflict("has another row, in record %d, under the key of one that was being added"
                     .formatted(alike.getFirst().number()));
         }
-        return !noneWritten && tail.holdsDeleted(after.row()) ? null : step;
+        // Another program may have taken the row and deleted it already.
+        Entry deleted = noneWritten ? null : tail.deletedLike(after.row());
+        if (deleted != null && !Images.same(deleted.row(), after.row())) {
+            throw conflictAt(step);
+        }
+        return deleted == null ? step : null;
     }
 
     private @Nullable Step placeNumbered(Step step, Slices slices) throws IOException {

@@ -24,7 +24,8 @@ final class Recovery implements Closeable {
         this.intent = sealed.intent();
         this.journal = new Journal(
                 disk, file, sealed.end(), table -> intent.tables().get(table).schema());
-        this.steps = new Steps(journal, disk, file);
+        this.steps = new Steps(
+                journal, disk, file, table -> intent.tables().get(table).table().goesByNumber());
     }
 
     /** Opens the tables and, unless the writer stopped in order, makes their records whole and their indexes right. */

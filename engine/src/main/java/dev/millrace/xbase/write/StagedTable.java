@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A table as one transaction sees it: the records that it had when first opened, under the transaction's steps. */
 public final class StagedTable {
-    private static final int RECENT = 8;
+    /** How many steps {@link #recentSteps} gives at most. */
+    public static final int RECENT = 8;
+
     private static final int PAGE_BYTES = 1 << 20;
     private static final long MOST_RECORDS = Integer.MAX_VALUE;
 
@@ -56,7 +58,7 @@ public final class StagedTable {
         return base + appended;
     }
 
-    /** The last few steps, oldest first. */
+    /** The net steps of the last few records that were changed, oldest first. */
     public List<Step> recentSteps() {
         return List.copyOf(recent);
     }
@@ -278,6 +280,9 @@ public final class StagedTable {
     private void remember(Step step) throws IOException {
         requireWritable();
         file().records().requireFits(step.after().row());
+        if (step.number() <= recordCount()) {
+            recent.removeIf(earlier -> earlier.number() == step.number());
+        }
         if (recent.size() == RECENT) {
             recent.removeFirst();
         }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,7 @@ final class Steps implements Closeable {
     private final Journal journal;
     private final Disk disk;
     private final Path scratch;
+    private final IntPredicate goesByNumber;
     // Steps are numbered from 1, in journal order.
     private final SpillFile positions;
     private final KeyIndex byRecord = new KeyIndex(0);
@@ -31,7 +33,8 @@ final class Steps implements Closeable {
     private int indexed;
     private long indexedEnd = Journal.FIRST_STEP;
 
-    Steps(Journal journal, Disk disk, Path journalFile) {
+    Steps(Journal journal, Disk disk, Path journalFile, IntPredicate goesByNumber) {
+        this.goesByNumber = goesByNumber;
         this.journal = journal;
         this.disk = disk;
         this.scratch = journalFile.resolveSibling(journalFile.getFileName() + ".positions");
@@ -70,7 +73,10 @@ final class Steps implements Closeable {
         return found;
     }
 
-    /** Visits each record once, in the order in which they were first touched. */
+    /**
+     * Visits each record once, in the order in which they were first touched. One that was appended and deleted again is
+     * left out, unless it holds a place in a table that goes by record number.
+     */
     void forEach(Visitor<Step> visitor) throws IOException {
         Cursor cursor = new Cursor();
         for (Step step = cursor.next(); step != null; step = cursor.next()) {
@@ -87,8 +93,12 @@ final class Steps implements Closeable {
         Step next() throws IOException {
             while (all.hasNext()) {
                 Step step = all.next();
-                if (!replacing.get(++number)) {
-                    return replaced.get(number) ? stepAt(numberOf(step.table(), step.number())) : step;
+                if (replacing.get(++number)) {
+                    continue;
+                }
+                Step net = replaced.get(number) ? stepAt(numberOf(step.table(), step.number())) : step;
+                if (net.before() != null || !net.after().deleted() || goesByNumber.test(net.table())) {
+                    return net;
                 }
             }
             return null;

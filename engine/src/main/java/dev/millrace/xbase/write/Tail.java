@@ -1,5 +1,6 @@
 package dev.millrace.xbase.write;
 
+import dev.millrace.api.TableReader.Entry;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowKey;
 import dev.millrace.xbase.keys.KeyIndex;
@@ -26,8 +27,9 @@ final class Tail implements AutoCloseable {
         return packed;
     }
 
-    /** Whether a row was appended, and someone has deleted it since. */
-    boolean holdsDeleted(Row row) throws IOException {
+    /** A record with a row's key that has been appended and deleted since. */
+    @Nullable
+    Entry deletedLike(Row row) throws IOException {
         if (deleted == null) {
             deleted = new KeyIndex(0);
             for (long number = first; number <= last; number++) {
@@ -40,10 +42,10 @@ final class Tail implements AutoCloseable {
         RowKey key = RowKey.of(row.as(file.likeness()));
         for (long hit = deleted.first(key.hash64()); hit != KeyIndex.NONE; hit = deleted.next(hit)) {
             if (file.keyOf(file.raw(first + hit - 1, 1), 0).equals(key)) {
-                return true;
+                return file.read(first + hit - 1);
             }
         }
-        return false;
+        return null;
     }
 
     @Override

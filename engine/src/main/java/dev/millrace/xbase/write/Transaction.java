@@ -28,7 +28,8 @@ public final class Transaction implements Closeable {
         this.file = file;
         this.journal = new Journal(
                 disk, file, Journal.FIRST_STEP, table -> tables.get(table).schema());
-        this.steps = new Steps(journal, disk, file);
+        this.steps =
+                new Steps(journal, disk, file, table -> tables.get(table).ref().goesByNumber());
     }
 
     /** Opens a table, shared, unless this transaction has it already. */

@@ -22,12 +22,14 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and stored for every table with every commit.
 record Witness(TableRef table, long modifiedNanos, long[] writes) {
     private static final int WIDTH = 4;
-    private static final int MOST_WRITES = 8;
+
     private static final long NO_ROW = 0;
 
     static Witness of(StagedTable table, @Nullable Witness earlier) throws IOException {
         LongStream.Builder writes = LongStream.builder();
-        if (earlier != null && earlier.table.equals(table.ref())) {
+        if (earlier != null
+                && earlier.table.equals(table.ref())
+                && table.recentSteps().size() < StagedTable.RECENT) {
             Arrays.stream(earlier.writes).forEach(writes);
         }
         TableSchema whole = table.schema().keyedBy(table.schema().columnNames());
@@ -45,7 +47,7 @@ record Witness(TableRef table, long modifiedNanos, long[] writes) {
         return new Witness(
                 table.ref(),
                 table.stamp().modifiedNanos(),
-                Arrays.copyOfRange(all, Math.max(0, all.length - MOST_WRITES * WIDTH), all.length));
+                Arrays.copyOfRange(all, Math.max(0, all.length - StagedTable.RECENT * WIDTH), all.length));
     }
 
     /** Whether the table has gone back to a time before our last write. */
