@@ -118,6 +118,9 @@ final class SyncedLog {
 
     /** The commit at an LSN, if a segment starts right behind it and so holds a copy. */
     private @Nullable Commit repeatedCommit(long lsn) throws IOException {
+        if (lsn == 0 && firstLsn() == 1) {
+            return CommitCodec.NONE;
+        }
         Segment next = segments.after(lsn);
         Commit before = next != null && next.firstLsn() == lsn + 1 ? commitBefore(next) : null;
         return before != null && before.lsn() == lsn ? before : null;

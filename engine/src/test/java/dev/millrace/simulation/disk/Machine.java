@@ -57,6 +57,11 @@ public final class Machine {
         return start((_, _) -> SimulatedDisk.Outcome.SUCCEEDS);
     }
 
+    /** A process of another computer, which has these files as a share and lives through their power cuts. */
+    public SimulatedDisk mount() {
+        return new SimulatedDisk(this, (_, _) -> SimulatedDisk.Outcome.SUCCEEDS);
+    }
+
     /** Kills every process. Each unsynced name is kept or dropped, and each unsynced write kept, dropped or torn. */
     public void cutPower() {
         processes.forEach(SimulatedDisk::kill);

@@ -1,0 +1,38 @@
+package dev.millrace.simulation;
+
+import dev.millrace.change.Code;
+import java.util.List;
+
+/** What may go wrong in a schedule. */
+enum Fault {
+    KILL,
+    POWER_CUT,
+    DISK_FULL,
+    FAILED_SYNC,
+    LYING_TIMES,
+    /** The target commits, and its answer does not arrive. */
+    LOST_REPLY,
+    /** The target's folder is put back as it was earlier. */
+    RESTORE(Code.CHANGES_EXPIRED, Code.ANOTHER_APPLIER),
+    /** Another process applies the same subscription. */
+    SECOND_OWNER(Code.ANOTHER_APPLIER),
+    /** OpenADS's queue misses some changes. */
+    LOSSY_REPLQ,
+    /** A bit flips in the synced part of our queue. */
+    QUEUE_DAMAGE(Code.QUEUE_DAMAGED);
+
+    /** Those that strike at one I/O. */
+    static final List<Fault> AT_IO = List.of(KILL, POWER_CUT, DISK_FULL, FAILED_SYNC);
+
+    @SuppressWarnings("ImmutableEnumChecker")
+    private final List<Code> stops;
+
+    Fault(Code... stops) {
+        this.stops = List.of(stops);
+    }
+
+    /** Whether a subscription may stop with this problem once the fault has struck. */
+    boolean justifies(Code stop) {
+        return stops.contains(stop);
+    }
+}

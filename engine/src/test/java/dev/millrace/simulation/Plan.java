@@ -1,0 +1,79 @@
+package dev.millrace.simulation;
+
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that decides a schedule. Each has only some of the faults and actors, since a few often go deeper than all.
+ *
+ * @param strike one fault at one I/O, in place of faults by chance
+ * @param syncLeftOut the files and folders whose syncs do nothing, to show that the simulator notices
+ */
+record Plan(
+        long seed,
+        int steps,
+        List<SourceTable> tables,
+        boolean hasReplq,
+        Set<Fault> faults,
+        @Nullable Strike strike,
+        Predicate<Path> syncLeftOut) {
+
+    /** {@code io} counts the writes and syncs of our processes from 0. */
+    record Strike(Fault fault, int io) {}
+
+    private static final int SHORT_STEPS = 8;
+
+    static Plan of(long seed) {
+        Random random = random(seed, 0);
+        Set<Fault> faults = EnumSet.noneOf(Fault.class);
+        for (Fault fault : Fault.values()) {
+            if (random.nextInt(Fault.AT_IO.contains(fault) ? 2 : 5) == 0) {
+                faults.add(fault);
+            }
+        }
+        List<SourceTable> tables = switch (random.nextInt(6)) {
+            case 0, 1 -> List.of(SourceTable.ITEMS);
+            case 2 -> List.of(SourceTable.ORDERS);
+            case 3 -> List.of(SourceTable.LINES);
+            case 4 -> List.of(SourceTable.ORDERS, SourceTable.LINES);
+            default -> List.of(SourceTable.ITEMS, SourceTable.LINES);
+        };
+        boolean hasReplq = faults.contains(Fault.LOSSY_REPLQ) || random.nextInt(8) == 0;
+        return new Plan(
+                seed,
+                random.nextInt(20) == 0 ? 120 : random.nextInt(10, 30),
+                tables,
+                hasReplq,
+                faults,
+                null,
+                _ -> false);
+    }
+
+    /** The same actors in a short script, with at most one fault. */
+    Plan shortened(@Nullable Strike only) {
+        return new Plan(seed, SHORT_STEPS, tables, hasReplq, Set.of(), only, syncLeftOut);
+    }
+
+    Plan withoutSyncOf(Predicate<Path> files) {
+        return new Plan(seed, steps, tables, hasReplq, faults, strike, files);
+    }
+
+    boolean has(Fault fault) {
+        return faults.contains(fault);
+    }
+
+    /** Each actor has a stream of its own, so that a script stays the same up to the fault that is put into it. */
+    Random random(int stream) {
+        return random(seed, stream);
+    }
+
+    private static Random random(long seed, int stream) {
+        return new Random(new SplittableRandom(seed * 16 + stream).nextLong());
+    }
+}
