@@ -90,15 +90,15 @@ final class LocalReplication implements Replication {
     public List<Problem> approve(String subscription) {
         List<Runner> runners = subscription.isEmpty() ? roster.all() : List.of(roster.named(subscription));
         List<Problem> answered = new ArrayList<>();
-        // Only a question that has been put may be answered, so nothing is captured first.
+        // Only a question that has been put may be answered, so nothing is captured before they are listed.
         for (SourceHealth.Trouble trouble : board.status().source().troubles()) {
             boolean asks = trouble.problem().code().effect() == Code.Effect.ASKS
                     || trouble.problem().code() == Code.TRANSACTION_OPEN;
             if (asks
                     && (subscription.isEmpty()
                             || trouble.affects(runners.getFirst().wiring().tables()))) {
-                upstream.source().approve(trouble.table());
-                answered.add(trouble.problem());
+                answer(trouble);
+answered.add(trouble.problem());
             }
         }
         runners.forEach(runner -> runner.locked(runner.resolver()::approve).ifPresent(answered::add));
@@ -115,7 +115,17 @@ final class LocalReplication implements Replication {
         Targets.test(upstream.disk(), roster.named(subscription).wiring().target());
     }
 
-    /** Queues all that has been written, under the definitions as they now stand. */
+    private void answer(SourceHealth.Trouble question) {
+    // A question about the whole source may come from an earlier process. This one has to meet it first.
+    if (question.table().isEmpty() && !capturer.hasLooked()) {
+        capture();
+    }
+    if (upstream.source().health().troubles().stream().anyMatch(now -> now.table().equals(question.table()) && now.problem().code() == question.problem().code())) {
+        upstream.source().approve(question.table());
+    }
+}
+
+/** Queues all that has been written, under the definitions as they now stand. */
     void capture() {
         catalog.refresh();
         Waits.inParallel(List.of(capturer), Capturer::captureAll);

@@ -128,6 +128,11 @@ class OpenAdsBacklogTest {
                 StandardCopyOption.REPLACE_EXISTING);
 
         assertThat(process().problem().code()).isEqualTo(Code.QUEUE_REWRITTEN);
+
+try (Engine later = Engine.open(dictionary)) {
+    assertThat(later.replication().approve("branch")).hasSize(1);
+}
+assertThat(process().state()).isEqualTo(State.CAUGHT_UP);
     }
 
     @Test
