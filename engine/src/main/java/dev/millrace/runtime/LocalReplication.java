@@ -98,7 +98,7 @@ final class LocalReplication implements Replication {
                     && (subscription.isEmpty()
                             || trouble.affects(runners.getFirst().wiring().tables()))) {
                 answer(trouble);
-answered.add(trouble.problem());
+                answered.add(trouble.problem());
             }
         }
         runners.forEach(runner -> runner.locked(runner.resolver()::approve).ifPresent(answered::add));
@@ -116,16 +116,18 @@ answered.add(trouble.problem());
     }
 
     private void answer(SourceHealth.Trouble question) {
-    // A question about the whole source may come from an earlier process. This one has to meet it first.
-    if (question.table().isEmpty() && !capturer.hasLooked()) {
-        capture();
+        // A question about the whole source may come from an earlier process. This one has to meet it first.
+        if (question.table().isEmpty() && !capturer.hasLooked()) {
+            capture();
+        }
+        if (upstream.source().health().troubles().stream()
+                .anyMatch(now -> now.table().equals(question.table())
+                        && now.problem().code() == question.problem().code())) {
+            upstream.source().approve(question.table());
+        }
     }
-    if (upstream.source().health().troubles().stream().anyMatch(now -> now.table().equals(question.table()) && now.problem().code() == question.problem().code())) {
-        upstream.source().approve(question.table());
-    }
-}
 
-/** Queues all that has been written, under the definitions as they now stand. */
+    /** Queues all that has been written, under the definitions as they now stand. */
     void capture() {
         catalog.refresh();
         Waits.inParallel(List.of(capturer), Capturer::captureAll);

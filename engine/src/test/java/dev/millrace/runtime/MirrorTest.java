@@ -1,10 +1,14 @@
 package dev.millrace.runtime;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.millrace.api.CheckReport;
 import dev.millrace.api.Engine;
 import dev.millrace.api.Millrace;
 import dev.millrace.api.Mirror;
 import dev.millrace.api.MirrorPlan;
+import dev.millrace.api.SubscriptionStatus.State;
 import dev.millrace.api.TableSurvey;
 import dev.millrace.testing.Rig;
 import dev.millrace.testing.TestDatabase;
@@ -19,19 +23,20 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.millrace.api.SubscriptionStatus.State;
 
 class MirrorTest {
     private final Millrace millrace = Millrace.load();
-    @TempDir Path home;
+
+    @TempDir
+    Path home;
+
     private Path source;
 
     @BeforeEach
     void makeSource() throws IOException {
         source = Files.createDirectories(home.resolve("source"));
-        TestTables.create(source.resolve("ITEMS.DBF"), "ID N5, NAME C10").appendAll(List.of(List.of(1, "bolt"), List.of(2, "nut")));
+        TestTables.create(source.resolve("ITEMS.DBF"), "ID N5, NAME C10")
+                .appendAll(List.of(List.of(1, "bolt"), List.of(2, "nut")));
     }
 
     @Test
@@ -45,7 +50,8 @@ class MirrorTest {
         run(Map.of("LOG.dbf", List.of("_recno")));
         log.delete(1);
         log.pack();
-        assertThat(run(Map.of())).allSatisfy(table -> assertThat(table.problem()).isNull());
+        assertThat(run(Map.of()))
+                .allSatisfy(table -> assertThat(table.problem()).isNull());
         assertThat(TestTables.open(home.resolve("copy/log.dbf")).rows()).containsExactly("a|same", "a|other");
     }
 
@@ -63,7 +69,8 @@ class MirrorTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "/inner", "/../source/."})
     void aTargetInsideTheSourceIsRefused(String below) {
-        assertThatThrownBy(() -> millrace.mirror(plan(source + below, Map.of()))).hasMessageContaining("inside the source");
+        assertThatThrownBy(() -> millrace.mirror(plan(source + below, Map.of())))
+                .hasMessageContaining("inside the source");
         assertThat(home.resolve("state")).doesNotExist();
     }
 
@@ -77,8 +84,10 @@ class MirrorTest {
     void theDefaultDictionaryIsOnePerPairHoweverThePairIsSpelled() {
         Path usual = millrace.defaultDictionary(source, "postgresql://report@db/shop");
 
-        assertThat(millrace.defaultDictionary(source.resolve("../SOURCE"), "postgresql://report:secret@db/shop")).isEqualTo(usual);
-        assertThat(millrace.defaultDictionary(source, "postgresql://report@db/other")).isNotEqualTo(usual);
+        assertThat(millrace.defaultDictionary(source.resolve("../SOURCE"), "postgresql://report:secret@db/shop"))
+                .isEqualTo(usual);
+        assertThat(millrace.defaultDictionary(source, "postgresql://report@db/other"))
+                .isNotEqualTo(usual);
     }
 
     @Test
@@ -88,22 +97,29 @@ class MirrorTest {
 
         CheckReport report = millrace.check(plan(database.address(), Map.of()));
 
-        assertThat(report.findings()).filteredOn(CheckReport.Finding::blocking).singleElement().satisfies(finding -> {
-            assertThat(finding.column()).isEqualToIgnoringCase("name");
-            assertThat(finding.records()).containsExactly(1L);
-        });
-        assertThat(database.query("select tablename from pg_tables where schemaname = 'public'")).containsExactly("items");
+        assertThat(report.findings())
+                .filteredOn(CheckReport.Finding::blocking)
+                .singleElement()
+                .satisfies(finding -> {
+                    assertThat(finding.column()).isEqualToIgnoringCase("name");
+                    assertThat(finding.records()).containsExactly(1L);
+                });
+        assertThat(database.query("select tablename from pg_tables where schemaname = 'public'"))
+                .containsExactly("items");
     }
 
     @Test
     void childrenAreLoadedAfterTheParentsThatAForeignKeyAsksFor() {
         TestTables.create(source.resolve("ENTRIES.DBF"), "NO N5, ITEM N5").append(7, 2);
         TestDatabase database = TestDatabase.Kind.POSTGRESQL.create(home);
-        database.execute("create table items (id int primary key, name text)", "create table entries (no int primary key, item int references items)");
+        database.execute(
+                "create table items (id int primary key, name text)",
+                "create table entries (no int primary key, item int references items)");
 
         run(plan(database.address(), Map.of()));
 
-        assertThat(database.query("select name from entries join items on id = item")).containsExactly("nut");
+        assertThat(database.query("select name from entries join items on id = item"))
+                .containsExactly("nut");
     }
 
     private List<TableSurvey> run(Map<String, List<String>> keys) {
@@ -113,7 +129,11 @@ class MirrorTest {
     private List<TableSurvey> run(MirrorPlan plan) {
         Mirror mirror = millrace.mirror(plan);
         try (Engine engine = mirror.engine()) {
-            assertThat(engine.replication().process().subscriptions()).singleElement().satisfies(status -> assertThat(status.state()).as("%s", status.problem()).isEqualTo(State.CAUGHT_UP));
+            assertThat(engine.replication().process().subscriptions())
+                    .singleElement()
+                    .satisfies(status -> assertThat(status.state())
+                            .as("%s", status.problem())
+                            .isEqualTo(State.CAUGHT_UP));
         }
         return mirror.tables();
     }

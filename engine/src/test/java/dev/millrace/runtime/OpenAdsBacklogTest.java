@@ -129,10 +129,10 @@ class OpenAdsBacklogTest {
 
         assertThat(process().problem().code()).isEqualTo(Code.QUEUE_REWRITTEN);
 
-try (Engine later = Engine.open(dictionary)) {
-    assertThat(later.replication().approve("branch")).hasSize(1);
-}
-assertThat(process().state()).isEqualTo(State.CAUGHT_UP);
+        try (Engine later = Engine.open(dictionary)) {
+            assertThat(later.replication().approve("branch")).hasSize(1);
+        }
+        assertThat(process().state()).isEqualTo(State.CAUGHT_UP);
     }
 
     @Test
