@@ -60,6 +60,7 @@ final class ShadowStore implements AutoCloseable {
     private long stepStart;
     private long shapeChanges;
     private boolean begun;
+    private boolean commitInDoubt;
 
     ShadowStore(Disk disk, Path path, ChangeQueue queue, long replqFrom) throws IOException {
         this.disk = disk;
@@ -87,6 +88,12 @@ final class ShadowStore implements AutoCloseable {
         try {
             queue.abort();
             queue.sync();
+            if (commitInDoubt) {
+                // A commit whose sync failed may still be on the disk. Its step must stay until another has taken its
+                // place.
+                mark(bookmark.replq());
+                commitInDoubt = false;
+            }
             folder.close();
             folder = openFolder();
             bookmark = bookmarkAtHead();
@@ -196,8 +203,10 @@ final class ShadowStore implements AutoCloseable {
         journal.sync();
         exclusively(() -> {
             if (queued) {
+                commitInDoubt = true;
                 queue.commit(origin, next.encode());
                 queue.sync();
+                commitInDoubt = false;
                 bookmark = next;
             }
             journal.add(Journal.Kind.TAKEN, 0, 0);

@@ -26,6 +26,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -57,12 +58,16 @@ class CaptureCrashTest {
             loads = rig.replica.loads();
         }
 
-        void live() {
+        void start(SimulatedDisk.Interference interference) {
             disk.kill();
-            disk = machine.start(this::interfere);
+            disk = machine.start(interference);
             rig.disk = disk;
+            rig.open();
+        }
+
+        void live() {
             try {
-                rig.open();
+                start(this::interfere);
                 for (int step = 0; step < 6; step++) {
                     IntStream.range(0, random.nextInt(5)).forEach(_ -> write());
                     rig.source.capture(random.nextBoolean());
@@ -77,10 +82,7 @@ class CaptureCrashTest {
 
         /** The shadows stand at the head whatever happened, and one pass brings both to the tables. */
         void verify() {
-            disk.kill();
-            disk = machine.start();
-            rig.disk = disk;
-            rig.open();
+            start((_, _) -> Outcome.SUCCEEDS);
             rig.follow();
             for (String table : tables.keySet()) {
                 assertThat(Replica.scan(rig.source, table))
@@ -144,6 +146,26 @@ class CaptureCrashTest {
                 throw new UncheckedIOException(e);
             }
         }
+    }
+
+    @Test
+    void aCommitThatComesBackAfterItsSyncFailedStillFindsItsStep() throws IOException {
+        Run run = new Run(1);
+        AtomicBoolean armed = new AtomicBoolean();
+        AtomicBoolean broken = new AtomicBoolean();
+        run.start((io, path) -> {
+            boolean inQueue = path.startsWith(run.rig.state.resolve("queue"));
+            broken.compareAndSet(false, armed.get() && inQueue && io == Io.SYNC);
+            return inQueue && broken.get() && io != Io.READ ? Outcome.FAILS : Outcome.SUCCEEDS;
+        });
+        IntStream.range(0, 10).forEach(_ -> run.write());
+        armed.set(true);
+
+        run.rig.source.capture(true);
+        run.rig.source.capture(true);
+
+        assertThat(run.rig.troubles()).containsExactly(Code.IO_FAILED);
+        run.verify();
     }
 
     @Test
