@@ -11,6 +11,9 @@ public interface Engine extends AutoCloseable {
 
     Path dictionary();
 
+    /** Whether another process owns the dictionary and does the work. Closing this engine then stops nothing. */
+    boolean isAttached();
+
     Setup setup();
 
     Replication replication();

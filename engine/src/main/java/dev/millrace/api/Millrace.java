@@ -11,7 +11,7 @@ public interface Millrace {
         return ServiceLoader.load(Millrace.class).findFirst().orElseThrow();
     }
 
-    /** Opens a dictionary and owns it until the engine is closed. Nothing runs until it is asked to. */
+    /** Opens a dictionary and owns it until the engine is closed, or attaches to the process that does. It starts nothing. */
     Engine open(Path dictionary);
 
     /** Makes a dictionary that lists every table of a folder, and opens it. */

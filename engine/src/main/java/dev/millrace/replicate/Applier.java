@@ -189,14 +189,14 @@ public final class Applier implements AutoCloseable {
     }
 
     private void publish(Session open, @Nullable Instant contactAt) {
-        boolean passes = open.hasPasses();
-        if (!passes && !view.inStep()) {
+        boolean inStep = open.isInStep();
+        if (inStep && !view.inStep()) {
             activity.show(null);
         }
         view = new View(
                 open.link().position(),
                 null,
-                open.isComplete() && !passes,
+                inStep,
                 contactAt,
                 open.link().target().guarantee());
     }

@@ -38,6 +38,13 @@ final class Passes {
         return routes.all().stream().anyMatch(this::needsPass);
     }
 
+    /** Whether every table has been met and follows the queue. A pass may be due, and yet be waiting for the source. */
+    boolean allFollow() {
+        return routes.all().stream()
+                .map(route -> link.marks().get(route.name()))
+                .allMatch(mark -> mark != null && !mark.needsPass());
+    }
+
     /** Takes the next pass one commit further, and adds what it mended to the tally. */
     void step(Tally tally) {
         Route route = routes.all().stream()

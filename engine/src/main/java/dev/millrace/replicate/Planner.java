@@ -100,11 +100,12 @@ final class Planner {
                             false,
                             ""));
         });
-        link.write(transaction -> {
-            absent.forEach(link.target()::create);
-            marks.forEach(transaction::mark);
-        });
+        // Some targets cannot undo a create, so the marks go first: after a crash we must know which tables are ours.
         shapes.save();
+        link.write(transaction -> marks.forEach(transaction::mark));
+        if (!absent.isEmpty()) {
+            link.write(_ -> absent.forEach(link.target()::create));
+        }
         newcomers.forEach((route, schema) -> {
             if (route.fit(schema).presence() == Target.Presence.ABSENT) {
                 route.forgetFit();

@@ -67,13 +67,8 @@ final class Session implements AutoCloseable {
         return resumed;
     }
 
-    boolean hasPasses() {
-        return passes.pending();
-    }
-
-    /** Whether every article's table has been met in the target. */
-    boolean isComplete() {
-        return allAdopted;
+    boolean isInStep() {
+        return passes.allFollow();
     }
 
     /** Applies a batch or, if that reaches the head, a stretch of a pass. Returns whether either is unfinished. */

@@ -19,13 +19,16 @@ import dev.millrace.disk.Disk;
 import dev.millrace.queue.ChangeQueue;
 import dev.millrace.replicate.Faults;
 import dev.millrace.replicate.Upstream;
+import dev.millrace.runtime.attach.ControlSocket;
 import dev.millrace.runtime.sql.SqlStatements;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -115,6 +118,26 @@ final class LocalEngine implements Engine {
         closers.push(capturer::close);
         closers.push(timer::stop);
         closers.push(upkeep.start()::end);
+        try {
+            closers.push(ControlSocket.listen(
+                    state, socketName(dictionary), this, () -> new SqlStatements(millrace, this))::close);
+        } catch (IOException e) {
+            LOG.warn("No other process can attach to {}: {}", dictionary, e.getMessage());
+        }
+    }
+
+    /** The engine of the process that owns a dictionary, if it can be reached. */
+    static Optional<Engine> attach(Path dictionary) {
+        return ControlSocket.attach(StateFolder.of(dictionary), socketName(dictionary));
+    }
+
+    private static String socketName(Path dictionary) {
+        return Targets.digest(dictionary.toString()) + ".sock";
+    }
+
+    @Override
+    public boolean isAttached() {
+        return false;
     }
 
     void forgetTarget(String subscription) {

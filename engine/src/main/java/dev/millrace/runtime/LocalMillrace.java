@@ -42,11 +42,8 @@ public final class LocalMillrace implements Millrace {
 
     @Override
     public Engine open(Path dictionary) {
-        return openLocal(dictionary);
-    }
-
-    LocalEngine openLocal(Path dictionary) {
-        return LocalEngine.open(this, disk, clock, locate(dictionary));
+        Path file = locate(dictionary);
+        return LocalEngine.attach(file).orElseGet(() -> LocalEngine.open(this, disk, clock, file));
     }
 
     @Override
@@ -100,6 +97,11 @@ public final class LocalMillrace implements Millrace {
     @Override
     public Status status(Path dictionary) {
         Path file = locate(dictionary);
+        try (Engine owner = LocalEngine.attach(file).orElse(null)) {
+            if (owner != null) {
+                return owner.replication().status();
+            }
+        }
         Definitions definitions = Catalog.read(disk, file);
         StatusFile status = new StatusFile(disk, file, StateFolder.of(file));
         return status.read(definitions, clock.instant(), status.isOwned());

@@ -4,6 +4,8 @@ import dev.millrace.api.Article;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.DirtRule;
 import dev.millrace.api.Edit;
+import dev.millrace.api.Engine;
+import dev.millrace.api.Millrace;
 import dev.millrace.api.Mirror;
 import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.Publication;
@@ -35,13 +37,13 @@ final class Mirrors {
 
     private final Disk disk;
     private final MirrorPlan plan;
-    private final LocalEngine engine;
+    private final Engine engine;
     private final PlannedTables tables;
     private final TargetAddress target;
     private final Definitions existing;
     private final List<Edit> edits = new ArrayList<>();
 
-    private Mirrors(Disk disk, MirrorPlan plan, LocalEngine engine, PlannedTables tables, TargetAddress target) {
+    private Mirrors(Disk disk, MirrorPlan plan, Engine engine, PlannedTables tables, TargetAddress target) {
         this.disk = disk;
         this.plan = plan;
         this.engine = engine;
@@ -50,7 +52,7 @@ final class Mirrors {
         existing = engine.setup().definitions();
     }
 
-    static Mirror setUp(LocalMillrace millrace, Disk disk, MirrorPlan plan, Path source, Path dictionary) {
+    static Mirror setUp(Millrace millrace, Disk disk, MirrorPlan plan, Path source, Path dictionary) {
         TargetAddress typed = TargetAddress.parse(plan.target());
         TargetAddress target = new TargetAddress(
                 Targets.absolute(typed.address()), plan.password().isEmpty() ? typed.password() : plan.password());
@@ -70,7 +72,7 @@ final class Mirrors {
             }
             Catalog.create(disk, dictionary, List.of());
         }
-        LocalEngine engine = millrace.openLocal(dictionary);
+        Engine engine = millrace.open(dictionary);
         try {
             return new Mirrors(disk, plan, engine, tables, target).define();
         } catch (RuntimeException e) {
@@ -107,7 +109,9 @@ final class Mirrors {
             engine.setup().setPassword(subscription, target.password());
         }
         // Whoever asks for a mirror again after deleting the copy wants a new one.
-        engine.forgetTarget(subscription);
+        if (engine instanceof LocalEngine local) {
+            local.forgetTarget(subscription);
+        }
         return new Mirror(engine, subscription, surveys);
     }
 

@@ -1,5 +1,6 @@
 package dev.millrace.runtime;
 
+import com.dynatrace.hash4j.hashing.Hashing;
 import dev.millrace.api.Target;
 import dev.millrace.catalog.TargetAddress;
 import dev.millrace.change.Code;
@@ -59,8 +60,7 @@ final class Targets {
 
     /** A short stand-in for an address, fit for a file name. */
     static String digest(String address) {
-        return HexFormat.of()
-                .toHexDigits(com.dynatrace.hash4j.hashing.Hashing.xxh3_64().hashCharsToLong(address), 12);
+        return HexFormat.of().toHexDigits(Hashing.xxh3_64().hashCharsToLong(address), 12);
     }
 
     /** The address with any path in it made absolute, since a mirror's dictionary lives far from where it was typed. */

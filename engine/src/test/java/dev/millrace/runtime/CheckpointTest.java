@@ -177,7 +177,8 @@ class CheckpointTest {
     }
 
     @Test
-    void aSecondEngineIsRefusedByName() {
+    void aSecondEngineThatCannotAttachIsRefusedByName() throws IOException {
+        Files.delete(home.resolve("source/shop.millrace/socket"));
         assertThatThrownBy(() -> Engine.open(rig.dictionary()))
                 .isInstanceOfSatisfying(
                         ProblemException.class, e -> assertThat(e.code()).isEqualTo(Code.DICTIONARY_IN_USE));

@@ -1,0 +1,133 @@
+package dev.millrace.runtime.attach;
+
+import dev.millrace.api.Engine;
+import dev.millrace.api.Statements;
+import dev.millrace.change.ProblemException;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Where an engine takes guests. The rights on the socket's folder decide who may attach: the owner alone or, under
+ * systemd, the service's group. It is not in the state folder, whose path may be too long for a socket or on a share.
+ */
+public final class ControlSocket implements AutoCloseable {
+    private static final Path SERVICE_FOLDER = Path.of("/run/millrace");
+    private static final String NOTE = "socket";
+    private static final int MOST_GUESTS = 64;
+
+    private final ServerSocketChannel server;
+    private final Path socket;
+    private final Map<Guest, Thread> guests = new ConcurrentHashMap<>();
+
+    private ControlSocket(ServerSocketChannel server, Path socket) {
+        this.server = server;
+        this.socket = socket;
+    }
+
+    /** The caller owns the dictionary. {@code name} is the same for it in every process. */
+    public static ControlSocket listen(Path state, String name, Engine engine, Supplier<Statements> statements)
+            throws IOException {
+        Optional<Path> stale = noted(state).filter(old -> old.endsWith(name));
+        if (stale.isPresent() && Files.isWritable(stale.get())) {
+            remove(stale.get());
+        }
+        boolean service = SERVICE_FOLDER.toString().equals(System.getenv("RUNTIME_DIRECTORY"));
+        Path socket = (service ? SERVICE_FOLDER : Files.createTempDirectory("millrace")).resolve(name);
+        Files.deleteIfExists(socket);
+        ServerSocketChannel server =
+                ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket));
+        if (service) {
+            Files.setPosixFilePermissions(socket, PosixFilePermissions.fromString("rw-rw----"));
+        }
+        Files.writeString(state.resolve(NOTE), socket.toString());
+        ControlSocket control = new ControlSocket(server, socket);
+        Thread.ofPlatform().name("millrace-control").daemon().start(() -> control.accept(engine, statements));
+        return control;
+    }
+
+    /** The engine that owns a dictionary, if one does and this user may reach it. */
+    public static Optional<Engine> attach(Path state, String name) {
+        return Stream.concat(noted(state).stream(), Stream.of(SERVICE_FOLDER.resolve(name)))
+                .filter(socket -> socket.endsWith(name) && Files.exists(socket))
+                .flatMap(socket -> connect(socket).stream())
+                .findFirst();
+    }
+
+    @Override
+    public void close() {
+        try {
+            server.close();
+            remove(socket);
+        } catch (IOException e) {
+            throw ProblemException.io("close " + socket, e);
+        } finally {
+            guests.keySet().forEach(Guest::dismiss);
+        }
+    }
+
+    private void accept(Engine engine, Supplier<Statements> statements) {
+        try {
+            while (true) {
+                Guest guest = new Guest(new Wire(server.accept()), engine, statements);
+                if (guests.size() >= MOST_GUESTS) {
+                    guest.dismiss();
+                    continue;
+                }
+                Thread thread = Thread.ofPlatform()
+                        .name("millrace-guest")
+                        .daemon()
+                        .unstarted(() -> {
+                            try {
+                                guest.serve();
+                            } finally {
+                                guests.remove(guest);
+                            }
+                        });
+                guests.put(guest, thread);
+                thread.start();
+            }
+        } catch (IOException e) {
+            if (server.isOpen()) {
+                LoggerFactory.getLogger(ControlSocket.class).warn("No more processes can attach: {}", e.getMessage());
+            }
+        }
+    }
+
+    private static Optional<Engine> connect(Path socket) {
+        try {
+            return Optional.of(Attachment.over(new Wire(SocketChannel.open(UnixDomainSocketAddress.of(socket)))));
+        } catch (IOException nobodyThere) {
+            return Optional.empty();
+        }
+    }
+
+    private static Optional<Path> noted(Path state) {
+        try {
+            return Optional.of(Path.of(Files.readString(state.resolve(NOTE))));
+        } catch (IOException | InvalidPathException noneOrNotOurs) {
+            return Optional.empty();
+        }
+    }
+
+    private static void remove(Path socket) throws IOException {
+        Files.deleteIfExists(socket);
+        Path folder = Objects.requireNonNull(socket.getParent());
+        if (!folder.equals(SERVICE_FOLDER)) {
+            Files.deleteIfExists(folder);
+        }
+    }
+}
