@@ -8,6 +8,7 @@ import dev.millrace.change.RowBuilder;
 import dev.millrace.change.RowKey;
 import dev.millrace.queue.ReplqRow;
 import dev.millrace.queue.record.RecordType;
+import dev.millrace.xbase.keys.KeyIndex;
 import dev.millrace.xbase.table.TableLayout;
 import java.io.IOException;
 import java.util.Arrays;
@@ -77,7 +78,7 @@ final class ReplqImages implements AutoCloseable {
             return;
         }
         Shadow.Found holder = draft.find(RowKey.of(newKey));
-        Row whole = holder == null || holder.record() == record ? fetch(watch, shadow, after) : null;
+        Row whole = holder == null || holder.record() == record ? fetch(watch, shadow, after, record) : null;
         if (whole != null) {
             draft.put(record, new Slot(after, whole));
         }
@@ -118,7 +119,7 @@ final class ReplqImages implements AutoCloseable {
         if (record == null || bare == null || !shadow.form().hasMemos()) {
             return bare;
         }
-        Row whole = fetch(watch, shadow, record);
+        Row whole = fetch(watch, shadow, record, KeyIndex.NONE);
         if (whole != null) {
             return whole;
         }
@@ -133,18 +134,21 @@ final class ReplqImages implements AutoCloseable {
         return row.build();
     }
 
-    /** The row with the memos that the publisher has now, or null if its pointers lead nowhere. */
-    private @Nullable Row fetch(Watch watch, Shadow shadow, byte[] record) throws IOException {
+    /** The row with the memos that the publisher has now, or null if they are gone or being written. */
+    private @Nullable Row fetch(Watch watch, Shadow shadow, byte[] record, long number) throws IOException {
         if (!shadow.form().hasMemos()) {
             return decoder(shadow).row(record, 0, 0);
         }
         try {
             LiveTable table = tables.computeIfAbsent(watch, Watch::open);
-            return shadow.form().readsLike(table.form())
-                    ? LiveTable.reading(
-                            watch.name(),
-                            () -> decoder(shadow).row(record, 0, 0, table.file().reader()))
-                    : null;
+            if (!shadow.form().readsLike(table.form())) {
+                return null;
+            }
+            LiveTable.Reading<@Nullable Row> decoding =
+                    () -> decoder(shadow).row(record, 0, 0, table.file().reader());
+            Row first = LiveTable.reading(watch.name(), decoding);
+            boolean locked = number != KeyIndex.NONE && table.isAnyLocked(number, 1);
+            return !locked && Objects.equals(first, LiveTable.reading(watch.name(), decoding)) ? first : null;
         } catch (ProblemException failure) {
             // Before the first shadow no sweep would make the loss good, so an outage is waited out.
             if (!shadow.state().filled() && failure.code().effect() == Code.Effect.PASSES) {

@@ -47,12 +47,15 @@ final class Step implements Closeable {
     }
 
     void commit(TableOrder order, String origin, Bookmark.Replq replq) throws IOException {
-        if (!differences.isEmpty()) {
+        // From here on a checkpoint may restart the journal, after which our marks mean nothing.
+        committed = true;
+        if (differences.isEmpty()) {
+            store.journal().rewind(start);
+        } else {
             List<ShadowState> states = differences.stream()
                     .map(Difference::state)
                     .map(state -> state.withSchema(redescribed.getOrDefault(state.name(), state.schema())))
                     .toList();
-            committed = true;
             store.step(states, order.arrange(differences), origin, replq);
         }
     }

@@ -56,6 +56,8 @@ class CaptureCrashTest {
             IntStream.range(0, 20).forEach(_ -> write());
             rig.capture();
             loads = rig.replica.loads();
+            IntStream.range(0, 5).forEach(_ -> write());
+            rig.capture();
         }
 
         void start(SimulatedDisk.Interference interference) {

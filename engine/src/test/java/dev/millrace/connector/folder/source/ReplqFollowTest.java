@@ -3,9 +3,12 @@ package dev.millrace.connector.folder.source;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.change.Code;
+import dev.millrace.disk.Disk;
+import dev.millrace.disk.DiskFile;
 import dev.millrace.queue.ReplqBuilder;
 import dev.millrace.queue.record.RecordType;
 import dev.millrace.testing.TestTables;
+import dev.millrace.xbase.table.TableFile;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -123,6 +126,33 @@ class ReplqFollowTest {
         rig.source.approve("");
         assertThat(rig.capture(false)).containsExactly("+2|Bob");
         assertThat(rig.troubles()).isEmpty();
+    }
+
+    @Test
+    void memosAreFetchedFromThePublisherUnlessTheirRecordIsBeingWritten() throws IOException {
+        TestTables notes = rig.table("notes", "NO N1, TEXT M");
+        rig.capture();
+        notes.append(1, "first");
+        byte[] inserted = record(notes);
+        replq.row(0, "notes", "", null, inserted);
+        cust.append("2", "Bob");
+        flush();
+        assertThat(rig.capture()).containsExactly("+1|first", "+2|Bob");
+
+        try (DiskFile _ = rig.lock(notes, 1)) {
+            notes.update(1, "TEXT", "half");
+            replq.row(0, "notes", "", inserted, record(notes));
+            flush();
+            assertThat(rig.capture()).isEmpty();
+            notes.update(1, "TEXT", "whole");
+        }
+        assertThat(rig.capture()).containsExactly("1|first > 1|whole");
+    }
+
+    private byte[] record(TestTables table) throws IOException {
+        try (TableFile file = TableFile.open(rig.disk, table.file(), Disk.Access.READ, "t", "")) {
+            return file.read(1, 1);
+        }
     }
 
     private void row(long tx, String before, String after) {
