@@ -1,5 +1,7 @@
 package dev.millrace.xbase.expression;
 
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** How a program sorts the bytes of a text and changes their case. */
@@ -13,7 +15,7 @@ public final class Collation {
 
     private final int[] upper;
     private final int[] lower;
-    private final boolean sortsBytes;
+
     private final boolean keepsAscii;
 
     Collation(String name, int[] weights, int[] upper, int[] lower) {
@@ -22,7 +24,7 @@ public final class Collation {
 
         this.upper = upper;
         this.lower = lower;
-        this.sortsBytes = IntStream.range(1, BYTE_VALUES).allMatch(b -> weights[b - 1] < weights[b]);
+
         this.keepsAscii = IntStream.range(1, ASCII_VALUES)
                 .allMatch(b -> weights[b - 1] < weights[b]
                         && upper[b] == Character.toUpperCase(b)
@@ -33,8 +35,12 @@ public final class Collation {
         return name;
     }
 
-    public boolean sortsBytes() {
-        return sortsBytes;
+    boolean sortsLike(Collation other) {
+        return Arrays.equals(weights, other.weights);
+    }
+
+    boolean changesCaseLike(Collation other, int value) {
+        return upper[value] == other.upper[value] && lower[value] == other.lower[value];
     }
 
     /** Whether it treats text without national letters as plain ASCII does. */
@@ -59,11 +65,19 @@ public final class Collation {
     }
 
     String upper(String bytes) {
-        return Texts.map(bytes, b -> upper[b & 0xFF]);
+        return translate(bytes, upper);
     }
 
     String lower(String bytes) {
-        return Texts.map(bytes, b -> lower[b & 0xFF]);
+        return translate(bytes, lower);
+    }
+
+    private static String translate(String text, int[] table) {
+        byte[] bytes = text.getBytes(StandardCharsets.ISO_8859_1);
+        for (int i = 0; i < bytes.length; i++) {
+            bytes[i] = (byte) table[bytes[i] & 0xFF];
+        }
+        return new String(bytes, StandardCharsets.ISO_8859_1);
     }
 
     @Override

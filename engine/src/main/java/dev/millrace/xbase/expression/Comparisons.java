@@ -123,7 +123,7 @@ final class Comparisons {
             case "=", "!=", "<>", "#" -> a -> a.text(0).startsWith(a.text(1)) ? 0 : 1;
             default ->
                 a -> a.scope()
-                        .collation()
+                        .collationForOrder()
                         .compare(
                                 Texts.left(a.text(0), a.text(1).length()).getBytes(StandardCharsets.ISO_8859_1),
                                 a.text(1).getBytes(StandardCharsets.ISO_8859_1));

@@ -59,13 +59,13 @@ final class Functions {
                 text(
                         "C",
                         a -> language == Language.INDEX
-                                ? a.scope().collationFor(a.text(0)).upper(a.text(0))
+                                ? a.scope().collationForCase(a.text(0)).upper(a.text(0))
                                 : Texts.map(a.text(0), Character::toUpperCase));
             case "LOWER", "LCASE" ->
                 text(
                         "C",
                         a -> language == Language.INDEX
-                                ? a.scope().collationFor(a.text(0)).lower(a.text(0))
+                                ? a.scope().collationForCase(a.text(0)).lower(a.text(0))
                                 : Texts.map(a.text(0), Character::toLowerCase));
             case "SUBSTR", "SUBSTRING" ->
                 text(

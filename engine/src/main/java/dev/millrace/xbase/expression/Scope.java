@@ -2,31 +2,31 @@ package dev.millrace.xbase.expression;
 
 import dev.millrace.change.Row;
 
-/** The record on which expressions are evaluated. It notes whether a result rested on the collation. */
+/** The record on which expressions are evaluated, under the likeliest collation. It notes whether that mattered. */
 public final class Scope {
     private final Row row;
     private final long number;
     private final boolean deleted;
-    private final Collation collation;
+    private final Consensus collations;
     private final Formats formats;
-    private boolean consulted;
+    private boolean disputed;
 
     /** For a filter or formula, to which only the cells matter. */
     Scope(Row row) {
-        this(row, 0, false, Collations.BYTES, Formats.DEFAULT);
+        this(row, 0, false, Consensus.BYTES, Formats.DEFAULT);
     }
 
-    public Scope(Row row, long number, boolean deleted, Collation collation, Formats formats) {
+    public Scope(Row row, long number, boolean deleted, Consensus collations, Formats formats) {
         this.row = row;
         this.number = number;
         this.deleted = deleted;
-        this.collation = collation;
+        this.collations = collations;
         this.formats = formats;
     }
 
-    /** Whether another collation might have given other results so far. */
-    public boolean consultedCollation() {
-        return consulted;
+    /** Whether another of the collations might have given other results so far. */
+    public boolean isDisputed() {
+        return disputed;
     }
 
     Row row() {
@@ -41,17 +41,17 @@ public final class Scope {
         return deleted;
     }
 
-    Collation collation() {
-        consulted = true;
-        return collation;
-    }
-
     Formats formats() {
         return formats;
     }
 
-    /** The collation by which to change the case of a text. Nearly all agree on ASCII. */
-    Collation collationFor(String text) {
-        return collation.keepsAscii() && Texts.isAscii(text) ? collation : collation();
+    Collation collationForOrder() {
+        disputed |= collations.mayDisputeOrder(true);
+        return collations.likeliest();
+    }
+
+    Collation collationForCase(String text) {
+        disputed |= !collations.agreeOnCase(text);
+        return collations.likeliest();
     }
 }

@@ -4,6 +4,7 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.DiskFile;
 import dev.millrace.xbase.expression.Collation;
+import dev.millrace.xbase.expression.Consensus;
 import dev.millrace.xbase.expression.Formats;
 import dev.millrace.xbase.expression.Input;
 import dev.millrace.xbase.lock.LockScheme;
@@ -52,7 +53,7 @@ final class Builder {
                     fill(
                             draft,
                             format.headerPages(draft.file, draft.pages),
-                            new Conventions(List.of(collation), List.of(formats)));
+                            new Conventions(new Consensus(List.of(collation)), List.of(formats)));
                     draft.sync();
                 }
                 disk.rename(draftPath, path);

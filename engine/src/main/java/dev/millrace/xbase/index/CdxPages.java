@@ -15,9 +15,10 @@ import java.util.Arrays;
  */
 final class CdxPages {
     static final int SIZE = 512;
+    static final int LEAF_START = 24;
 
     private static final int INTERIOR_START = 12;
-    private static final int LEAF_START = 24;
+
     private static final int NARROWEST_ENTRY = 3;
     private static final int ROOT = 1;
     private static final int LEAF = 2;
@@ -40,10 +41,7 @@ final class CdxPages {
     void pack(Page leaf, int slot, byte pad) {
         if (slot < leaf.count) {
             int from = slot * keyLength;
-            int length = keyLength;
-            while (length > 0 && leaf.keys[from + length - 1] == pad) {
-                length--;
-            }
+            int length = lengthWithoutPadding(leaf.keys, from, keyLength, pad);
             int shared = slot == 0
                     ? 0
                     : Arrays.mismatch(
@@ -52,7 +50,22 @@ final class CdxPages {
         }
     }
 
-    Page decode(Tree tree, int address, ByteBuffer bytes, byte pad) {
+    static int lengthWithoutPadding(byte[] keys, int from, int keyLength, byte pad) {
+        int length = keyLength;
+        while (length > 0 && keys[from + length - 1] == pad) {
+            length--;
+        }
+        return length;
+    }
+
+    static void putEntry(byte[] bytes, int at, int width, long entry) {
+        for (int b = 0; b < width; b++) {
+            bytes[at + b] = (byte) (entry >>> (b * Byte.SIZE));
+        }
+    }
+
+    /** A leaf stays packed. */
+    Page decode(Tree tree, int address, ByteBuffer bytes) {
         boolean leaf = (bytes.get(0) & LEAF) != 0;
         int count = bytes.getChar(2);
         int width = leaf ? bytes.get(23) : keyLength + 8;
@@ -61,13 +74,13 @@ final class CdxPages {
                 || (leaf ? width > Long.BYTES : count == 0)) {
             throw tree.pages.damaged("a page's entries do not fit it");
         }
-        Page page = new Page(tree, address, count + 4);
+        Page page = new Page(tree, address, leaf ? 0 : count + 4);
         page.leaf = leaf;
-        page.count = count;
+        page.count = leaf ? 0 : count;
         page.left = pointer(bytes.getInt(4));
         page.right = pointer(bytes.getInt(8));
         if (leaf) {
-            decodeLeaf(page, bytes, width, pad);
+            page.packed = new PackedLeaf(bytes, keyLength);
         } else {
             for (int i = 0, at = INTERIOR_START; i < count; i++, at += width) {
                 bytes.get(at, page.keys, i * keyLength, keyLength);
@@ -79,6 +92,10 @@ final class CdxPages {
     }
 
     void encode(Page page, boolean root, ByteBuffer into) {
+        if (page.packed != null) {
+            into.put(0, page.packed.buffer, 0, SIZE).putInt(4, page.left).putInt(8, page.right);
+            return;
+        }
         into.putChar((char) ((root ? ROOT : 0) | (page.leaf ? LEAF : 0)))
                 .putChar((char) page.count)
                 .putInt(page.left)
@@ -94,33 +111,34 @@ final class CdxPages {
         }
     }
 
-    private void decodeLeaf(Page page, ByteBuffer buffer, int width, byte pad) {
-        byte[] bytes = buffer.array();
-        int recordMask = buffer.getInt(14);
-        int paddingShift = width * Byte.SIZE - buffer.get(22);
-        int sharedShift = paddingShift - buffer.get(21);
-        int sharedMask = buffer.get(18) & 0xFF;
-        int paddingMask = buffer.get(19) & 0xFF;
-        int entriesEnd = LEAF_START + page.count * width;
+    /** Decodes a leaf's entries, unless that is done. */
+    void unpack(Page page, byte pad) {
+        PackedLeaf leaf = page.packed;
+        if (leaf == null) {
+            return;
+        }
+        page.tree.pages.grow(page, leaf.count() + 4);
         int keysStart = SIZE;
-        int base = buffer.arrayOffset();
         Arrays.fill(page.keys, pad);
-        for (int i = 0; i < page.count; i++) {
-            // Read from the entry's end, since eight bytes from its start may pass the page's.
-            long entry = buffer.getLong(LEAF_START + (i + 1) * width - Long.BYTES) >>> (Long.SIZE - width * Byte.SIZE);
-            int shared = (int) (entry >>> sharedShift) & sharedMask;
-            int padding = (int) (entry >>> paddingShift) & paddingMask;
-            int stored = keyLength - shared - padding;
+        for (int i = 0; i < leaf.count(); i++) {
+            long entry = leaf.entry(i);
+            int shared = leaf.shared(entry);
+            int stored = keyLength - shared - leaf.padding(entry);
             keysStart -= stored;
-            if (stored < 0 || keysStart < entriesEnd || (i == 0 && shared > 0)) {
+            if (stored < 0 || keysStart < leaf.entriesEnd() || (i == 0 && shared > 0)) {
                 throw page.tree.pages.damaged("a page's keys do not fit it");
             }
             int at = i * keyLength;
             System.arraycopy(page.keys, Math.max(0, at - keyLength), page.keys, at, shared);
-            System.arraycopy(bytes, base + keysStart, page.keys, at + shared, stored);
-            page.records[i] = (int) entry & recordMask;
-            page.packing[i] = packing(shared, padding);
+            leaf.buffer.get(keysStart, page.keys, at + shared, stored);
+            page.records[i] = leaf.record(entry);
+            page.packing[i] = packing(shared, leaf.padding(entry));
         }
+        if (keysStart != leaf.keysStart() && pointerUnit == 1) {
+            throw page.tree.pages.damaged("a page miscounts its free bytes");
+        }
+        page.count = leaf.count();
+        page.packed = null;
     }
 
     private void encodeLeaf(Page page, ByteBuffer into) {
@@ -139,9 +157,7 @@ final class CdxPages {
             int shared = shared(page.packing[i]);
             int padding = padding(page.packing[i]);
             long entry = page.records[i] | (long) (shared | padding << countBits) << recordBits;
-            for (int b = 0; b < width; b++) {
-                bytes[at++] = (byte) (entry >>> (b * Byte.SIZE));
-            }
+            putEntry(bytes, at + i * width, width, entry);
             int stored = keyLength - shared - padding;
             keysStart -= stored;
             System.arraycopy(page.keys, i * keyLength + shared, bytes, keysStart, stored);

@@ -19,7 +19,7 @@ final class CdxTree extends Tree {
 
     @Override
     Page decode(int address, ByteBuffer bytes) {
-        return codec.decode(this, address, bytes, pad());
+        return codec.decode(this, address, bytes);
     }
 
     @Override
@@ -35,8 +35,10 @@ final class CdxTree extends Tree {
     @Override
     void insert(byte[] key, int record) throws IOException {
         int depth = descend(key, record);
-        if (!found(depth, key, record)) {
-            Page leaf = onPath(depth);
+        Page leaf = onPath(depth);
+        if (leaf.packed != null && leaf.packed.insert(key, record, pad(), order)) {
+            pages.touch(leaf);
+        } else if (!found(depth, key, record)) {
             leaf.insert(slots[depth], key, 0, record, 0);
             codec.pack(leaf, slots[depth], pad());
             codec.pack(leaf, slots[depth] + 1, pad());
@@ -47,9 +49,12 @@ final class CdxTree extends Tree {
     @Override
     void remove(byte[] key, int record) throws IOException {
         int depth = descend(key, record);
-        if (found(depth, key, record)) {
-            onPath(depth).remove(slots[depth]);
-            codec.pack(onPath(depth), slots[depth], pad());
+        Page leaf = onPath(depth);
+        if (leaf.packed != null && leaf.packed.remove(key, record, pad(), order)) {
+            pages.touch(leaf);
+        } else if (found(depth, key, record)) {
+            leaf.remove(slots[depth]);
+            codec.pack(leaf, slots[depth], pad());
             settle(depth);
         }
     }
@@ -60,7 +65,7 @@ final class CdxTree extends Tree {
         while (true) {
             int depth = descend(key, record);
             Page leaf = onPath(depth);
-            int slot = slots[depth];
+            int slot = slotIn(leaf, key, record);
             int from = record;
             for (; slot < leaf.count && compare(leaf, slot, key) == 0; slot++) {
                 if (test.test(leaf.records[slot])) {
@@ -72,6 +77,21 @@ final class CdxTree extends Tree {
                 return false;
             }
         }
+    }
+
+    @Override
+    void probe(byte[] key) throws IOException {
+        Page leaf = onPath(descend(key, 0));
+        if (leaf.packed == null || !leaf.packed.search(key, 0, pad(), order)) {
+            slotIn(leaf, key, 0);
+        }
+    }
+
+    @Override
+    Page enter(int depth, int address) throws IOException {
+        Page page = reach(depth, address);
+        codec.unpack(page, pad());
+        return page;
     }
 
     @Override
@@ -93,22 +113,27 @@ final class CdxTree extends Tree {
         return textual ? (byte) ' ' : 0;
     }
 
-    /** Returns the depth of the leaf. */
+    /** Returns the depth of the leaf, which may still be packed. */
     private int descend(byte[] key, int record) throws IOException {
         int address = root;
         for (int depth = 0; ; depth++) {
-            Page page = enter(depth, address);
-            slots[depth] = search(page, key, record);
+            Page page = reach(depth, address);
             if (page.leaf) {
                 return depth;
             }
-            slots[depth] = Math.min(slots[depth], page.count - 1);
+            slots[depth] = Math.min(search(page, key, record), page.count - 1);
             address = page.children[slots[depth]];
         }
     }
 
+    private int slotIn(Page leaf, byte[] key, int record) {
+        codec.unpack(leaf, pad());
+        return search(leaf, key, record);
+    }
+
     private boolean found(int depth, byte[] key, int record) {
         Page leaf = onPath(depth);
+        slots[depth] = slotIn(leaf, key, record);
         return slots[depth] < leaf.count
                 && leaf.records[slots[depth]] == record
                 && compare(leaf, slots[depth], key) == 0;
@@ -138,7 +163,7 @@ final class CdxTree extends Tree {
         pages.touch(top);
         top.leaf |= top.count == 0;
         while (!top.leaf && top.count == 1) {
-            Page only = pages.get(this, top.children[0]);
+            Page only = enter(1, top.children[0]);
             top.count = 0;
             top.takeTail(only, 0);
             pages.release(only);

@@ -1,10 +1,9 @@
 package dev.millrace.xbase.index;
 
 import dev.millrace.xbase.expression.Collation;
+import dev.millrace.xbase.expression.Consensus;
 import dev.millrace.xbase.expression.Formats;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -15,19 +14,16 @@ import org.jspecify.annotations.Nullable;
 final class Evidence {
     private final Tally<Collation> collations;
     private final Tally<Formats> formats;
-    private final boolean keepsAscii;
+    private Conventions running;
 
-    /** Any collations that treat ASCII in a way of their own come last. */
     Evidence(List<Collation> collations, List<Formats> formats) {
-        this.collations = new Tally<>(collations.stream()
-                .sorted(Comparator.comparing(collation -> !collation.keepsAscii()))
-                .toList());
+        this.collations = new Tally<>(collations);
         this.formats = new Tally<>(formats);
-        this.keepsAscii = collations.stream().allMatch(Collation::keepsAscii);
+        this.running = new Conventions(new Consensus(collations), formats);
     }
 
     Conventions best() {
-        return new Conventions(collations.best(), formats.best());
+        return new Conventions(new Consensus(collations.best()), formats.best());
     }
 
     /** How many keys speak against the best conventions, though they fit others. */
@@ -42,17 +38,14 @@ final class Evidence {
 
     /** Notes that two entries follow each other. Returns whether any collation would have them so. */
     boolean weighOrder(Tag tag, byte[] first, byte[] second, boolean recordsRise) {
-        int at = Arrays.mismatch(first, second);
-        boolean mayTie = recordsRise || !tag.tree.tiesByRecord();
-        if (at < 0) {
-            return mayTie;
-        }
         int direction = tag.tree.storedDescending() ? -1 : 1;
-        if (!tag.tree.textual || (keepsAscii && first[at] >= 0 && second[at] >= 0)) {
-            return direction * Byte.compareUnsigned(first[at], second[at]) < 0;
+        int limit = recordsRise || !tag.tree.tiesByRecord() ? 1 : 0;
+        int order = (tag.tree.textual ? running().collations() : Consensus.BYTES).compare(first, 0, second);
+        if (order != Consensus.DISPUTED) {
+            return direction * order < limit;
         }
         List<Collation> fitting = collations.running().stream()
-                .filter(collation -> direction * collation.compare(first, second) < (mayTie ? 1 : 0))
+                .filter(collation -> direction * collation.compare(first, second) < limit)
                 .toList();
         if (!fitting.isEmpty()) {
             collations.objectToAllBut(fitting, tag);
@@ -62,10 +55,9 @@ final class Evidence {
 
     /** Notes which conventions give a record the key that the tag has for it. Returns whether any does. */
     boolean weighKey(Tag tag, NumberedRow record, Predicate<byte @Nullable []> isStored) {
-        Conventions running = new Conventions(collations.running(), formats.running());
         List<List<Collation>> fitting = new ArrayList<>();
         List<Formats> fittingFormats = new ArrayList<>();
-        running.forEachKey(tag, record, (some, format, key) -> {
+        running().forEachKey(tag, record, (some, format, key) -> {
             if (isStored.test(key)) {
                 fitting.add(some);
                 if (!fittingFormats.contains(format)) {
@@ -76,10 +68,18 @@ final class Evidence {
         if (fitting.isEmpty()) {
             return false;
         }
-        if (fitting.getFirst().size() < running.collations().size()) {
+        if (fitting.getFirst().size() < collations.running().size()) {
             collations.objectToAllBut(fitting.stream().flatMap(List::stream).collect(Collectors.toSet()), tag);
         }
         formats.objectToAllBut(fittingFormats, tag);
         return true;
+    }
+
+    private Conventions running() {
+        if (running.collations().collations().size() != collations.running().size()
+                || running.formats().size() != formats.running().size()) {
+            running = new Conventions(new Consensus(collations.running()), formats.running());
+        }
+        return running;
     }
 }

@@ -59,7 +59,7 @@ public final class IndexTags {
                 sample(file, tree, table, evidence);
             }
         });
-        return new TagsTrait(evidence.best().collations().getFirst().name(), tags).json();
+        return new TagsTrait(evidence.best().collations().likeliest().name(), tags).json();
     }
 
     private static void sample(IndexFile file, Tree tree, TableFile table, Evidence evidence) throws IOException {

@@ -43,7 +43,8 @@ final class KeySorter implements Closeable {
     void add(byte[] key, int record) throws IOException {
         ByteBuffer entry = ByteBuffer.allocate(entryLength);
         for (byte value : key) {
-            entry.put(tree.storedDescending() ? (byte) ~tree.order.weight(value) : tree.order.weight(value));
+            int weight = tree.order.likeliest().weight(value);
+            entry.put((byte) (tree.storedDescending() ? ~weight : weight));
         }
         entries.add(entry.putInt(record).put(key).array());
         if (entries.size() == runLength) {

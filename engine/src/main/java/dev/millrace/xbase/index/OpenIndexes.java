@@ -4,6 +4,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.disk.DiskFile;
+import dev.millrace.xbase.expression.Consensus;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -41,15 +42,17 @@ public final class OpenIndexes implements Closeable {
 
     /** Refuses changes that {@link #stage} would refuse, and writes nothing. It reads pages only where that can happen. */
     public void check(Iterable<RecordChange> changes) throws IOException {
-        if (files.tags().stream().noneMatch(this::mayRefuse)) {
-            return;
-        }
+        List<Tag> strict = files.tags().stream()
+                .filter(tag -> tag.isCandidate() || conventions.formatsMatterTo(tag))
+                .toList();
+        Consensus collations = conventions.collations();
         resurveyingAfterRefusal(() -> {
             Rehearsal rehearsal = new Rehearsal();
             List<KeyEdit> edits = new ArrayList<>();
-            List<Tag> doubtful = files.tags().stream().filter(this::mayRefuse).toList();
+
             for (RecordChange change : changes) {
-                addEdits(change, doubtful, edits);
+                boolean undisputed = !collations.mayDisputeOrder(national) && collations.agreeOn(change.after());
+                addEdits(change, undisputed ? strict : files.tags(), edits);
                 if (edits.size() >= EDITS_PER_LOCK) {
                     rehearse(edits, rehearsal);
                     edits.clear();
@@ -157,12 +160,6 @@ public final class OpenIndexes implements Closeable {
         }
     }
 
-    private boolean mayRefuse(Tag tag) {
-        return tag.isCandidate()
-                || conventions.formats().size() > 1
-                || (tag.tree.textual && conventions.collations().size() > 1);
-    }
-
     private void addEdits(RecordChange change, List<Tag> tags, List<KeyEdit> edits) throws IOException {
         if (tags.isEmpty()) {
             return;
@@ -183,7 +180,7 @@ public final class OpenIndexes implements Closeable {
     }
 
     private void rehearse(List<KeyEdit> edits, Rehearsal rehearsal) throws IOException {
-        edits.removeIf(edit -> !edit.tag.isCandidate() && !edit.tag.tree.order.mayRefuse(national));
+        edits.removeIf(edit -> !edit.tag.isCandidate() && !edit.tag.tree.order.mayDisputeOrder(national));
         for (IndexFile file :
                 edits.stream().map(edit -> edit.tag.file).distinct().toList()) {
             try (DiskFile.Lock _ = file.lock(true)) {

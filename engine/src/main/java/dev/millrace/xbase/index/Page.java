@@ -1,6 +1,7 @@
 package dev.millrace.xbase.index;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A decoded page of either kind of tree. Addresses are unsigned byte offsets in the file. */
 final class Page {
@@ -18,6 +19,10 @@ final class Page {
     int[] children;
     /** In a CDX leaf, how many bytes each key shares with the one before it, and how many are padding. */
     int[] packing;
+
+    /** A CDX leaf whose entries are not decoded, in which case the arrays hold none. */
+    @Nullable
+    PackedLeaf packed;
 
     int left = NONE;
     int right = NONE;
@@ -89,13 +94,16 @@ final class Page {
         System.arraycopy(source.packing, from, packing, to, entries);
     }
 
+    void resize(int capacity) {
+        keys = Arrays.copyOf(keys, capacity * keyLength);
+        records = Arrays.copyOf(records, capacity);
+        children = Arrays.copyOf(children, capacity + 1);
+        packing = Arrays.copyOf(packing, capacity);
+    }
+
     private void reserve(int entries) {
         if (entries > records.length) {
-            int capacity = entries + entries / 2 + 4;
-            keys = Arrays.copyOf(keys, capacity * keyLength);
-            records = Arrays.copyOf(records, capacity);
-            children = Arrays.copyOf(children, capacity + 1);
-            packing = Arrays.copyOf(packing, capacity);
+            tree.pages.grow(this, entries + entries / 2 + 4);
         }
     }
 }

@@ -8,20 +8,22 @@ import java.lang.ref.SoftReference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The pages of one index file: decoded once, changed in memory, and written together. */
 final class Pages {
 
     static final int HEADER_SIZE = 1024;
 
+    private static final Page[] NO_PAGES = {};
     private static final long LARGEST_FILE = 0xFFFF_F000L;
     private static final long CACHE_BYTES = 32 << 20;
+    private static final int ENTRY_OVERHEAD = 3 * Integer.BYTES;
     private static final int LARGEST_WRITE = 256 << 10;
 
     private final DiskFile file;
@@ -30,9 +32,10 @@ final class Pages {
     private final IndexFormat format;
     private final ByteBuffer scratch;
     private final List<Page> dirty = new ArrayList<>();
-    private Map<Integer, Page> cache = new HashMap<>();
+    // By page number.
+    private @Nullable Page[] cache = NO_PAGES;
     // Between batches the heap may take the cache back, so that many open tables cannot exhaust it.
-    private SoftReference<Map<Integer, Page>> resting = new SoftReference<>(cache);
+    private SoftReference<@Nullable Page[]> resting = new SoftReference<>(cache);
     private long cachedBytes;
     private BitSet reserved = new BitSet();
     private long written;
@@ -73,13 +76,13 @@ final class Pages {
 
     /** Only while nothing is unwritten. */
     void dropCache() {
-        cache.clear();
+        cache = NO_PAGES;
         cachedBytes = 0;
     }
 
     void wake() {
-        cache = Objects.requireNonNullElseGet(resting.get(), HashMap::new);
-        cachedBytes = cache.isEmpty() ? 0 : cachedBytes;
+        cache = Objects.requireNonNullElse(resting.get(), NO_PAGES);
+        cachedBytes = cache.length == 0 ? 0 : cachedBytes;
     }
 
     void rest() {
@@ -87,11 +90,11 @@ final class Pages {
             dropCache();
         }
         resting = new SoftReference<>(cache);
-        cache = new HashMap<>();
+        cache = NO_PAGES;
     }
 
     int number(int address) {
-        return Integer.divideUnsigned(address, size);
+        return address >>> Integer.numberOfTrailingZeros(size);
     }
 
     int firstFree() {
@@ -103,7 +106,7 @@ final class Pages {
     }
 
     Page get(Tree tree, int address) throws IOException {
-        Page page = address % size == 0 ? cache.get(number(address)) : null;
+        Page page = cached(address);
         if (page == null) {
             page = tree.decode(address, read(address));
             remember(page);
@@ -112,6 +115,11 @@ final class Pages {
             throw damaged("a page is used twice");
         }
         return page;
+    }
+
+    void grow(Page page, int capacity) {
+        cachedBytes += (long) (capacity - page.records.length) * (page.keyLength + ENTRY_OVERHEAD);
+        page.resize(capacity);
     }
 
     void touch(Page page) {
@@ -152,7 +160,7 @@ final class Pages {
 
     /** The free page that follows another, or 0. */
     int freeAfter(int address) throws IOException {
-        Page known = cache.get(number(address));
+        Page known = cached(address);
         if (known != null && !known.free) {
             throw damaged("a page in use is listed as free");
         }
@@ -166,7 +174,7 @@ final class Pages {
      */
     List<Run> encode() {
         // A page that was freed and taken again is in the list twice.
-        dirty.removeIf(page -> !page.equals(cache.get(number(page.address))));
+        dirty.removeIf(page -> !page.equals(cached(page.address)));
         dirty.sort((a, b) -> Integer.compareUnsigned(a.address, b.address));
         List<Run> runs = new ArrayList<>();
         for (int from = 0, to = 1; from < dirty.size(); to++) {
@@ -211,9 +219,18 @@ final class Pages {
         return bytes;
     }
 
+    private @Nullable Page cached(int address) {
+        int number = number(address);
+        return number < cache.length && (address & (size - 1)) == 0 ? cache[number] : null;
+    }
+
     private void remember(Page page) {
-        cache.put(number(page.address), page);
-        cachedBytes += Math.max(4 * size, page.keys.length + 12 * page.records.length);
+        int number = number(page.address);
+        if (number >= cache.length) {
+            cache = Arrays.copyOf(cache, number + number / 4 + 16);
+        }
+        cache[number] = page;
+        cachedBytes += 2L * size + (long) page.records.length * (page.keyLength + ENTRY_OVERHEAD);
     }
 
     private ByteBuffer read(int address) throws IOException {

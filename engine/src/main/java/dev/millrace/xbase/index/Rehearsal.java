@@ -18,15 +18,18 @@ final class Rehearsal {
         Tag tag = edit.tag;
         // Sorting the new keys among themselves shows if their order is in doubt, as the search does for the old.
         TreeMap<byte[], Boolean> keys =
-                taken.computeIfAbsent(tag, _ -> new TreeMap<>((a, b) -> tag.tree.order.compare(a, 0, b)));
+                taken.computeIfAbsent(tag, _ -> new TreeMap<>((a, b) -> tag.tree.compare(a, 0, b)));
         // Past the bound, what slips through is refused when it is staged.
         boolean remembers = remembered++ < MOST_REMEMBERED;
-        if (edit.oldKey != null && remembers) {
+        if (edit.oldKey != null && remembers && tag.isCandidate()) {
             keys.put(edit.oldKey, false);
         }
         if (edit.newKey != null) {
-            boolean inTree = tag.tree.anyWithKey(edit.newKey, record -> record != edit.record);
-            if (remembers && keys.getOrDefault(edit.newKey, inTree) && tag.isCandidate()) {
+            tag.tree.probe(edit.newKey);
+            if (remembers
+                    && tag.isCandidate()
+                    && keys.getOrDefault(
+                            edit.newKey, tag.tree.anyWithKey(edit.newKey, record -> record != edit.record))) {
                 throw tag.duplicate();
             }
             if (remembers) {

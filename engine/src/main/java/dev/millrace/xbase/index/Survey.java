@@ -35,7 +35,7 @@ record Survey(Conventions conventions, Map<String, Problem> faults, boolean nati
         if (wider.misfits >= usual.misfits) {
             return usual;
         }
-        List<Collation> found = wider.conventions.collations();
+        List<Collation> found = wider.conventions.collations().collations();
         if (wider.misfits == 0 && found.stream().noneMatch(fitting::contains)) {
             throw Code.INDEX_NOT_MAINTAINABLE.exception(
                     "The index keys of table %s follow the collation %s, which is not one of %s, the code page in which the table is read."

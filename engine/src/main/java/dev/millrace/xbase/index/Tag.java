@@ -5,8 +5,7 @@ import dev.millrace.change.Column;
 import dev.millrace.change.Encoding;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
-import dev.millrace.xbase.expression.Collation;
-import dev.millrace.xbase.expression.Collations;
+import dev.millrace.xbase.expression.Consensus;
 import dev.millrace.xbase.expression.Expression;
 import dev.millrace.xbase.expression.Formats;
 import dev.millrace.xbase.expression.Input;
@@ -143,10 +142,6 @@ final class Tag {
         return key.type() != Type.TEXT || blankLength(formats, schema) == definition.keyLength();
     }
 
-    static Scope scope(NumberedRow record, Collation collation, Formats formats) {
-        return new Scope(record.row(), record.number(), record.deleted(), collation, formats);
-    }
-
     /** Null if the record does not meet the condition. */
     byte @Nullable [] key(Scope scope) {
         if (!condition.holds(scope)) {
@@ -194,7 +189,7 @@ final class Tag {
     }
 
     private int blankLength(Formats formats, TableSchema schema) {
-        return key.text(scope(Records.blank(schema), Collations.BYTES, formats)).length();
+        return key.text(Records.blank(schema).scope(Consensus.BYTES, formats)).length();
     }
 
     private byte[] padded(String text) {

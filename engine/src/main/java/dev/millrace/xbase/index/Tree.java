@@ -1,5 +1,6 @@
 package dev.millrace.xbase.index;
 
+import dev.millrace.xbase.expression.Consensus;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.IntPredicate;
@@ -16,7 +17,7 @@ abstract sealed class Tree permits CdxTree, NtxTree {
     final String obstacle;
 
     int root;
-    KeyOrder order = KeyOrder.BYTES;
+    Consensus order = Consensus.BYTES;
     boolean textual = true;
 
     // The way from the root to the entry last looked for.
@@ -45,6 +46,11 @@ abstract sealed class Tree permits CdxTree, NtxTree {
     /** Whether any entry with this key passes the test. They are tried in stored order. */
     abstract boolean anyWithKey(byte[] key, IntPredicate test) throws IOException;
 
+    /** Looks for the place of a key, which fails if the collations dispute it. */
+    void probe(byte[] key) throws IOException {
+        anyWithKey(key, _ -> true);
+    }
+
     /** Whether higher keys are stored first. */
     abstract boolean storedDescending();
 
@@ -54,7 +60,12 @@ abstract sealed class Tree permits CdxTree, NtxTree {
     /** Whether entries of interior pages count, or only repeat those of the leaves. */
     abstract boolean hasInteriorEntries();
 
-    final Page enter(int depth, int address) throws IOException {
+    /** Puts a page on the path, with its entries decoded. */
+    Page enter(int depth, int address) throws IOException {
+        return reach(depth, address);
+    }
+
+    final Page reach(int depth, int address) throws IOException {
         if (depth >= DEEPEST) {
             throw pages.damaged("its pages form a loop");
         }
@@ -67,7 +78,15 @@ abstract sealed class Tree permits CdxTree, NtxTree {
     }
 
     final int compare(Page page, int slot, byte[] key) {
-        int compared = order.compare(page.keys, slot * keyLength, key);
+        return compare(page.keys, slot * keyLength, key);
+    }
+
+    /** Refuses where the collations disagree, so a search fails just when the key's place depends on the true one. */
+    final int compare(byte[] keys, int from, byte[] key) {
+        int compared = order.compare(keys, from, key);
+        if (compared == Consensus.DISPUTED) {
+            throw Conventions.undecided(definition, order);
+        }
         return storedDescending() ? -compared : compared;
     }
 

@@ -57,16 +57,16 @@ class ExpressionTest {
 
     @Test
     void conventionsCountOnlyWhereTheyMakeADifference() {
-        Collation german = Collations.named("dewin");
+        Consensus german = new Consensus(List.of(Collations.named("dewin"), Collations.BYTES));
         Formats formats = new Formats(Formats.Numbers.FOXPRO, "dd.MM.yyyy");
         Scope plain = new Scope(Cells.row(TABLE, "7", "ada", "2.5", "20240131", ""), 1, false, german, formats);
         Scope national = new Scope(Cells.row(TABLE, "7", "äé", "2.5", "20240131", ""), 1, false, german, formats);
 
         assertThat(Expression.key("UPPER(NAME)", TABLE).text(plain)).isEqualTo("ADA     ");
-        assertThat(plain.consultedCollation()).isFalse();
+        assertThat(plain.isDisputed()).isFalse();
         assertThat(Expression.key("UPPER(NAME)+STR(PRICE)+DTOC(SINCE)", TABLE).text(national))
                 .isEqualTo("Äé               331.01.2024");
-        assertThat(national.consultedCollation()).isTrue();
+        assertThat(national.isDisputed()).isTrue();
     }
 
     @Test
@@ -112,6 +112,6 @@ class ExpressionTest {
     }
 
     private static Scope scope(String... cells) {
-        return new Scope(Cells.row(TABLE, cells), 1, true, Collations.BYTES, Formats.DEFAULT);
+        return new Scope(Cells.row(TABLE, cells), 1, true, Consensus.BYTES, Formats.DEFAULT);
     }
 }

@@ -74,8 +74,10 @@ class TreePropertyTest {
                         Entry entry = model.remove(round % 3 == 0 ? model.size() - 1 : random.nextInt(model.size()));
                         tree.remove(IndexFormat.bytes(entry.key()), entry.record());
                     }
-                    if (random.nextInt(50) == 0) {
+                    if (random.nextInt(10) == 0) {
                         file.write();
+                        // Leaves that are read anew are changed as they are packed.
+                        file.discard();
                     }
                 }
                 file.write();
