@@ -63,6 +63,10 @@ final class SyncedLog {
             return Optional.of(last).filter(commit -> commit.lsn() == lsn);
         }
         Commit repeated = repeatedCommit(lsn);
+        Segment oldest = segments.after(0);
+        if (repeated == null && oldest != null && oldest.firstLsn() == lsn + 1 && oldest.start() == null) {
+            throw damaged(oldest, lsn + 1);
+        }
         if (repeated != null || lsn < firstLsn()) {
             return Optional.ofNullable(repeated);
         }

@@ -19,7 +19,7 @@ enum Fault {
     /** OpenADS's queue misses some changes. */
     LOSSY_REPLQ,
     /** A bit flips in the synced part of our queue. */
-    QUEUE_DAMAGE(Code.QUEUE_DAMAGED);
+    QUEUE_DAMAGE(Code.QUEUE_DAMAGED, Code.CHANGES_EXPIRED);
 
     /** Those that strike at one I/O. */
     static final List<Fault> AT_IO = List.of(KILL, POWER_CUT, DISK_FULL, FAILED_SYNC);

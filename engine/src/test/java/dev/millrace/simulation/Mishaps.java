@@ -23,7 +23,8 @@ final class Mishaps {
         if (world.plan.has(Fault.RESTORE)) {
             backUpOrRestore();
         }
-        if (world.plan.has(Fault.QUEUE_DAMAGE) && ownerIsUp) {
+        // A full disk may have kept the queue from noting what is synced, and so from knowing damage for what it is.
+        if (world.plan.has(Fault.QUEUE_DAMAGE) && !world.struck.contains(Fault.DISK_FULL) && ownerIsUp) {
             damageQueue();
         }
         if (world.plan.has(Fault.POWER_CUT) && random.nextInt(3) == 0) {

@@ -5,6 +5,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
 import dev.millrace.queue.QueueCursor;
 import dev.millrace.queue.QueueEntry;
 import dev.millrace.replicate.Applier;
@@ -115,12 +116,22 @@ final class Oracle {
             switch (entry) {
                 case QueueEntry.Changed changed -> transaction.add(changed.change());
                 case QueueEntry.Committed(Commit commit) -> {
-                    world.note("  queued " + transaction.size() + " changes at LSN " + commit.lsn());
+                    world.note("  queued at LSN " + commit.lsn() + " "
+                            + transaction.stream().map(Oracle::describe).toList());
                     histories.values().forEach(history -> history.commit(commit.lsn(), transaction));
                     transaction.clear();
                 }
             }
         }
+    }
+
+    private static String describe(Change change) {
+        return switch (change) {
+            case Change.Insert(Row after) -> "+" + Version.of(after);
+            case Change.Update(Row before, Row after) -> Version.of(before) + " -> " + Version.of(after);
+            case Change.Delete(Row before) -> "-" + Version.of(before);
+            case Change.Truncate _, Change.Alter _ -> change.getClass().getSimpleName();
+        };
     }
 
     private void begin(SourceTable table, Source source) {

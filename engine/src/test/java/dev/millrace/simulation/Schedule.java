@@ -9,6 +9,7 @@ import dev.millrace.replicate.Auditor;
 import dev.millrace.simulation.disk.Killed;
 import dev.millrace.simulation.disk.SimulatedDisk;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -73,6 +74,15 @@ final class Schedule {
 
     List<String> trace() {
         return world.trace;
+    }
+
+    /** Ends the trace of a failure with what the files hold. */
+    void noteTables() {
+        for (SourceTable table : plan.tables()) {
+            for (Path folder : List.of(World.SOURCE, World.TARGET)) {
+                world.note(folder.resolve(table.fileName()) + " holds " + table.describe(world.outside, folder));
+            }
+        }
     }
 
     Set<Fault> struck() {

@@ -91,6 +91,7 @@ public final class Simulate {
         try {
             schedule.run();
         } catch (IOException | RuntimeException | AssertionError e) {
+            schedule.noteTables();
             failures.add(new Failure(plan, e, schedule.trace()));
         }
         schedules++;

@@ -2,6 +2,7 @@ package dev.millrace.simulation;
 
 import dev.millrace.api.Article;
 import dev.millrace.api.TableEntry;
+import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
 import dev.millrace.simulation.disk.Machine;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The published tables. Their records are long enough that some span two sectors. */
@@ -84,6 +86,17 @@ enum SourceTable {
         return TestTables.open(disk, folder.resolve(fileName()), "").rows().stream()
                 .sorted()
                 .toList();
+    }
+
+    /** Every record, with an asterisk if it is deleted and as null if it is no version. */
+    String describe(Disk disk, Path folder) {
+        try {
+            return TestTables.open(disk, folder.resolve(fileName()), "").reader().read(1, Integer.MAX_VALUE).stream()
+                    .map(entry -> (entry.deleted() ? "*" : "") + Version.of(entry.row()))
+                    .collect(Collectors.joining(", "));
+        } catch (ProblemException unreadable) {
+            return unreadable.problem().message();
+        }
     }
 
     /** The table as every schedule first finds it. */
