@@ -3,10 +3,13 @@ package dev.millrace.app;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
+import ch.qos.logback.classic.spi.Configurator;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.rolling.FixedWindowRollingPolicy;
 import ch.qos.logback.core.rolling.RollingFileAppender;
 import ch.qos.logback.core.rolling.SizeBasedTriggeringPolicy;
+import ch.qos.logback.core.spi.ContextAwareBase;
+import ch.qos.logback.core.status.NopStatusListener;
 import ch.qos.logback.core.util.FileSize;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -14,10 +17,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Sends the log to rotating files that only their owner can read. Set up in code, since parsing XML slows every start. */
-final class LogFile {
+/**
+ * Sends the log to rotating files that only their owner can read. Logback finds this class when the first logger is
+ * needed, so a command that logs nothing pays nothing, and none pays for parsing XML.
+ */
+public final class LogFile extends ContextAwareBase implements Configurator {
+    /** The system property that names the folder. Without it, or if that cannot be written, there is no log. */
+    static final String FOLDER_PROPERTY = "millrace.logs";
+
     private static final int OLD_FILES = 5;
 
     private static final class PrivateAppender extends RollingFileAppender<ILoggingEvent> {
@@ -32,13 +40,21 @@ final class LogFile {
         }
     }
 
-    private LogFile() {}
+    @Override
+    public ExecutionStatus configure(LoggerContext loggers) {
+        // The drivers' messages may quote rows.
+        loggers.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.OFF);
+        // Logback would report a fault of its own on standard output.
+        loggers.getStatusManager().add(new NopStatusListener());
+        String folder = System.getProperty(FOLDER_PROPERTY);
+        if (folder != null) {
+            loggers.getLogger("dev.millrace").setLevel(Level.INFO);
+            loggers.getLogger("dev.millrace").addAppender(appender(Path.of(folder)));
+        }
+        return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
+    }
 
-    /** Where the folder cannot be written, the program runs without a log. */
-    static void start(Path dataFolder) {
-        LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
-        context.reset();
-        Path folder = dataFolder.toAbsolutePath().resolve("logs");
+    private PrivateAppender appender(Path folder) {
 
         PatternLayoutEncoder encoder = new PatternLayoutEncoder();
         encoder.setContext(context);
@@ -54,8 +70,7 @@ final class LogFile {
         FixedWindowRollingPolicy rolling = new FixedWindowRollingPolicy();
         rolling.setContext(context);
         rolling.setParent(appender);
-        // The pattern would take a parenthesis in the path for syntax.
-        rolling.setFileNamePattern(folder.toString().replace("(", "\\(").replace(")", "\\)") + "/millrace.%i.log");
+        rolling.setFileNamePattern(folder.resolve("millrace.%i.log").toString());
         rolling.setMaxIndex(OLD_FILES);
         SizeBasedTriggeringPolicy<ILoggingEvent> trigger = new SizeBasedTriggeringPolicy<>();
         trigger.setContext(context);
@@ -65,10 +80,6 @@ final class LogFile {
         rolling.start();
         trigger.start();
         appender.start();
-
-        // The drivers' messages may quote rows.
-        context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.OFF);
-        context.getLogger("dev.millrace").setLevel(Level.INFO);
-        context.getLogger("dev.millrace").addAppender(appender);
+        return appender;
     }
 }

@@ -10,7 +10,8 @@ public final class Main {
 
     public static void main(String[] arguments) {
         Millrace millrace = Millrace.load();
-        LogFile.start(millrace.dataFolder());
+        System.setProperty(
+                LogFile.FOLDER_PROPERTY, millrace.dataFolder().resolve("logs").toString());
         System.exit(Cli.run(millrace, Terminal.system(), arguments));
     }
 }

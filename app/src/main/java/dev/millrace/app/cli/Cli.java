@@ -120,7 +120,7 @@ public final class Cli implements Callable<Integer> {
             return WELL;
         }
         if (opened != null && !Files.exists(opened)) {
-            throw new UsageException("'%s' is neither a command nor a file.".formatted(opened));
+            throw noSuchCommand();
         }
         if (!Launcher.hasDisplay()) {
             throw Code.NOT_SUPPORTED.exception(
@@ -147,7 +147,17 @@ public final class Cli implements Callable<Integer> {
     }
 
     private int misused(ParameterException wrong, String[] arguments) {
-        return failed(new UsageException(String.valueOf(wrong.getMessage())), wrong.getCommandLine(), arguments);
+        // The window takes one argument, so a mistyped command is first taken for its file.
+        boolean mistyped =
+                wrong instanceof CommandLine.UnmatchedArgumentException && opened != null && !Files.exists(opened);
+        return failed(
+                mistyped ? noSuchCommand() : new UsageException(String.valueOf(wrong.getMessage())),
+                wrong.getCommandLine(),
+                arguments);
+    }
+
+    private UsageException noSuchCommand() {
+        return new UsageException("The first argument is neither a command nor a file that exists.");
     }
 
     private int failed(Exception failure, CommandLine command, String[] arguments) {

@@ -4,7 +4,7 @@ import dev.millrace.api.Engine;
 import java.nio.file.Path;
 import picocli.CommandLine.Parameters;
 
-/** A command that owns a dictionary while it runs. */
+/** A command that opens a dictionary, or attaches to the process that has it open. */
 @SuppressWarnings("NullAway.Init")
 abstract class EngineCommand extends Subcommand {
     @Parameters(index = "0", paramLabel = "DICTIONARY", description = "The dictionary, an .add file.")

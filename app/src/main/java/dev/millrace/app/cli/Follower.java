@@ -7,7 +7,6 @@ import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.api.SubscriptionStatus.State;
 import dev.millrace.change.Problem;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +35,11 @@ final class Follower {
 
     /** Tells whether nothing was stopped at the end. */
     boolean follow(Replication replication) {
-        replication.start(Replication.DEFAULT_INTERVAL);
+        // A timer that runs already is that of the process which owns the dictionary, and not ours to change.
+        boolean ownTimer = replication.status().interval() == null;
+        if (ownTimer) {
+            replication.start(Replication.DEFAULT_INTERVAL);
+        }
         output.text("Following changes. Press Ctrl+C to stop.");
         try (ProgressBars bars = new ProgressBars(terminal)) {
             do {
@@ -46,8 +49,13 @@ final class Follower {
             } while (!stopsWithin(ProgressBars.REFRESH));
         }
         boolean well = StatusReport.nothingStopped(replication.status());
-        replication.stop();
-        output.text("Stopped. The same command carries on from here.");
+        if (ownTimer) {
+            replication.stop();
+        }
+        output.text(
+                ownTimer
+                        ? "Stopped. The same command carries on from here."
+                        : "Replication goes on in the process that owns the dictionary.");
         return well;
     }
 
@@ -70,8 +78,7 @@ final class Follower {
             if (!passing && !now.equals(told.put(one.name(), now))) {
                 bars.close();
                 output.record(StatusReport.fields(status, one));
-                output.text("%tT  %s: %s"
-                        .formatted(status.time().atZone(ZoneId.systemDefault()), one.name(), Wording.of(one.state())));
+                output.text("%s  %s: %s".formatted(Wording.of(status.time()), one.name(), Wording.of(one.state())));
                 if (one.problem() != null) {
                     output.problem(one.name(), one.problem());
                 }

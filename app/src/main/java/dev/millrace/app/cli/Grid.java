@@ -1,6 +1,7 @@
 package dev.millrace.app.cli;
 
 import dev.millrace.change.Values;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Rows of any number: JSON Lines, or columns whose widths are taken from the first few hundred. Nothing is cut. */
 final class Grid implements AutoCloseable {
     private static final int MEASURED_ROWS = 200;
+    private static final int MEASURED_CHARS = 1 << 20;
     private static final int WIDEST = 48;
 
     private final Output output;
@@ -16,6 +18,7 @@ final class Grid implements AutoCloseable {
     private final int[] widths;
     private final boolean[] numeric;
     private final List<List<String>> waiting = new ArrayList<>();
+    private long measuredChars;
     private boolean measured;
 
     Grid(Output output, List<String> names) {
@@ -38,14 +41,19 @@ final class Grid implements AutoCloseable {
         List<String> cells = new ArrayList<>(values.size());
         for (Object value : values) {
             numeric[cells.size()] |= value instanceof Number && !measured;
-            cells.add(value == null ? "" : Output.escaped(Values.format(value)));
+            cells.add(
+                    switch (value) {
+                        case null -> "";
+                        case Instant time -> Wording.of(time);
+                        default -> Output.escaped(Values.format(value));
+                    });
         }
         if (measured) {
             print(cells);
         } else {
             measure(cells);
         }
-        if (waiting.size() > MEASURED_ROWS) {
+        if (waiting.size() > MEASURED_ROWS || measuredChars > MEASURED_CHARS) {
             close();
         }
     }
@@ -61,6 +69,7 @@ final class Grid implements AutoCloseable {
     private void measure(List<String> cells) {
         waiting.add(cells);
         for (int i = 0; i < widths.length; i++) {
+            measuredChars += cells.get(i).length();
             widths[i] = Math.max(widths[i], Math.min(WIDEST, cells.get(i).length()));
         }
     }

@@ -6,6 +6,8 @@ import dev.millrace.change.Values;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +35,8 @@ final class JsonValues {
             case Long number -> to.writeNumber(number);
             case Double number when !Double.isFinite(number) -> to.writeString(number.toString());
             case Number number -> to.writeNumber(Values.format(number));
+            case Instant time ->
+                to.writeString(time.truncatedTo(ChronoUnit.MILLIS).toString());
             case Duration time -> write(to, BigDecimal.valueOf(time.toMillis(), MILLIS_SCALE));
             case Problem problem ->
                 write(

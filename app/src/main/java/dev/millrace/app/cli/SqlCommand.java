@@ -69,6 +69,11 @@ final class SqlCommand extends Subcommand {
     }
 
     private boolean print(List<StatementResult> results) {
+        if (results.isEmpty()) {
+            throw Code.BAD_STATEMENT.exception(
+                    "The script holds no statement.",
+                    "Check that it is the file that you meant, and that it was saved.");
+        }
         for (StatementResult result : results) {
             if (!result.columns().isEmpty()) {
                 try (Grid grid = new Grid(output(), result.columns())) {

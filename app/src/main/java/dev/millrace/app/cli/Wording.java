@@ -2,6 +2,8 @@ package dev.millrace.app.cli;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +11,14 @@ import org.jspecify.annotations.Nullable;
 final class Wording {
     private static final int SECONDS_SHOWN = 120;
 
+    private static final DateTimeFormatter LOCAL_TIME =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT).withZone(ZoneId.systemDefault());
+
     private Wording() {}
+
+    static String of(Instant time) {
+        return LOCAL_TIME.format(time);
+    }
 
     /** Such as "caught up". */
     static String of(Enum<?> constant) {

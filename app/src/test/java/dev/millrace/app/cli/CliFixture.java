@@ -54,11 +54,11 @@ abstract class CliFixture {
     @TempDir
     Path folder;
 
-    /** Runs a command that must end with this exit code. */
+    /** Runs a command that must end with this exit code. One that waits for a signal gets it at once. */
     Outcome exits(int code, Object... arguments) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
-        Terminal terminal = new Terminal(InputStream.nullInputStream(), out, err, environment, null, _ -> {});
+        Terminal terminal = new Terminal(InputStream.nullInputStream(), out, err, environment, null, Runnable::run);
         int actual = Cli.run(
                 Millrace.load(),
                 terminal,

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -62,7 +63,7 @@ class OpenAdsSampleTest extends CliFixture {
     }
 
     @Test
-    void statusAndQueueWorkWhileAnotherEngineOwnsTheDictionary() {
+    void commandsWorkWhileAnotherEngineOwnsTheDictionary() {
         try (Engine owner = Engine.open(shop)) {
             owner.replication().process();
 
@@ -71,7 +72,10 @@ class OpenAdsSampleTest extends CliFixture {
             assertThat(exits(0, "queue", shop, "--json").fields("queue", "lsn", "type", "tx", "table"))
                     .contains("openads 1 INSERT 0 customers", "openads 12 TX_ABORT 2 ")
                     .anyMatch(line -> line.startsWith("millrace"));
-            assertThat(exits(1, "process", shop).err()).contains("DICTIONARY_IN_USE 5000");
+
+            owner.replication().start(Duration.ofSeconds(7));
+            assertThat(exits(0, "process", shop, "--follow").out()).contains("branch: caught up", "goes on");
+            assertThat(owner.replication().status().interval()).hasSeconds(7);
         }
     }
 
@@ -108,6 +112,11 @@ class OpenAdsSampleTest extends CliFixture {
                 .contains("rolled back");
 
         assertThat(rows(folder.resolve("publisher/notes.dbf"))).hasSize(2);
+    }
+
+    @Test
+    void anEmptyScriptIsNoSuccess() {
+        assertThat(exits(1, "sql", shop, " ;").err()).contains("no statement");
     }
 
     @ParameterizedTest
