@@ -80,10 +80,10 @@ final class Functions {
             case "PADC" -> pad(1);
             case "PADL" -> pad(2);
             case "SPACE" -> text("N", a -> " ".repeat(a.length(0)));
-            case "REPLICATE" -> text("CN", a -> replicate(a.text(0), a.length(1)));
+            case "REPLICATE" -> text("CN", a -> Texts.replicate(a.text(0), a.length(1)));
             case "CHR" -> text("N", a -> String.valueOf((char) (a.whole(0) & 0xFF)));
-            case "STRTRAN" -> text("CCc", a -> replace(a.text(0), a.text(1), a.has(2) ? a.text(2) : ""));
-            case "STUFF" -> text("CNNC", Functions::stuff);
+            case "STRTRAN" -> text("CCc", a -> Texts.replace(a.text(0), a.text(1), a.has(2) ? a.text(2) : ""));
+            case "STUFF" -> text("CNNC", a -> Texts.stuff(a.text(0), a.whole(1), a.whole(2), a.text(3)));
             case "SOUNDEX" -> text("C", a -> Texts.soundex(a.text(0)));
             case "ASC" ->
                 number("C", a -> Numeral.of(a.text(0).isEmpty() ? 0 : a.text(0).charAt(0)));
@@ -176,23 +176,6 @@ final class Functions {
                     a.has(2) && !a.text(2).isEmpty() ? a.text(2).charAt(0) : ' ',
                     halvesInFront);
         });
-    }
-
-    private static String replicate(String text, int times) {
-        Arguments.bounded((long) text.length() * times);
-        return text.repeat(times);
-    }
-
-    private static String replace(String text, String old, String replacement) {
-        String result = old.isEmpty() ? text : text.replace(old, replacement);
-        Arguments.bounded(result.length() - text.length());
-        return result;
-    }
-
-    private static String stuff(Arguments a) {
-        String head = Texts.left(a.text(0), a.whole(1) < 0 ? Integer.MAX_VALUE : a.whole(1) - 1);
-        String rest = a.text(0).substring(head.length());
-        return head + a.text(3) + (a.whole(2) < 0 ? "" : Texts.right(rest, rest.length() - a.whole(2)));
     }
 
     private static int width(Arguments a) {

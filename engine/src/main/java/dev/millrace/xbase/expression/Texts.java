@@ -68,6 +68,24 @@ final class Texts {
         return new String(chars);
     }
 
+    static String replicate(String text, int times) {
+        Arguments.bounded((long) text.length() * times);
+        return text.repeat(times);
+    }
+
+    static String replace(String text, String old, String replacement) {
+        String result = old.isEmpty() ? text : text.replace(old, replacement);
+        Arguments.bounded(result.length() - text.length());
+        return result;
+    }
+
+    /** Replaces some characters from a position that counts from 1. A negative position or count reaches to the end. */
+    static String stuff(String text, int start, int count, String replacement) {
+        String head = left(text, start < 0 ? Integer.MAX_VALUE : start - 1);
+        String rest = text.substring(head.length());
+        return head + replacement + (count < 0 ? "" : right(rest, rest.length() - count));
+    }
+
     static String soundex(String text) {
         StringBuilder code = new StringBuilder();
         char previous = '0';

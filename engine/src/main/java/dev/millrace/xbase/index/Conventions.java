@@ -35,7 +35,7 @@ record Conventions(Consensus collations, List<Formats> formats) {
         return Code.INDEX_NOT_MAINTAINABLE.exception(
                 "A new key of %s depends on the program's collation, and the existing keys do not show which it is."
                         .formatted(tag.label()),
-                "State the target's collation setting: EN if the program selects no language. These fit so far: %s."
+                "Add ?collation=NAME to the target's address, with EN if the program selects no language. These fit so far: %s."
                         .formatted(collations.collations()));
     }
 

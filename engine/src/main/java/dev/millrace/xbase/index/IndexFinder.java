@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  */
 final class IndexFinder {
     private static final Set<String> READABLE = Set.of("cdx", "ntx", "adi");
-    private static final Set<String> UNREADABLE = Set.of("ndx", "idx", "nsx");
+    private static final Set<String> UNREADABLE = Set.of("mdx", "ndx", "idx", "nsx");
     /** Beyond this many, trying each file on each table takes too long, and orders_id.ntx is tried on orders alone. */
     private static final int MOST_TRIED_ON_ALL = 500;
 

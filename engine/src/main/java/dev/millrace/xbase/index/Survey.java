@@ -40,7 +40,7 @@ record Survey(Conventions conventions, Map<String, Problem> faults, boolean nati
             throw Code.INDEX_NOT_MAINTAINABLE.exception(
                     "The index keys of table %s follow the collation %s, which is not one of %s, the code page in which the table is read."
                             .formatted(table.schema().name(), found.getFirst(), charset),
-                    "Correct the table's encoding, or state the target's collation setting.");
+                    "Correct the table's encoding, or add ?collation=NAME to the target's address.");
         }
         return wider;
     }

@@ -13,10 +13,12 @@ import dev.millrace.xbase.table.TableFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -128,7 +130,8 @@ public final class TableIndexes {
     /**
      * Checks every key and rebuilds, in place and durably, each file that is wrong, as after a crash among our writes or
      * once the table is emptied.
-     * The caller keeps others from writing, by the lock on all records. Returns what was wrong.
+     * The caller keeps others from writing, by the lock on all records. Returns what was wrong. A gap in a
+     * unique tag is filled too, but is no fault.
      */
     public List<Problem> repair(TableFile table, TableLocks locks) throws IOException {
         Survey known = survey;
@@ -141,13 +144,18 @@ public final class TableIndexes {
                     known != null && shape.equals(surveyed) && !found.faults().isEmpty()
                             ? known.conventions()
                             : found.conventions();
+            Set<String> wrong = new HashSet<>(found.faults().keySet());
+            for (Tag tag : files.tags()) {
+                if (!wrong.contains(tag.file.name) && UniqueTags.lacksKey(tag, table, conventions)) {
+                    wrong.add(tag.file.name);
+                }
+            }
             for (IndexFile file : files.files()) {
-                if (found.faults().containsKey(file.name)) {
+                if (wrong.contains(file.name)) {
                     new Builder(disk, table).rebuild(file, conventions);
                 }
             }
-            survey = new Survey(
-                    conventions, Map.of(), found.national() || !found.faults().isEmpty(), 0);
+            survey = new Survey(conventions, Map.of(), found.national() || !wrong.isEmpty(), 0);
             surveyed = shape;
             return List.copyOf(found.faults().values());
         }

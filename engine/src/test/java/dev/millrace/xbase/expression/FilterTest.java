@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -123,6 +124,20 @@ class FilterTest {
                 IntStream.rangeClosed(5, 5000).mapToObj(id -> "ID = " + id).collect(Collectors.joining(" OR "));
 
         assertThat(ROWS.stream().filter(Filter.compile(source, TABLE)::test)).containsExactly(ROWS.getLast());
+    }
+
+    @Test
+    void aFilterTellsWhichColumnsItReads() {
+        assertThat(Filter.compile("active AND (ID > 1 OR id < BALANCE)", TABLE).columns())
+                .containsExactly(4, 0, 2);
+    }
+
+    @Test
+    void aFormulaGivesValuesThatARowCanHold() {
+        assertThat(Stream.of("BALANCE * 2", "TRIM(CITY) + '!'", "SINCE + 1", "{^2024-01-31 14:30:00}", "{}", "null")
+                        .map(source ->
+                                String.valueOf(Formula.compile(source, TABLE).value(ROWS.getFirst()))))
+                .containsExactly("21.00", "Lyon!", "2024-02-01", "2024-01-31T14:30", "null", "null");
     }
 
     @Test

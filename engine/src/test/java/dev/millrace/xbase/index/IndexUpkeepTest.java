@@ -146,6 +146,18 @@ class IndexUpkeepTest {
     }
 
     @Test
+    void aKeyThatACrashKeptOutOfAUniqueTagIsPutIn() throws IOException {
+        Path file = people("", tag("people.ntx", "NAME", "NAME", 10, Kind.UNIQUE), "Adam", "Adam");
+        try (IndexedTable people = new IndexedTable(file, "", "")) {
+            TestTables.open(file).append("Abel");
+
+            people.repair();
+
+            assertThat(people.orders().get("NAME")).containsExactly(3, 1);
+        }
+    }
+
+    @Test
     void aBlankRecordThatAProgramHasJustAppendedIsNoFault() throws IOException {
         Path file = people("", tag("people.cdx", "NAME", "NAME", 10, Kind.PLAIN), "Adam");
         TestTables.open(file).append();

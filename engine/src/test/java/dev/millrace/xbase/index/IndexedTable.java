@@ -54,6 +54,12 @@ final class IndexedTable implements Closeable {
         return indexes.open(table, locks());
     }
 
+    /** Recomputes every key, as before a first write. */
+    void verify() throws IOException {
+        indexes.forget();
+        open().close();
+    }
+
     List<Problem> repair() throws IOException {
         return indexes.repair(table, locks());
     }

@@ -88,7 +88,7 @@ class SampleIndexesTest {
                 assertThat(table.orders())
                         .as(name)
                         .isEqualTo(expectedOrders(Shared.data("tables/shop/%s/after".formatted(set)), name));
-                assertThat(table.repair()).isEmpty();
+                table.verify();
                 assertIndexDumpAgrees(table);
             }
         }
@@ -221,7 +221,7 @@ class SampleIndexesTest {
                                     tag.get("keyLength").asInt()))
                             .toList());
             assertThat(table.orders()).isEqualTo(expectedOrders(copy, name));
-            assertThat(table.repair()).isEmpty();
+            table.verify();
         }
     }
 
