@@ -90,7 +90,7 @@ public final class Auditor {
     public Supplier<CompareReport> startRepair() {
         Problem cause = applier.standing().stoppedBy();
         restart(
-                Phase.REPAIR,
+                cause == null ? Phase.REPAIR : Phase.RESCUE,
                 cause != null && (cause.code() == Code.QUEUE_DAMAGED || cause.code() == Code.SCHEMA_CHANGED));
         Tally tally = new Tally();
         applier.collect(tally);

@@ -185,7 +185,7 @@ final class Passes {
     private void show(Route route, TableMark mark, long done, long total) {
         Progress.Work work = switch (mark.phase()) {
             case VERIFY -> Progress.Work.COMPARE;
-            case REPAIR -> Progress.Work.REPAIR;
+            case REPAIR, RESCUE -> Progress.Work.REPAIR;
             case LOAD, REFRESH, CATCH_UP, FOLLOW, CHANGES_ONLY -> Progress.Work.LOAD;
         };
         activity.show(new Progress(work, route.article().nameInTarget(), done, Math.max(done, total)));

@@ -148,8 +148,8 @@ final class Planner {
                 changed.put(
                         name,
                         mark.starting(
-                                mark.phase() == Phase.REPAIR
-                                        ? Phase.REPAIR
+                                mark.isRepairing()
+                                        ? mark.phase()
                                         : mark.isIncomplete() ? Phase.CATCH_UP : Phase.VERIFY));
             }
         }
@@ -174,7 +174,7 @@ final class Planner {
             if (mark != null) {
                 marks.put(
                         route.name(),
-                        mark.starting(phase == Phase.LOAD ? Phase.REPAIR : phase)
+                        mark.starting(phase == Phase.LOAD ? Phase.RESCUE : phase)
                                 .under(route.definition(schema), route.epoch(schema)));
             }
         });
@@ -192,7 +192,8 @@ final class Planner {
             }
             for (Route route : routes.all()) {
                 TableMark mark = Objects.requireNonNull(link.marks().get(route.name()));
-                boolean empty = mark.phase() == Phase.LOAD && phase == Phase.REPAIR;
+                boolean empty =
+                        mark.phase() == Phase.LOAD && mark.starting(phase).isRepairing();
                 transaction.mark(route.name(), empty ? mark : mark.starting(phase));
             }
         });

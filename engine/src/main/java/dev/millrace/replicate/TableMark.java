@@ -28,6 +28,8 @@ record TableMark(Phase phase, boolean ours, String definition, String epoch, boo
         CATCH_UP,
         /** Being made equal to the source, whatever that deletes. */
         REPAIR,
+        /** A repair that has yet to start, of a stopped subscription. Until then the changes that stopped it pass by. */
+        RESCUE,
         /** It held rows when we met it. Any difference is a reason to stop. */
         VERIFY
     }
@@ -58,7 +60,8 @@ record TableMark(Phase phase, boolean ours, String definition, String epoch, boo
     }
 
     TableMark at(boolean nowBackward, String nextCursor) {
-        return new TableMark(phase, ours, definition, epoch, nowBackward, nextCursor);
+        return new TableMark(
+                phase == Phase.RESCUE ? Phase.REPAIR : phase, ours, definition, epoch, nowBackward, nextCursor);
     }
 
     TableMark under(String newDefinition, String newEpoch) {
@@ -69,9 +72,13 @@ record TableMark(Phase phase, boolean ours, String definition, String epoch, boo
         return phase != Phase.FOLLOW && phase != Phase.CHANGES_ONLY;
     }
 
+    boolean isRepairing() {
+        return phase == Phase.REPAIR || phase == Phase.RESCUE;
+    }
+
     /** Whether a pass that has yet to start will write every row anyway, so that changes need not be applied. */
     boolean awaitsFullPass() {
-        return (phase == Phase.LOAD || phase == Phase.REPAIR) && !backward && cursor.isEmpty();
+        return phase == Phase.RESCUE || (phase == Phase.LOAD && cursor.isEmpty());
     }
 
     /** Whether the target may lack a row, or hold a stale one, so that changes are merged and cannot clash. */
@@ -83,7 +90,7 @@ record TableMark(Phase phase, boolean ours, String definition, String epoch, boo
     TableMark outdated(boolean changesMissed) {
         return switch (phase) {
             case CHANGES_ONLY -> this;
-            case VERIFY, REPAIR, CATCH_UP -> starting(phase);
+            case VERIFY, REPAIR, RESCUE, CATCH_UP -> starting(phase);
             case LOAD, FOLLOW, REFRESH ->
                 awaitsFullPass() ? this : starting(changesMissed ? Phase.CATCH_UP : Phase.REFRESH);
         };

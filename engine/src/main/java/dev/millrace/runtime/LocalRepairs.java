@@ -68,6 +68,8 @@ final class LocalRepairs implements Repairs {
         return request(subscription, runner -> {
             prepareRestart(runner);
             requireReadableSource(runner);
+            // What can still be applied is no difference, and what cannot shows here as the stop that the repair frees.
+            LocalReplication.drainAfresh(runner);
             Supplier<CompareReport> mended = runner.locked(runner.auditor()::startRepair);
             LocalReplication.drainAfresh(runner);
             Applier applier = runner.applier();

@@ -57,7 +57,7 @@ class BusySourceTest {
                         .extracting(difference -> difference.kind() + " " + difference.key())
                         .containsExactlyInAnyOrder("MISSING ID=1", "DIFFERENT ID=2", "EXTRA ID=-1");
 
-                rig.repairs().repair("report");
+                assertThat(rig.repairs().repair("report").differenceCount()).isEqualTo(3);
                 assertThat(rig.repairs().compare("report").differences()).isEmpty();
             } finally {
                 writing.set(false);
