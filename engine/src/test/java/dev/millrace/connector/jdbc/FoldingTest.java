@@ -71,19 +71,21 @@ class FoldingTest extends OnEachDatabase {
         }
     }
 
-    /** Changes that fit the rows as they are, but for one in about half of the batches. */
+    /** Changes that fit the rows as they are, but for one in most batches. */
     private static List<Change> batch(Random random, Copy state) {
         Map<TableSchema, Set<RowKey>> present = new HashMap<>();
         TABLES.forEach(table -> present.put(
                 table, state.scan(table).stream().map(RowKey::of).collect(Collectors.toCollection(HashSet::new))));
-        int faulty = random.nextInt(60);
+        // A clash with the table itself needs a key that is new to the batch, and no barrier to hide behind.
+        int faulty = random.nextInt(random.nextBoolean() ? 4 : 90);
+        boolean barriers = random.nextBoolean();
         List<Change> changes = new ArrayList<>();
         for (int i = 0; i < 30; i++) {
             TableSchema table = TABLES.get(random.nextInt(TABLES.size()));
             Set<RowKey> keys = present.get(table);
             boolean misfit = i == faulty && random.nextInt(3) == 0;
-            Row row = randomRow(random, table, misfit);
-            Row moved = randomRow(random, table, misfit);
+            Row row = randomRow(random, table, misfit, barriers);
+            Row moved = randomRow(random, table, misfit, barriers);
             RowKey key = RowKey.of(row);
             int choice = random.nextInt(20);
             if (keys.contains(key) == (i == faulty && !misfit)) {
@@ -92,10 +94,10 @@ class FoldingTest extends OnEachDatabase {
             } else if (choice < 6) {
                 changes.add(new Change.Delete(row));
                 keys.remove(key);
-            } else if (choice == 6 && keys.add(RowKey.of(moved))) {
+            } else if (barriers && choice == 6 && keys.add(RowKey.of(moved))) {
                 changes.add(new Change.Update(row, moved));
                 keys.remove(key);
-            } else if (choice == 7 && random.nextInt(5) == 0) {
+            } else if (barriers && choice == 7 && random.nextInt(5) == 0) {
                 changes.add(new Change.Truncate(table));
                 keys.clear();
             } else {
@@ -105,10 +107,10 @@ class FoldingTest extends OnEachDatabase {
         return changes;
     }
 
-    private static Row randomRow(Random random, TableSchema table, boolean misfit) {
+    private static Row randomRow(Random random, TableSchema table, boolean misfit, boolean blanks) {
         return new RowBuilder(table)
                 .value(random.nextInt(KEYS / table.key().size()))
-                .value(random.nextInt(12) == 0 ? null : random.nextInt(2))
+                .value(blanks && random.nextInt(12) == 0 ? null : random.nextInt(2))
                 .value(BigDecimal.valueOf(random.nextInt(100), 1))
                 .value(misfit ? null : "y" + random.nextInt(100))
                 .build();
