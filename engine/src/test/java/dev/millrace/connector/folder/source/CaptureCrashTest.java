@@ -164,6 +164,7 @@ class CaptureCrashTest {
         armed.set(true);
 
         run.rig.source.capture(true);
+        IntStream.range(0, 10).forEach(_ -> run.write());
         run.rig.source.capture(true);
 
         assertThat(run.rig.troubles()).containsExactly(Code.IO_FAILED);
