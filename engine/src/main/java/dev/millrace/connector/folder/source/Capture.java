@@ -28,6 +28,7 @@ final class Capture {
 
     private static final Logger LOG = LoggerFactory.getLogger(Capture.class);
     private static final int MOST_RETRIES = 3;
+    private static final int MOST_OVERTAKINGS = 25;
 
     private final InstantSource clock;
     private final ShadowStore store;
@@ -38,6 +39,7 @@ final class Capture {
     private @Nullable Problem failure;
     private long failures;
     private int retries;
+    private int overtakings;
     private boolean republished;
     private boolean closed;
 
@@ -68,6 +70,18 @@ final class Capture {
     /** Returns whether another should follow at once. */
     boolean pass(boolean thorough) {
         return attempt(() -> look(thorough));
+    }
+
+    /** Keeps our own write behind the groups that OpenADS's queue has already. */
+    void makeWayForWriter() {
+        if (!store.replq().takingOver()) {
+            attempt(() -> {
+                while (replq.catchUp()) {
+                    store.tidy();
+                }
+                return true;
+            });
+        }
     }
 
     void handOver(Map<String, ? extends Collection<Long>> changed) {
@@ -132,7 +146,11 @@ final class Capture {
                     pass.look(watch, need, thorough);
                 }
             }
-            unsettled = !pass.isEmpty() && !replq.stayedClear();
+            // What both have seen is better taken from OpenADS's queue, but a busy one must not starve the sweep.
+            boolean patient = thorough ? retries < MOST_RETRIES : overtakings < MOST_OVERTAKINGS;
+            boolean overtaken = patient && !pass.isEmpty() && replq.hasUntaken(pass::changes);
+            overtakings = overtaken ? overtakings + 1 : 0;
+            unsettled = overtaken || (!pass.isEmpty() && !replq.stayedClear());
             if (unsettled) {
                 pass.abandon();
             } else {
@@ -140,7 +158,7 @@ final class Capture {
                 checkedAt = now;
             }
         }
-        unsettled |= thorough && watches.all().stream().anyMatch(Watch::isWorthRetrying);
+        unsettled = thorough && (unsettled || watches.all().stream().anyMatch(Watch::isWorthRetrying));
         retries = unsettled && retries < MOST_RETRIES ? retries + 1 : 0;
         return more || retries > 0;
     }
@@ -151,7 +169,8 @@ final class Capture {
                 try {
                     Watch watch = watches.get(table.getKey());
                     if (watch != null) {
-                        pass.take(watch, table.getValue(), replq::stayedClear);
+                        pass.take(
+                                watch, table.getValue(), () -> replq.stayedClear() && !replq.hasUntaken(pass::changes));
                     }
                 } catch (ProblemException notNow) {
                     LOG.warn(

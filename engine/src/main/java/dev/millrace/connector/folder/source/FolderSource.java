@@ -99,7 +99,10 @@ public final class FolderSource implements Source {
      * @param writing writes the files, releases its record locks, and returns the changed record numbers by table
      */
     public void written(Supplier<? extends Map<String, ? extends Collection<Long>>> writing) {
-        inTurn(() -> capture.handOver(writing.get()));
+        inTurn(() -> {
+            capture.makeWayForWriter();
+            capture.handOver(writing.get());
+        });
     }
 
     @Override

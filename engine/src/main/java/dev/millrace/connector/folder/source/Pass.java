@@ -96,6 +96,11 @@ final class Pass implements Closeable {
         return looked.isEmpty();
     }
 
+    /** Whether it has found differences in a table. */
+    boolean changes(String table) {
+        return step.changes(table);
+    }
+
     /** Makes the next pass do again what this one did. */
     void abandon() {
         looked.forEach(Watch::distrust);

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -109,6 +110,19 @@ final class ReplqFeed {
                     "This goes on by itself.");
         }
         return !behind && obstacle == null;
+    }
+
+    /** Whether a group that is yet to be taken changes one of these tables, so that a sweep may have got ahead of it. */
+    boolean hasUntaken(Predicate<String> tables) {
+        ReplqTail probe = new ReplqTail(disk, file, tail.position());
+        for (ReplqGroup group = probe.next(); group != null; group = probe.next()) {
+            for (ReplqRow row = group.nextRow(); row != null; row = group.nextRow()) {
+                if (tables.test(row.table())) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     /** Goes on past whatever is in the way. The sweep then finds what that had changed. */

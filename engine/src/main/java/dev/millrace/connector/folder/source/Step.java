@@ -41,6 +41,11 @@ final class Step implements Closeable {
         difference.draft().rest();
     }
 
+    boolean changes(String table) {
+        return differences.stream()
+                .anyMatch(difference -> difference.table().name().equalsIgnoreCase(table));
+    }
+
     /** Gives a table that is in the step a schema that differs only in its traits. */
     void redescribe(Shadow shadow, TableSchema schema) {
         redescribed.put(shadow.state().name(), schema);

@@ -13,6 +13,8 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -147,6 +149,22 @@ class ReplqFollowTest {
             notes.update(1, "TEXT", "whole");
         }
         assertThat(rig.capture()).containsExactly("1|first > 1|whole");
+    }
+
+    @Test
+    void ourOwnWriteComesAfterTheGroupsThatWereCommittedBeforeIt() throws IOException {
+        rig.capture();
+        cust.append("2", "Bob");
+        row(0, null, " 2Bob");
+        flush();
+
+        rig.source.written(() -> {
+            cust.delete(2);
+            return Map.of("cust", List.of(2L));
+        });
+
+        assertThat(rig.follow()).containsExactly("+2|Bob", "-2|Bob");
+        assertThat(rig.capture()).isEmpty();
     }
 
     private byte[] record(TestTables table) throws IOException {
