@@ -8,13 +8,20 @@ import dev.millrace.api.Statements;
 import dev.millrace.catalog.TargetAddress;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
+import dev.millrace.disk.Disk;
+import dev.millrace.disk.LocalDisk;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs scripts against an engine or, with none, as far as a connection test. One script runs at a time. */
 public final class SqlStatements implements Statements {
+    private static final Pattern PATH = Pattern.compile("(?i)(?:file://)?(?![a-z][a-z0-9+.-]+:)(.*?)(?:\\?\\w+=.*)?");
+
     private final Millrace millrace;
     private final @Nullable Engine engine;
     private @Nullable TableStatements tables;
@@ -113,7 +120,23 @@ public final class SqlStatements implements Statements {
         TargetAddress address = TargetAddress.parse(target);
         millrace.testConnection(
                 base, address.address(), call.text(1), call.text(2).isEmpty() ? address.password() : call.text(2));
+        requireIfPath(base, address.address());
         return Answer.done("Connected");
+    }
+
+    // The engine is content with a folder that it could make, while this procedure promises that it is there.
+    private static void requireIfPath(Path base, String address) {
+        Matcher path = PATH.matcher(address);
+        Disk disk = new LocalDisk();
+        try {
+            if (path.matches() && !disk.exists(disk.locate(base, path.group(1)))) {
+                throw Code.NOT_FOUND.exception(
+                        "The target folder does not exist.",
+                        "Check its path, which starts at %s. A subscription would make the folder.".formatted(base));
+            }
+        } catch (IOException e) {
+            throw ProblemException.io("find the target", e);
+        }
     }
 
     private DefinitionProcedures editor(Run run) {

@@ -67,6 +67,7 @@ class ProceduresTest extends SqlFixture {
             5000 | sp_CreatePublication()
             5000 | sp_DropPublication('sales')
             5018 | sp_DropPublication('nothing')
+            5018 | sp_TestReplicationConnection('../absent', 'me', 'hunter2')
             5066 | sp_CreateArticle('spare', 'a', 'nothing', '', 'ID')
             5063 | sp_CreateArticle('spare', 'a', 'customers', '', 'NO')
             5000 | sp_CreateArticle('spare', 'a', 'customers', '', '')
@@ -131,8 +132,8 @@ class ProceduresTest extends SqlFixture {
                 .containsExactly("me|why|true|false");
         assertThat(query("SELECT COUNT(*) FROM system.publications")).containsExactly("3");
         assertThat(query("EXECUTE PROCEDURE sp_TestReplicationConnection('s')")).containsExactly("0|");
-        assertThat(query("EXECUTE PROCEDURE sp_TestReplicationConnection('standby')")
-                        .getFirst())
+        run("EXECUTE PROCEDURE sp_ModifySubscriptionProperty('s', 'TARGET', 'shop.am')");
+        assertThat(query("EXECUTE PROCEDURE sp_TestReplicationConnection('s')").getFirst())
                 .doesNotStartWith("0");
     }
 
