@@ -22,7 +22,7 @@ cp "$root/app/target/millrace-app.jar" "$root"/app/target/lib/*.jar "$work/input
 
 # jdk.charsets holds most of the code pages.
 "$JAVA_HOME/bin/jlink" -p "$root/app/target/fx" --output "$work/runtime" --no-header-files --no-man-pages --generate-cds-archive \
-    --add-modules java.se,jdk.unsupported,jdk.charsets,jdk.net,jdk.management,jdk.localedata,javafx.controls,javafx.fxml \
+    --add-modules java.se,jdk.unsupported,jdk.charsets,jdk.net,jdk.management,jdk.httpserver,jdk.localedata,javafx.controls,javafx.fxml \
     --include-locales en,de,es,fr,it,nl,pl,pt,ru >/dev/null
 
 options=(--name millrace --app-version "$version" --vendor Millrace --description "$description" --dest "$out"
@@ -51,6 +51,10 @@ make_deb() {
     install -Dm644 "$here/debian/millrace.xml" -t "$tree/usr/share/mime/packages"
     install -Dm644 "$root/icons/millrace.png" -t "$tree/usr/share/icons/hicolor/512x512/apps"
     install -Dm644 "$root/icons/millrace.svg" -t "$tree/usr/share/icons/hicolor/scalable/apps"
+    install -Dm644 "$here/debian/millrace.service" -t "$tree/usr/lib/systemd/system"
+    install -Dm644 "$here/debian/default" "$tree/etc/default/millrace"
+    install -m755 "$here"/debian/{postinst,prerm} "$tree/DEBIAN"
+    echo /etc/default/millrace >"$tree/DEBIAN/conffiles"
     XDG_DATA_HOME=$work "$out/millrace/bin/millrace" completion >"$work/completion"
     install -Dm644 "$work/completion" "$tree/usr/share/bash-completion/completions/millrace"
     sed "s/@VERSION@/$version/; s/@ARCHITECTURE@/$architecture/; s/@SIZE@/$(du -sk "$tree" | cut -f1)/" \
