@@ -36,6 +36,7 @@ import picocli.CommandLine.ScopeType;
             CheckCommand.class,
             StatusCommand.class,
             ProcessCommand.class,
+            ServeCommand.class,
             SwitchCommand.Pause.class,
             SwitchCommand.Resume.class,
             ApproveCommand.class,
