@@ -60,7 +60,7 @@ public final class ChangeQueue implements AutoCloseable {
             Segments segments = new Segments(disk, folder);
             segments.refresh();
             for (Segment segment : segments.oldestFirst()) {
-                segment.setSize(disk.stat(segment.file()).map(Disk.Stamp::size).orElse(0L));
+                segment.setSize(segment.sizeOnDisk());
             }
             Anchor head = settle(segments, Recovery.of(segments, SyncedFile.read(disk, folder)));
             return new ChangeQueue(clock, limits, new SyncedLog(segments, head), new SegmentWriter(segments, head));

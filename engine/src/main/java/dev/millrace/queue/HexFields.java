@@ -13,8 +13,6 @@ import java.util.List;
 
 /** Names the runs of bytes in one record, in order. A field that the bytes do not cover is cut short or left out. */
 final class HexFields {
-    private static final int MOST_BYTES = Layout.SHIPPED.recordBytes(Layout.MOST_PAYLOAD_BYTES);
-
     private final Layout layout;
     private final byte[] bytes;
     private final boolean hasHeader;
@@ -25,7 +23,7 @@ final class HexFields {
     /** Reads a record, and names its header. */
     HexFields(RecordReader reader, long offset, int size) throws IOException {
         layout = reader.layout();
-        bytes = reader.bytes(offset, Math.min(size, MOST_BYTES));
+        bytes = reader.bytes(offset, Math.min(size, Layout.MOST_RECORD_BYTES));
         hasHeader = size > 0 && reader.hasHeader(offset);
         payloadEnd = hasHeader ? Math.min(bytes.length, Layout.HEADER_BYTES + reader.payloadBytes()) : bytes.length;
         if (hasHeader) {

@@ -1,7 +1,6 @@
 package dev.millrace.queue;
 
 import dev.millrace.change.Commit;
-import dev.millrace.disk.Disk;
 import dev.millrace.queue.record.RecordType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -44,8 +43,7 @@ final class Recovery {
         learn(synced);
         for (Segment segment = segments.newest(); segment != null; segment = segments.holding(segment.firstLsn() - 1)) {
             learn(segment.start());
-            long size =
-                    segments.disk().stat(segment.file()).map(Disk.Stamp::size).orElse(0L);
+            long size = segment.sizeOnDisk();
             learnFromCommits(segment.walk(size));
             Outcome outcome = lastCommitIn(segment, segment.walk(size));
             if (outcome != null) {
@@ -87,9 +85,10 @@ final class Recovery {
         Commit last = start != null && start.commit().lsn() == walk.lsn() ? start.commit() : null;
         long end = walk.end();
         long provenOffset = end;
-        long hash = start == null ? 0 : start.hash();
-        boolean broken = start == null;
-        boolean damaged = false;
+        // Without its anchor, a segment can still be checked if it starts right after the last proven commit.
+        long hash = start == null ? witness.hash() : start.hash();
+        boolean broken = start == null && witness.lsn() != walk.lsn();
+        boolean damaged = start == null;
         while (!walk.isExhausted()) {
             if (!walk.next()) {
                 broken = true;

@@ -13,7 +13,6 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +26,7 @@ public final class ReplqTail {
     public enum State {
         /** Every record is read, or there is no file yet. Groups may still be open. */
         AT_END,
-        /** The last record is not whole yet. This is no damage. */
+        /** The last record is not whole, and nothing intact follows it. Its writer may still be at work. */
         HALF_WRITTEN,
         /** A bad record has intact ones behind it. */
         DAMAGED,
@@ -72,7 +71,7 @@ public final class ReplqTail {
 
     private final Disk disk;
     private final Path file;
-    private final Map<Long, OpenGroup> open = new LinkedHashMap<>();
+    private final LinkedHashMap<Long, OpenGroup> open = new LinkedHashMap<>();
     private @Nullable RecordReader reader;
     private State state = State.AT_END;
     private long offset;
@@ -140,11 +139,11 @@ public final class ReplqTail {
             RecordReader records = look();
             while (records != null && end >= 0) {
                 if (records.load(end) == RecordReader.Found.INTACT) {
-                    if (records.type() == RecordType.TX_BEGIN || open.size() == MOST_OPEN_GROUPS) {
-                        open.remove(
-                                open.size() < MOST_OPEN_GROUPS
-                                        ? records.tx()
-                                        : open.keySet().iterator().next());
+                    if (records.type() == RecordType.TX_BEGIN) {
+                        open.remove(records.tx());
+                    }
+                    if (open.size() == MOST_OPEN_GROUPS) {
+                        open.pollFirstEntry();
                     }
                     take(records);
                 } else {
@@ -191,7 +190,7 @@ public final class ReplqTail {
         long size = disk.stat(file).map(Disk.Stamp::size).orElse(0L);
         RecordReader fresh = RecordReader.detect(disk, file, size).orElse(null);
         if (fresh == null) {
-            state = offset >= 0 || afterLsn > 0 ? State.REWRITTEN : size > 0 ? State.HALF_WRITTEN : State.AT_END;
+            state = offset >= 0 || afterLsn > 0 ? State.REWRITTEN : stateOfTail(size);
             return null;
         }
         if (offset >= 0
@@ -263,6 +262,11 @@ public final class ReplqTail {
         if (lsn < afterLsn) {
             return State.REWRITTEN;
         }
-        return end < records.limit() ? State.HALF_WRITTEN : State.AT_END;
+        return stateOfTail(records.limit() - end);
+    }
+
+    /** Of the bytes that follow the last intact record. */
+    private static State stateOfTail(long bytes) {
+        return bytes == 0 ? State.AT_END : State.HALF_WRITTEN;
     }
 }

@@ -6,6 +6,7 @@ import dev.millrace.queue.record.Layout;
 import dev.millrace.queue.record.RecordReader;
 import dev.millrace.queue.record.RecordType;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,6 +63,12 @@ final class Segment {
 
     long size() {
         return size;
+    }
+
+    long sizeOnDisk() throws IOException {
+        return disk.stat(file)
+                .orElseThrow(() -> new NoSuchFileException(file.toString()))
+                .size();
     }
 
     void setSize(long bytes) {

@@ -3,9 +3,9 @@ package dev.millrace.queue;
 import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
 import dev.millrace.change.ProblemException;
-import dev.millrace.disk.Disk;
 import dev.millrace.queue.record.RecordType;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -52,8 +52,8 @@ final class SyncedLog {
         }
         Segment next = segments.after(lsn);
         long lastLsn = Math.min(synced.commit().lsn(), next == null ? Long.MAX_VALUE : next.firstLsn() - 1);
-        long size = segments.disk().stat(segment.file()).map(Disk.Stamp::size).orElse(0L);
-        return new Span(segment, lastLsn, segment.firstLsn() == synced.segment() ? synced.offset() : size);
+        return new Span(
+                segment, lastLsn, segment.firstLsn() == synced.segment() ? synced.offset() : segment.sizeOnDisk());
     }
 
     /** The commit at an LSN, or empty if none is there or it has expired. */
@@ -101,7 +101,13 @@ final class SyncedLog {
 
     /** What a failed read of an LSN means. */
     ProblemException unreadable(long lsn, IOException cause) {
-        return lsn < firstLsn() ? expired(lsn) : ProblemException.io("read the queue", cause);
+        Segment segment = segments.holding(lsn);
+        if (segment == null) {
+            return expired(lsn);
+        }
+        return cause instanceof NoSuchFileException
+                ? damaged(segment, lsn)
+                : ProblemException.io("read the queue", cause);
     }
 
     ProblemException damaged(Segment segment, long lsn) {

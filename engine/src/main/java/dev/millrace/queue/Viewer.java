@@ -6,6 +6,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.disk.Disk;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -114,7 +115,13 @@ final class Viewer implements QueueReader {
             extent();
         }
         try {
-            return work.run();
+            try {
+                return work.run();
+            } catch (NoSuchFileException released) {
+                // The owner has removed an old segment since we last looked.
+                extent();
+                return work.run();
+            }
         } catch (IOException e) {
             throw ProblemException.io("read " + path(), e);
         }

@@ -24,6 +24,7 @@ import dev.millrace.disk.LocalDisk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -161,6 +162,22 @@ class OwnViewerTest {
         assertThat(salvaged.read(1, 1000)).hasSize((int) count).allMatch(QueueRecord::crcOk);
         assertThat(keys(salvaged, "", false, null)).hasSize(39).doesNotContain("ID=3");
         assertFails(Code.DUPLICATE_NAME, () -> viewer().salvage(saved));
+    }
+
+    @Test
+    void segmentsThatTheOwnerReleasesMeanwhileAreNoDamage() {
+        fill(60);
+        QueueReader viewer = viewer();
+        viewer.extent();
+        now = now.plus(Duration.ofDays(2));
+        try (ChangeQueue queue = open()) {
+            queue.release(queue.head().lsn());
+            assertThat(viewer.read(1, 1000))
+                    .allMatch(QueueRecord::crcOk)
+                    .first()
+                    .extracting(QueueRecord::lsn)
+                    .isEqualTo(queue.oldest().lsn() + 1);
+        }
     }
 
     @Test

@@ -117,6 +117,19 @@ class QueueDamageTest {
     }
 
     @Test
+    void aDamagedAnchorCostsNoCommitEvenIfTheSyncedFileLags() throws IOException {
+        fill(0);
+        byte[] lagging = Files.readAllBytes(folder.resolve("synced"));
+        fill(1);
+        Files.write(folder.resolve("synced"), lagging);
+        flip(segments(folder).getFirst(), 40);
+
+        try (ChangeQueue queue = open()) {
+            assertThat(drain(queue.cursorAfter(0))).containsExactly(insert(1));
+        }
+    }
+
+    @Test
     void aMissingSegmentIsDamageAndItsLsnsAreNotGivenOutAgain() throws IOException {
         Commit head = fill(60).getLast();
         Files.delete(segments(folder).getLast());

@@ -18,15 +18,18 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Holds the queue to what the writers did, and the target to the queue. It reads tables straight from their files. */
 final class Oracle {
     private final World world;
+    private final BranchProgram branch;
     private final Map<SourceTable, History> histories = new EnumMap<>(SourceTable.class);
     private @Nullable Commit seen;
 
-    Oracle(World world) {
+    Oracle(World world, BranchProgram branch) {
+        this.branch = branch;
         this.world = world;
     }
 
@@ -148,8 +151,10 @@ final class Oracle {
 
     private void requireSame(String what, SourceTable table, Collection<Version> expected, Path folder) {
         List<String> surplus = new ArrayList<>(table.rows(world.outside, folder));
-        List<Version> missing =
-                expected.stream().filter(row -> !surplus.remove(row.text())).toList();
+        List<Version> others = folder.equals(World.TARGET) ? branch.rowsIn(table) : List.of();
+        List<Version> missing = Stream.concat(expected.stream(), others.stream())
+                .filter(row -> !surplus.remove(row.text()))
+                .toList();
         World.require(
                 missing.isEmpty() && surplus.isEmpty(),
                 () -> "%s differs: %s lacks %s and has %s".formatted(what, table, missing, surplus));

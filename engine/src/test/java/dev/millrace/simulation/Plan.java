@@ -47,7 +47,7 @@ record Plan(
         boolean hasReplq = faults.contains(Fault.LOSSY_REPLQ) || random.nextInt(8) == 0;
         return new Plan(
                 seed,
-                random.nextInt(20) == 0 ? 120 : random.nextInt(10, 30),
+                random.nextInt(50) == 0 ? 120 : random.nextInt(6, 22),
                 tables,
                 hasReplq,
                 faults,

@@ -27,11 +27,13 @@ final class Schedule {
     private final Random random;
     private final LegacyWriter legacy;
     private final ApiWriter api;
+    private final BranchProgram branch;
     private final Hazards hazards;
     private final Oracle oracle;
     private final Mishaps mishaps;
     private @Nullable Owner owner;
     private SimulatedDisk process;
+    private boolean loaded;
 
     Schedule(Plan plan) {
         this.plan = plan;
@@ -40,7 +42,8 @@ final class Schedule {
         this.legacy = new LegacyWriter(world);
         this.api = new ApiWriter(world);
         this.hazards = new Hazards(world, legacy);
-        this.oracle = new Oracle(world);
+        this.branch = new BranchProgram(world);
+        this.oracle = new Oracle(world, branch);
         this.mishaps = new Mishaps(world);
     }
 
@@ -58,6 +61,9 @@ final class Schedule {
         for (int step = 0; step < plan.steps(); step++) {
             world.pass(Duration.ofMillis(random.nextInt(4) == 0 ? random.nextInt(5000) : random.nextInt(100)));
             step();
+            if (loaded && random.nextInt(isUp() ? 8 : 2) == 0) {
+                branch.act();
+            }
         }
         asOwner(live -> capture(live, false));
         asOwner(live -> apply(live.applier));
@@ -173,6 +179,7 @@ final class Schedule {
         Applier.View before = applier.view();
         applier.step();
         Applier.View view = applier.view();
+        loaded |= Oracle.isInStep(applier);
         world.note("  at " + (view.position() == null ? null : view.position().lsn())
                 + (view.waitingFor() == null ? "" : ", " + view.waitingFor().message()));
         // Where others change the target, a view is only as good as its last commit.

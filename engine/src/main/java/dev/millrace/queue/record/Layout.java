@@ -25,6 +25,7 @@ public enum Layout {
     public static final int CRC_AT = 24;
     public static final int HEADER_BYTES = 28;
     public static final int MOST_PAYLOAD_BYTES = 0xFFFF;
+    public static final int MOST_RECORD_BYTES = HEADER_BYTES + MOST_PAYLOAD_BYTES + Integer.BYTES;
 
     public static final int HAS_BEFORE = 1;
     public static final int HAS_AFTER = 2;
