@@ -31,6 +31,7 @@ import java.util.stream.IntStream;
  */
 final class TableWriteBenchmark implements Benchmark {
     private static final int ROWS = Integer.getInteger("rows", 200_000);
+    private static final int MOST_COMMITS = 500;
     private static final int RUNS = 3;
     private static final List<String> MODES = List.of("append", "update");
     private static final TableSchema TABLE = table();
@@ -58,9 +59,10 @@ final class TableWriteBenchmark implements Benchmark {
                 }
             }
             for (int mode = 0; mode < MODES.size(); mode++) {
-                String work = "Table, 3 tags: %s %,d rows, %,d a commit".formatted(MODES.get(mode), ROWS, perCommit);
+                String work = "Table, 3 tags: %s %,d rows, %,d a commit"
+                        .formatted(MODES.get(mode), rowsFor(perCommit), perCommit);
                 if (peer == null) {
-                    report.rate(work, ours.get(mode), ROWS, "rows");
+                    report.rate(work, ours.get(mode), rowsFor(perCommit), "rows");
                 } else {
                     report.ratio(work, ours.get(mode), "xBase", theirs.get(mode), 2);
                 }
@@ -70,17 +72,18 @@ final class TableWriteBenchmark implements Benchmark {
     }
 
     private static Path write(Disk disk, Path folder, int perCommit, List<Timings> timings) throws Exception {
+        int rows = rowsFor(perCommit);
         try (Target target = created(disk, folder)) {
             for (int mode = 0; mode < MODES.size(); mode++) {
                 boolean appends = mode == 0;
-                List<Change> changes = IntStream.rangeClosed(1, ROWS)
-                        .mapToObj(i -> change(i, appends))
+                List<Change> changes = IntStream.rangeClosed(1, rows)
+                        .mapToObj(i -> change(i, rows, appends))
                         .toList();
                 timings.get(mode).time(() -> {
                     Checkpoint last = target.checkpoint().orElseThrow();
-                    for (int from = 0; from < ROWS; from += perCommit) {
+                    for (int from = 0; from < rows; from += perCommit) {
                         target.begin(last);
-                        target.apply(changes.subList(from, Math.min(ROWS, from + perCommit)));
+                        target.apply(changes.subList(from, Math.min(rows, from + perCommit)));
                         last = new Checkpoint(last.serial() + 1, "bench", from, 0, Map.of());
                         target.commit(last);
                     }
@@ -89,7 +92,7 @@ final class TableWriteBenchmark implements Benchmark {
         }
         // A new connection recomputes every key.
         try (Target target = open(new LocalDisk(), folder)) {
-            if (target.inspect(TABLE).presence() != Target.Presence.POPULATED || target.count(TABLE) != ROWS) {
+            if (target.inspect(TABLE).presence() != Target.Presence.POPULATED || target.count(TABLE) != rows) {
                 throw new AssertionError("Rows are missing");
             }
         }
@@ -97,10 +100,11 @@ final class TableWriteBenchmark implements Benchmark {
     }
 
     private static Path writeBy(String peer, Path folder, int perCommit, List<Timings> timings) throws Exception {
+        int rows = rowsFor(perCommit);
         created(new LocalDisk(), folder).close();
         Path table = folder.resolve("orders.dbf");
         for (int mode = 0; mode < MODES.size(); mode++) {
-            Process process = new ProcessBuilder(peer, table.toString(), MODES.get(mode), "" + ROWS, "" + perCommit)
+            Process process = new ProcessBuilder(peer, table.toString(), MODES.get(mode), "" + rows, "" + perCommit)
                     .redirectErrorStream(true)
                     .start();
             String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8).strip();
@@ -112,13 +116,17 @@ final class TableWriteBenchmark implements Benchmark {
         return table;
     }
 
+    private static int rowsFor(int perCommit) {
+        return Math.min(ROWS, MOST_COMMITS * perCommit);
+    }
+
     /** Step i of a run. Updates visit every row once, scattered, and change two of its three keys. */
-    private static Change change(long i, boolean appends) {
-        long n = appends ? i : i + ROWS;
+    private static Change change(long i, int rows, boolean appends) {
+        long n = appends ? i : i + rows;
         Row row = Row.of(
                 TABLE,
                 List.of(
-                        appends ? i : i * 7919 % ROWS + 1,
+                        appends ? i : i * 7919 % rows + 1,
                         "Name " + n * 104_729 % 1_000_003,
                         "City " + n * 31 % 997,
                         BigDecimal.valueOf(n % 100_000, 2),

@@ -174,20 +174,17 @@ final class Records {
         return records;
     }
 
-    /** A new record that has the memo pointers of another. No memo is written. */
-    byte[] encodeNewPointingAs(Entry entry, byte[] other) throws IOException {
-        byte[] record =
-                encodeNew(List.of(new Entry(entry.number(), entry.deleted(), Images.withoutMemos(entry.row()))));
+    /** Gives the record of a row, encoded without its memos, the memo pointers of another record. */
+    void pointAs(byte[] record, Row row, byte[] other) {
         for (int column = 0; column < inKey.length; column++) {
             Field field = layout.fields().get(column);
             if (field.isMemo()) {
                 System.arraycopy(other, field.offset(), record, field.offset(), field.width());
-                if (field.nullBit() >= 0 && !entry.row().isNull(column)) {
+                if (field.nullBit() >= 0 && !row.isNull(column)) {
                     record[field.nullBit() / Byte.SIZE] &= (byte) ~(1 << field.nullBit() % Byte.SIZE);
                 }
             }
         }
-        return record;
     }
 
     /** Refuses now what encoding would refuse after the commit point. */

@@ -86,12 +86,12 @@ final class Recovery implements Closeable {
             LiveTable file = files.get(i);
             if (file != null) {
                 file.mendCount(intent.tables().get(i).records());
-                tears.put(i, new Tears(file, intent.tables().get(i)));
+                tears.put(i, new Tears(file, steps, i));
             }
         }
-        steps.forEach(step -> Objects.requireNonNull(tears.get(step.table())).mend(step));
+        steps.forEach(step -> Objects.requireNonNull(tears.get(step.table())).mendOverwritten(step));
         for (var table : tears.entrySet()) {
-            table.getValue().finish();
+            table.getValue().clearAppended(intent.tables().get(table.getKey()).records() + 1);
             Objects.requireNonNull(files.get(table.getKey())).mendIndexes();
         }
     }

@@ -85,7 +85,10 @@ public final class TableFolder implements AutoCloseable {
             }
             memo = file.memoPath();
         }
-        disk.delete(pathOf(ref));
+        Path table = pathOf(ref);
+        disk.delete(table);
+        // A power cut must not bring the table back without its memo file, or without the order for its indexes.
+        disk.syncFolder(Objects.requireNonNull(table.getParent()));
         if (memo.isPresent()) {
             disk.delete(memo.get());
         }

@@ -50,6 +50,11 @@ public final class TableWriter implements AutoCloseable {
         return ledger.read().note();
     }
 
+    /** As {@link #note}, as of the last recovery or commit. */
+    public String lastNote() {
+        return Objects.requireNonNull(last, "recovery comes first").note();
+    }
+
     /** The tables of a transaction whose journal was deleted before it could be finished. Ask after recovery. */
     public List<String> abandonedTables() {
         Ledger.Unfinished left = last == null ? null : last.unfinished();

@@ -5,6 +5,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowBuilder;
+import dev.millrace.change.RowKey;
 import dev.millrace.change.TableSchema;
 import dev.millrace.change.Values;
 import dev.millrace.disk.DiskFile;
@@ -12,6 +13,8 @@ import dev.millrace.xbase.table.Field;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,36 +25,58 @@ import org.jspecify.annotations.Nullable;
 final class Tears {
     private static final int SECTOR = 512;
     private static final byte END_MARK = 0x1A;
+    private static final int MOST_SUSPECT_BYTES = 4 << 20;
 
     private final LiveTable file;
     private final Records records;
-    private final long last;
-    private long nextAppended;
+    private final Steps steps;
+    private final int position;
 
-    Tears(LiveTable file, Intent.Part part) {
+    /** {@code position} is the table's among those of the transaction. */
+    Tears(LiveTable file, Steps steps, int position) {
         this.file = file;
         this.records = file.records();
-        this.last = file.recordCount();
-        this.nextAppended = part.records() + 1;
+        this.steps = steps;
+        this.position = position;
     }
 
-    /** Takes the table's steps in journal order. */
-    void mend(Step step) throws IOException {
+    /** Completes the record of a step, if the step was overwriting it and it is torn. */
+    void mendOverwritten(Step step) throws IOException {
         Entry before = step.before();
-        if (before == null) {
-            mendAppended(step.after());
-        } else if (step.number() <= last && endOfPiece(step.number(), 0) < records.length()) {
+        if (before != null && step.number() <= file.recordCount() && endOfPiece(step.number(), 0) < records.length()) {
             mendOverwritten(before, step.after());
         }
     }
 
-    /** Clears the records after ours that hold nothing at all. */
-    void finish() throws IOException {
-        for (; nextAppended <= last; nextAppended++) {
-            if (isVoid(records.raw(nextAppended, 1), 0, records.length())) {
-                clear(nextAppended);
+    /** Leaves a blank, deleted record in place of each torn one from {@code first} on. Its row is appended again. */
+    void clearAppended(long first) throws IOException {
+        Map<Long, byte[]> suspects = new TreeMap<>();
+        RecordNumbers torn = new RecordNumbers();
+        for (long number = first; number <= file.recordCount(); number++) {
+            byte[] found = records.raw(number, 1);
+            if (isVoid(found, 0, found.length) && !file.locks().isLocked(number)) {
+                torn.mark(number, 1);
+            } else if (hasVoidPiece(number, found) && !isWhole(number, found)) {
+                suspects.put(number, found);
+            }
+            if (!suspects.isEmpty()
+                    && (number == file.recordCount() || (long) suspects.size() * found.length > MOST_SUSPECT_BYTES)) {
+                steps.forEach(step -> convict(step, suspects, torn));
+                suspects.clear();
             }
         }
+        // The marks go first, since the blanks can be torn in their turn.
+        for (long number : torn) {
+            file.file().setDeleted(number, true);
+        }
+        file.sync();
+        RowBuilder blank = new RowBuilder(records.schema());
+        records.schema().columns().forEach(_ -> blank.unchanged());
+        byte[] cleared = records.encodeNew(List.of(new Entry(0, true, blank.build())));
+        for (long number : torn) {
+            file.overwrite(number, records.raw(number, 1), cleared);
+        }
+        file.sync();
     }
 
     private void mendOverwritten(Entry before, Entry after) throws IOException {
@@ -96,17 +121,28 @@ final class Tears {
         return entry != null || Images.touchesMemo(Images.difference(before.row(), after.row()));
     }
 
-    /** Our records lie in journal order, with other programs' in between. */
-    private void mendAppended(Entry after) throws IOException {
-        while (nextAppended <= last) {
-            long number = nextAppended++;
-            byte[] found = records.raw(number, 1);
-            if (isMixture(number, found, null, records.encodeNewPointingAs(after, found))) {
-                Entry entry = hasVoidPiece(number, found) ? readable(number, found) : after;
-                if (entry == null || !Images.same(entry, after)) {
-                    clear(number);
+    private boolean isWhole(long number, byte[] found) throws IOException {
+        Entry entry = readable(number, found);
+        return entry != null
+                && steps.withKey(position, RowKey.of(entry.row())).stream()
+                        .anyMatch(step -> Images.same(step.after(), entry));
+    }
+
+    private void convict(Step step, Map<Long, byte[]> suspects, RecordNumbers torn) throws IOException {
+        if (step.table() != position || step.before() != null) {
+            return;
+        }
+        Entry after = step.after();
+        byte[] ours = records.encodeNew(List.of(new Entry(0, after.deleted(), Images.withoutMemos(after.row()))));
+        for (var suspect : suspects.entrySet()) {
+            byte[] found = suspect.getValue();
+            records.pointAs(ours, after.row(), found);
+            records.layout().setDeleted(ours, 0, records.isDeleted(found, 0));
+            if (isMixture(suspect.getKey(), found, null, ours)) {
+                Entry entry = readable(suspect.getKey(), found);
+                if (entry == null || !Images.same(entry.row(), after.row())) {
+                    torn.mark(suspect.getKey(), 1);
                 }
-                return;
             }
         }
     }
@@ -153,17 +189,10 @@ final class Tears {
         }
     }
 
-    /** Leaves a blank, deleted record. The row that belonged there is appended again. */
-    private void clear(long number) throws IOException {
-        RowBuilder blank = new RowBuilder(records.schema());
-        records.schema().columns().forEach(_ -> blank.unchanged());
-        file.overwrite(
-                number, records.raw(number, 1), records.encodeNew(List.of(new Entry(number, true, blank.build()))));
-    }
-
+    /** Zeros, but for a first byte, which lies where the end mark was and so within the file's old size. */
     private static boolean isVoid(byte[] record, int from, int to) {
         for (int i = from; i < to; i++) {
-            if (record[i] != 0 && !(i == 0 && record[i] == END_MARK)) {
+            if (record[i] != 0 && !(i == 0 && (to > 1 || record[0] == END_MARK))) {
                 return false;
             }
         }

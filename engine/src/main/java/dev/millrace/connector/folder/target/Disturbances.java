@@ -70,7 +70,11 @@ final class Disturbances {
         return new Note(checkpoint, witnesses, untold);
     }
 
-    void committed() {
+    void committed(List<StagedTable> changed) throws IOException {
+        for (StagedTable table : changed) {
+            disk.stat(writer.tables().pathOf(table.ref()))
+                    .ifPresent(stamp -> trusted.put(table.ref().name(), stamp));
+        }
         found.clear();
         reported.clear();
     }

@@ -186,7 +186,7 @@ public final class FolderTarget implements Target {
             TargetTransaction transaction = transaction();
             Note last = Objects.requireNonNull(open).note();
             transaction.commit(disturbances.next(last, next, transaction.changedTables(), transaction.remade()));
-            disturbances.committed();
+            disturbances.committed(transaction.changedTables());
             rollback();
             home.remember();
         });
@@ -245,7 +245,7 @@ public final class FolderTarget implements Target {
     private Note recovered() throws IOException {
         writer.recover();
         writer.tables().buildIndexes();
-        Note note = Note.parse(writer.note());
+        Note note = Note.parse(writer.lastNote());
         if (note.checkpoint() != null) {
             home.remember();
         }
