@@ -66,20 +66,44 @@ is_built() {
 # Runs a Maven build that packages the app, and notes which sources it saw.
 build_with() {
     mkdir -p "$root/app/target"
-    rm -rf "$root"/app/target/{built,lib,fx}
+    rm -rf "$root"/app/target/{built,lib,fx,start.aot}
     touch "$root/app/target/building"
     maven "$@" || return
     mv "$root/app/target/building" "$root/app/target/built"
 }
 
+# Runs a launcher once, so that the JVM can record the classes that it needs. That halves the time of a short command.
+record_start() {
+    local cache=$1 home
+    shift
+    home=$(mktemp -d)
+    XDG_DATA_HOME=$home JAVA_TOOL_OPTIONS="\"-XX:AOTCacheOutput=$cache\"" "$@" demo --seconds 1 >/dev/null 2>&1 </dev/null || true
+    rm -rf "$home"
+    # The JVM ignores a cache that it cannot use, so an empty one only stops us from trying again.
+    touch "$cache"
+}
+
+# Sets $java to the command that runs the built app.
+set_java() {
+    local target=$root/app/target
+    java=("$JAVA_HOME/bin/java" "@$root/installer/jvm.options" -p "$target/fx" -cp "$target/millrace-app.jar:$target/lib/*")
+}
+
 build_if_needed() {
-    is_built && return 0
+    local cache=$root/app/target/start.aot
+    is_built && [[ -f $cache ]] && return 0
     mkdir -p "$root/app/target"
     (
         # Two commands started together must not build over each other.
         if command -v flock >/dev/null; then flock 9; fi
-        is_built && exit 0
-        if [[ -t 2 ]]; then echo "Building Millrace…" >&2; fi
-        log=$(build_with -q -Dquick -Dmaven.test.skip -pl app -am package 2>&1) || fail "$log"$'\n'"The build failed."
+        if ! is_built; then
+            if [[ -t 2 ]]; then echo "Building Millrace…" >&2; fi
+            log=$(build_with -q -Dquick -Dmaven.test.skip -pl app -am package 2>&1) || fail "$log"$'\n'"The build failed."
+        fi
+        if [[ ! -f $cache ]]; then
+            set_java
+            record_start "$cache.new" "${java[@]}" dev.millrace.app.Main
+            mv "$cache.new" "$cache"
+        fi
     ) 9>"$root/app/target/build.lock"
 }

@@ -38,6 +38,13 @@ elif [[ $type == dmg ]]; then
     options[3]=${version/#0./1.}
 fi
 "$JAVA_HOME/bin/jpackage" --type app-image "${options[@]}"
+if [[ $type == deb ]]; then
+    # The cache holds only while the jars keep their times, which a .deb keeps to the second.
+    find "$out/millrace" -exec touch -h -d "@$(date +%s)" {} +
+    record_start "$out/millrace/lib/app/start.aot" "$out/millrace/bin/millrace"
+    # shellcheck disable=SC2016
+    echo 'java-options=-XX:AOTCache=$APPDIR/start.aot' >>"$out/millrace/lib/app/millrace.cfg"
+fi
 [[ ${1:-} == image ]] && exit 0
 
 # jpackage's own .deb needs a desktop to install, and cannot put the command on the path. So we wrap its image.
