@@ -6,10 +6,22 @@ import dev.millrace.change.ProblemException;
 
 /** Why a database refused a statement, in our own words. A driver's words may quote a row or a password. */
 enum Fault {
-    UNREACHABLE(Code.TARGET_UNREACHABLE, "it does not answer", "Check that it is running, and its address."),
+    UNREACHABLE(
+            Code.TARGET_UNREACHABLE,
+            "it does not answer",
+            "Check that it is running, and its address with its parameters."),
+    NO_HOST(Code.TARGET_UNREACHABLE, "there is no such host", "Check the address."),
+    NO_TLS(
+            Code.LOGIN_FAILED,
+            "no trusted TLS connection could be made",
+            "Check the server's certificate, and the address's parameters."),
+    PARAMETER(Code.INVALID_ARGUMENT, "the driver refuses the address", "Check its port and its parameters."),
     BUSY(Code.TARGET_BUSY, "waiting for a lock that another program holds", "Millrace goes on once it is free."),
     FULL(Code.TARGET_BUSY, "it is out of disk space or memory", "Make room, and Millrace goes on."),
-    LOGIN(Code.LOGIN_FAILED, "it refused the user or the password", "Check both, and that this host may connect."),
+    LOGIN(
+            Code.LOGIN_FAILED,
+            "it refused the user or the password",
+            "Check both, and that this host may connect in this way, with or without TLS."),
     NO_DATABASE(Code.TARGET_UNFIT, "there is no such database or schema", "Create it, or correct the address."),
     DAMAGED(Code.TARGET_UNFIT, "it is damaged, or is no database", "Correct the address, or restore a backup."),
     DENIED(

@@ -20,7 +20,7 @@ final class MariaDbDialect extends Dialect {
     /** An index takes 3,072 bytes, which is three such columns. */
     private static final int KEY_TEXT_LENGTH = 255;
     /** A text that is no longer than this takes less room in the row than a pointer to it. */
-    private static final int SHORT_TEXT = 10;
+    private static final int SHORT_TEXT = 5;
     /** Only the end of a message is safe: a value may come before it, and may imitate anything. */
     private static final Pattern UNIQUE_NAME = Pattern.compile("' for key '([^']*)'\\z");
 
@@ -51,14 +51,23 @@ final class MariaDbDialect extends Dialect {
                         "connectTimeout", Long.toString(CONNECT_WAIT.toMillis()),
                         "socketTimeout", Long.toString(SILENCE.toMillis())),
                 Map.of(
-                        "database", address.database(),
-                        "autocommit", "true",
-                        "useServerPrepStmts", "true",
+                        "database",
+                        address.database(),
+                        "autocommit",
+                        "true",
+                        "useServerPrepStmts",
+                        "true",
                         // Either would hide how many rows each statement found.
-                        "useBulkStmts", "false",
-                        "useAffectedRows", "false",
-                        "tinyInt1isBit", "false",
-                        "allowLocalInfile", "false"));
+                        "useBulkStmts",
+                        "false",
+                        "useAffectedRows",
+                        "false",
+                        "useBulkStmtsForInserts",
+                        "true",
+                        "tinyInt1isBit",
+                        "false",
+                        "allowLocalInfile",
+                        "false"));
         return new org.mariadb.jdbc.Driver().connect("jdbc:mariadb://" + address.hosts() + "/", properties);
     }
 

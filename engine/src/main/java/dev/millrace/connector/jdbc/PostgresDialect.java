@@ -62,7 +62,10 @@ final class PostgresDialect extends Dialect {
         }
         String url = "jdbc:postgresql://%s/%s".formatted(address.hosts(), URLEncoder.encode(address.database(), UTF_8));
         Connection connection = new org.postgresql.Driver().connect(url, properties);
-        return Objects.requireNonNull(connection, "The driver does not take the address");
+        if (connection == null) {
+            throw ServerAddress.malformed();
+        }
+        return connection;
     }
 
     @Override

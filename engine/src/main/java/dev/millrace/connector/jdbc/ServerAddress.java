@@ -17,13 +17,18 @@ import java.util.regex.Pattern;
 /** What follows the scheme in {@code postgresql://user:password@host:port/database?name=value}, decoded. */
 record ServerAddress(String hosts, String database, Map<String, String> parameters) {
     private static final String HOST = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?";
+    private static final Pattern PORT = Pattern.compile(":(\\d{1,5})(?:,|$)");
+    private static final int LAST_PORT = 65_535;
     private static final Pattern PARTS = Pattern.compile("(?:(?<user>[^:/?]*)(?::(?<password>[^/?]*))?@)?" + "(?<hosts>"
             + HOST + "(?:," + HOST + ")*)/(?<database>[^@/?]+)(?:\\?(?<parameters>.*))?");
 
     /** A user or password that is set apart from the address wins over one within it. */
     static ServerAddress parse(String text, TargetSpec spec) {
         Matcher parts = PARTS.matcher(text);
-        if (!parts.matches()) {
+        if (!parts.matches()
+                || PORT.matcher(parts.group("hosts"))
+                        .results()
+                        .anyMatch(port -> Integer.parseInt(port.group(1)) > LAST_PORT)) {
             throw malformed();
         }
         Map<String, String> parameters = new HashMap<>();
@@ -74,7 +79,7 @@ record ServerAddress(String hosts, String database, Map<String, String> paramete
         }
     }
 
-    private static ProblemException malformed() {
+    static ProblemException malformed() {
         return Code.INVALID_ARGUMENT.exception(
                 "The target's address is not of the form scheme://user:password@host:port/database.",
                 "Give at least a host and a database. In a password, write / as %2F, ? as %3F and % as %25.");

@@ -2,6 +2,8 @@ package dev.millrace.connector.jdbc;
 
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
+import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -210,7 +212,9 @@ final class Session implements AutoCloseable {
             return made;
         } catch (SQLException e) {
             close();
-            throw failure("", e);
+            throw connectFailure(e);
+        } catch (IllegalArgumentException e) {
+            throw Fault.PARAMETER.at(dialect.place(), "a value");
         }
     }
 
@@ -218,6 +222,19 @@ final class Session implements AutoCloseable {
         for (int i = 0; i < values.size(); i++) {
             dialect.bind(statement, i + 1, values.get(i));
         }
+    }
+
+    private Fault.Refusal connectFailure(SQLException thrown) {
+        for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
+            if (cause instanceof UnknownHostException || cause instanceof GeneralSecurityException) {
+                return (cause instanceof UnknownHostException ? Fault.NO_HOST : Fault.NO_TLS)
+                        .at(dialect.place(), dialect.detail(thrown));
+            }
+        }
+        Fault.Refusal refusal = failure("", thrown);
+        boolean ownFault = refusal.fault == Fault.MISFIT
+                || (refusal.fault == Fault.OTHER && thrown.getSQLState() == null && thrown.getErrorCode() <= 0);
+        return ownFault ? Fault.PARAMETER.at(dialect.place(), "a value") : refusal;
     }
 
     private Fault.Refusal failure(String table, SQLException thrown) {

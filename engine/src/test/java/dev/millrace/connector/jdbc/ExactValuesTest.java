@@ -30,6 +30,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ExactValuesTest extends OnEachDatabase {
     /** Writes the rows by load, by folded and by ordered statements, and reads them back each time. */
@@ -149,11 +151,15 @@ class ExactValuesTest extends OnEachDatabase {
                 row(codes, "7", 7));
     }
 
-    @Test
-    void aVeryWideRowFits() {
+    @ParameterizedTest
+    @CsvSource({"150, 254", "254, 10"})
+    void aVeryWideRowFits(int columns, int width) {
         TableSchema wide = table(
-                "WIDE", IntStream.range(0, 150).mapToObj(i -> "F" + i + " C254").collect(Collectors.joining(",")));
-        assertTravel(wide, Row.of(wide, Collections.nCopies(150, "é".repeat(254))));
+                "WIDE",
+                IntStream.range(0, columns)
+                        .mapToObj(i -> "F" + i + " C" + width)
+                        .collect(Collectors.joining(",")));
+        assertTravel(wide, Row.of(wide, Collections.nCopies(columns, "é".repeat(width))));
     }
 
     @Test

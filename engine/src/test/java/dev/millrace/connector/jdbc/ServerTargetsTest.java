@@ -109,6 +109,47 @@ class ServerTargetsTest {
     }
 
     @Test
+    void aBadParameterOrPortIsNamedAsSuch() {
+        String address = kind.create(folder).address();
+
+        for (String bad : List.of(address + "?connectTimeout=S3CRET", address.replaceFirst(":\\d+", ":99999"))) {
+            Problem problem = refusal(() -> JdbcTargets.test(spec(bad)));
+            assertThat(problem.code()).as(bad + problem).isEqualTo(Code.INVALID_ARGUMENT);
+            assertThat(problem.toString()).doesNotContain("S3CRET");
+        }
+    }
+
+    @Test
+    void aUserWhoMayOnlyChangeRowsIsEnoughAndTriggersStillSeeEveryChange() {
+        TestDatabase database = kind.create(folder);
+        String name = database.address().replaceFirst(".*/", "");
+        try (Copy owner = new Copy(database, FOLDED)) {
+            owner.load(PEOPLE);
+        }
+        String rights = "GRANT SELECT, INSERT, UPDATE, DELETE ON ";
+        database.execute("CREATE TABLE seen (id int)");
+        database.execute(
+                isPostgres()
+                        ? new String[] {
+                            "CREATE RULE t AS ON INSERT TO people DO ALSO INSERT INTO seen VALUES (NEW.id)",
+                            "CREATE USER " + name + " PASSWORD 'p'",
+                            rights + "people, millrace_checkpoint TO " + name
+                        }
+                        : new String[] {
+                            "CREATE TRIGGER t AFTER INSERT ON people FOR EACH ROW INSERT INTO seen VALUES (NEW.id)",
+                            "CREATE USER " + name + "@'127.0.0.1' IDENTIFIED BY 'p'",
+                            rights + name + ".* TO " + name + "@'127.0.0.1'"
+                        });
+
+        try (Copy copy =
+                new Copy(new TestDatabase(database.address().replaceFirst("\\w+@", name + ":p@"), ""), FOLDED)) {
+            copy.apply(insert(PEOPLE, 1, "Ada"), delete(PEOPLE, 1, "Ada"));
+        }
+
+        assertThat(database.query("SELECT id FROM seen")).containsExactly("1");
+    }
+
+    @Test
     void ofTwoAppliersThatBeganAlikeOnlyOneCommits() {
         TestDatabase database = kind.create(folder);
         try (Copy one = new Copy(database, FOLDED);
