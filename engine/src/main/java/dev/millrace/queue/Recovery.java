@@ -84,7 +84,7 @@ final class Recovery {
         Anchor start = segment.start();
         Commit last = start != null && start.commit().lsn() == walk.lsn() ? start.commit() : null;
         long end = walk.end();
-        long provenOffset = end;
+        long provenOffset = 0;
         // Without its anchor, a segment can still be checked if it starts right after the last proven commit.
         long hash = start == null ? witness.hash() : start.hash();
         boolean broken = start == null && witness.lsn() != walk.lsn();

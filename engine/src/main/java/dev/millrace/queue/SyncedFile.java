@@ -13,10 +13,11 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Keeps the file that tells other processes, and the next owner, how far the queue is synced. It is written after each
- * sync and not synced itself: it may lag after a power cut, but it never promises too much.
+ * sync, and itself synced only at open and close: it may lag after a power cut, but it never promises too much.
  */
 final class SyncedFile implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(SyncedFile.class);
+    private static final int SECTOR_BYTES = 512;
 
     private final Disk disk;
     private final Path folder;
@@ -36,12 +37,20 @@ final class SyncedFile implements Closeable {
     /** Never fails, since the commits that it speaks of are durable whatever becomes of it. */
     void write(Anchor head) {
         try {
+            boolean first = file == null;
             if (file == null) {
                 file = disk.open(pathIn(folder), Disk.Access.CREATE);
+                // With its size settled, a power cut cannot keep the new bytes and lose the room for them.
+                if (file.size() < SECTOR_BYTES) {
+                    file.write(SECTOR_BYTES - 1, new byte[1]);
+                }
             }
             record.cutTo(0);
             head.addTo(record, head.commit().lsn());
             record.drainTo(file, 0);
+            if (first) {
+                sync();
+            }
         } catch (IOException e) {
             LOG.debug("Could not note how far the queue is synced: {}", e.getMessage());
         }
