@@ -17,11 +17,15 @@ public interface Millrace {
     /** Makes a dictionary that lists every table of a folder, and opens it. */
     Engine create(Path dictionary, Path folder);
 
-    /** Sets up a copy of a folder, or brings the set-up of an earlier call up to date, and opens its dictionary. */
+    /** Sets up a copy of a folder or a database, or brings the set-up of an earlier call up to date, and opens its dictionary. */
     Mirror mirror(MirrorPlan plan);
 
     /** Where the dictionary of a mirror lives unless the plan says: in the user's data folder. */
-    Path defaultDictionary(Path source, String target);
+    Path defaultDictionary(String source, String target);
+
+    default Path defaultDictionary(Path source, String target) {
+        return defaultDictionary(source.toString(), target);
+    }
 
     /** The folder for this user's dictionaries, logs and preferences. */
     Path dataFolder();
@@ -40,6 +44,9 @@ public interface Millrace {
 
     /** The tables in a folder, each with the key that we propose. */
     List<TableSurvey> survey(Path folder);
+
+    /** The tables of the database at an address, likewise. Throws if its server cannot be a source. */
+    List<TableSurvey> surveyServer(String address);
 
     /** Reads all that a plan would copy and reports what would not arrive exactly. An empty target stands for any database. */
     CheckReport check(MirrorPlan plan);

@@ -1,21 +1,25 @@
 package dev.millrace.api;
 
 import dev.millrace.change.Dirt;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A whole replication in one value: a folder, and where its copy goes.
+ * A whole replication in one value: a source, and where its copy goes.
  *
+ * @param source a folder, or a {@code postgresql://} address, which may hold its password
  * @param dictionary null for {@link Millrace#defaultDictionary}
  * @param tables the tables to copy, or empty for all
  * @param keys identity columns by table, for those where the proposed key is not wanted
  * @param encoding the code page of the tables, or empty to go by their headers
+ * @param changesOnly whether a new mirror accepts the target's rows as they are, and copies none of the source's
  */
 public record MirrorPlan(
-        Path source,
+        String source,
         String target,
         String user,
         String password,
@@ -23,15 +27,47 @@ public record MirrorPlan(
         List<String> tables,
         Map<String, List<String>> keys,
         String encoding,
-        Map<Dirt, DirtRule> rules) {
-
-    public static MirrorPlan of(Path source, String target) {
-        return new MirrorPlan(source, target, "", "", null, List.of(), Map.of(), "", Map.of());
+        Map<Dirt, DirtRule> rules,
+        boolean changesOnly) {
+    /** A plan that copies a folder. */
+    public MirrorPlan(
+            Path source,
+            String target,
+            String user,
+            String password,
+            @Nullable Path dictionary,
+            List<String> tables,
+            Map<String, List<String>> keys,
+            String encoding,
+            Map<Dirt, DirtRule> rules) {
+        this(source.toString(), target, user, password, dictionary, tables, keys, encoding, rules, false);
     }
 
-    /** Leaves out the password and the address, which may hold one. */
+    public static MirrorPlan of(Path source, String target) {
+        return of(source.toString(), target);
+    }
+
+    public static MirrorPlan of(String source, String target) {
+        return new MirrorPlan(source, target, "", "", null, List.of(), Map.of(), "", Map.of(), false);
+    }
+
+    /** Whether a source as a user typed it is the address of a server, and not a folder. */
+    public static boolean isServer(String source) {
+        // Two letters at least, so that a Windows drive is a path.
+        return source.strip().matches("(?is)[a-z][a-z0-9+.:-]+://.*");
+    }
+
+    /** A server's address with a password inside, unless that is empty. */
+    public static String withPassword(String address, String password) {
+        return password.isEmpty()
+                ? address
+                : address.strip() + (address.contains("?") ? "&" : "?") + "password="
+                        + URLEncoder.encode(password, StandardCharsets.UTF_8).replace("+", "%20");
+    }
+
+    /** Leaves out the password and the addresses, which may hold one. */
     @Override
     public String toString() {
-        return "mirror of " + source;
+        return "mirror of " + (isServer(source) ? "a server" : source);
     }
 }

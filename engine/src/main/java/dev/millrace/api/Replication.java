@@ -29,6 +29,9 @@ public interface Replication {
     /** Answers yes to the questions that hold a subscription up, and returns them. The empty name means all. */
     List<Problem> approve(String subscription);
 
+    /** Drops the source's replication slot, so that its server keeps no WAL for us. No subscription may be left. */
+    void dropSlot();
+
     /** Connects to a subscription's target and disconnects, or throws. */
     void testConnection(String subscription);
 }

@@ -14,8 +14,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param checkedAt when every published table was last looked at, or null if never
  * @param failures how often a write through the table API could not be queued, and was left to the sweep
+ * @param retention null unless the source is a server on which we have a slot
  */
-public record SourceHealth(@Nullable Instant checkedAt, long failures, List<Trouble> troubles) {
+public record SourceHealth(
+        @Nullable Instant checkedAt,
+        long failures,
+        List<Trouble> troubles,
+        @Nullable Retention retention) {
+    public SourceHealth(@Nullable Instant checkedAt, long failures, List<Trouble> troubles) {
+        this(checkedAt, failures, troubles, null);
+    }
+
+    /** The WAL that a replication slot makes its server keep, and the amount at which that raises an alert. */
+    public record Retention(String slot, long bytes, long alertBytes) {}
     /** A problem that holds up one table or, where {@code table} is empty, the whole source. */
     public record Trouble(String table, Problem problem) {
         /** Whether it holds up any of these tables. */

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a first look at a table finds.
  *
+ * @param file the empty path for a table in a database
  * @param schema null if the file cannot be read, or was not because an earlier run of a mirror had set it up
  * @param key the proposed identity columns, or empty if none was found
  * @param keyReason where the key comes from, such as "index tag ID"

@@ -2,6 +2,7 @@ package dev.millrace.api;
 
 import dev.millrace.change.Change;
 import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Message;
 import dev.millrace.change.Problem;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
@@ -75,6 +76,11 @@ public interface Target extends AutoCloseable {
      * repeated after a crash, and is approved if it destroys anything.
      */
     void apply(List<Change> changes);
+
+    /** Emits a logical message in the open transaction, after the writes so far. */
+    default void emit(Message message) {
+        throw Message.refusal();
+    }
 
     /** Removes every row that has the key of one of these, be there none or several. */
     void purge(List<Row> keys);

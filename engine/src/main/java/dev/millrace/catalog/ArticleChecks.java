@@ -4,6 +4,7 @@ import dev.millrace.api.Article;
 import dev.millrace.change.Code;
 import dev.millrace.change.Column;
 import dev.millrace.change.ColumnType;
+import dev.millrace.change.PostgresTypes;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
@@ -55,7 +56,13 @@ final class ArticleChecks {
         article.columns().included().forEach(captured::require);
         article.columns().excluded().forEach(captured::require);
         checkRenames(article, captured);
-        Filter.compile(article.filter(), captured);
+        List<Integer> judged = Stream.concat(
+                        article.identity().stream().map(captured::require),
+                        Filter.compile(article.filter(), captured).columns().stream())
+                .toList();
+        PostgresTypes.lacksOldValues(captured, judged).ifPresent(problem -> {
+            throw new ProblemException(problem);
+        });
     }
 
     private static void checkIdentity(Article article, TableSchema table) {

@@ -7,6 +7,7 @@ import dev.millrace.api.TableEntry;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
+import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
 import dev.millrace.xbase.table.TableFiles;
 import java.io.IOException;
@@ -18,7 +19,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An open dictionary's definitions. Its caller owns the state folder; any thread may call it.
@@ -32,14 +35,17 @@ public final class Catalog implements Setup {
 
     private final DictionaryFiles files;
     private final StateFiles state;
+    private final Function<TableEntry, TableSchema> schemas;
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     private StateFiles.Copy copy;
     private List<Optional<Disk.Stamp>> stamps = List.of();
     private volatile Seen seen;
 
-    private Catalog(Disk disk, Path dictionary, Path stateFolder) throws IOException {
+    private Catalog(Disk disk, Path dictionary, Path stateFolder, @Nullable Function<TableEntry, TableSchema> schemas)
+            throws IOException {
         this.files = new DictionaryFiles(disk, dictionary);
         this.state = new StateFiles(disk, stateFolder);
+        this.schemas = schemas == null ? files::schemaOf : schemas;
         DictionaryFiles.Reading reading = files.read();
         disk.createPrivateFolder(stateFolder);
         this.copy = state.readCopy();
@@ -48,8 +54,14 @@ public final class Catalog implements Setup {
     }
 
     public static Catalog open(Disk disk, Path dictionary, Path stateFolder) {
+        return open(disk, dictionary, stateFolder, null);
+    }
+
+    /** {@code schemas} describes the tables that articles are checked against. With null, they are files. */
+    public static Catalog open(
+            Disk disk, Path dictionary, Path stateFolder, @Nullable Function<TableEntry, TableSchema> schemas) {
         try {
-            return new Catalog(disk, dictionary, stateFolder);
+            return new Catalog(disk, dictionary, stateFolder, schemas);
         } catch (IOException e) {
             throw ProblemException.io("open the dictionary", e);
         }
@@ -74,7 +86,7 @@ public final class Catalog implements Setup {
             draft.apply(edits);
             disk.createFolder(files.folder());
             files.save(draft.contents().rows());
-            Catalog catalog = new Catalog(disk, dictionary, StateFolder.of(dictionary));
+            Catalog catalog = new Catalog(disk, dictionary, StateFolder.of(dictionary), null);
             // Code pages and long paths have no place in the dictionary.
             catalog.apply(tables.stream()
                     .<Edit>map(table -> new Edit.AlterTable(table.name(), table))
@@ -133,7 +145,7 @@ public final class Catalog implements Setup {
     @Override
     public Optional<Problem> check(List<Edit> edits) {
         try {
-            new Draft(seen.contents(), files::schemaOf).apply(edits);
+            new Draft(seen.contents(), schemas).apply(edits);
             return Optional.empty();
         } catch (ProblemException refused) {
             return Optional.of(refused.problem());
@@ -211,7 +223,7 @@ public final class Catalog implements Setup {
     private void change(Consumer<Draft> edit) {
         notifying(() -> {
             reread();
-            Draft draft = new Draft(seen.contents(), files::schemaOf);
+            Draft draft = new Draft(seen.contents(), schemas);
             edit.accept(draft);
             save(seen.contents(), draft.contents(), draft.newPasswords());
         });

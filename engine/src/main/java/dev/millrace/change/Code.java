@@ -44,6 +44,12 @@ public enum Code {
     SCHEMA_CHANGED(Effect.ASKS),
     CAPTURE_FAILED(Effect.PASSES),
 
+    // A source that is a server
+    SOURCE_UNAVAILABLE(Effect.PASSES),
+    SOURCE_LOGIN_FAILED(Effect.STOPS, 7077),
+    SOURCE_UNFIT(Effect.STOPS),
+    SOURCE_GAP(Effect.STOPS),
+
     // Queues
     QUEUE_DAMAGED(Effect.STOPS, 5103),
     QUEUE_REWRITTEN(Effect.ASKS),

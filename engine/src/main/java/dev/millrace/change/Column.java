@@ -32,6 +32,9 @@ public record Column(
 
     /** Its type for a person to read, such as {@code DECIMAL(10,2)}. */
     public String describe() {
+        if (!PostgresTypes.declared(this).isEmpty()) {
+            return PostgresTypes.declared(this);
+        }
         if (scale > 0) {
             return "%s(%d,%d)".formatted(type, length, scale);
         }

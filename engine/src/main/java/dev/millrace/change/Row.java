@@ -60,6 +60,28 @@ public final class Row {
         return cells()[2 * column + 1] == UNCHANGED;
     }
 
+    /** Whether no cell is left out as unchanged. */
+    public boolean isWhole() {
+        for (int column = 0; column < schema.columns().size(); column++) {
+            if (isUnchanged(column)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** This row with its unchanged cells taken from an earlier one that has the same columns. */
+    public Row over(Row earlier) {
+        if (isWhole()) {
+            return this;
+        }
+        RowBuilder merged = new RowBuilder(schema);
+        for (int column = 0; column < schema.columns().size(); column++) {
+            merged.copy(isUnchanged(column) ? earlier : this, column);
+        }
+        return merged.build();
+    }
+
     public int start(int column) {
         return cells()[2 * column];
     }

@@ -52,7 +52,7 @@ final class ValueText {
                 case TIME -> LocalTime.parse(bare);
                 case TIMESTAMP ->
                     bare.contains(":")
-                            ? LocalDateTime.parse(bare.replace(' ', 'T'))
+                            ? LocalDateTime.parse(withoutUtc(bare).replace(' ', 'T'))
                             : date(bare).atStartOfDay();
                 case UUID -> bare.length() == UUID_LENGTH ? UUID.fromString(bare) : null;
             };
@@ -74,6 +74,11 @@ final class ValueText {
             case TIMESTAMP -> "a date and time, such as 2024-12-31 23:59:00";
             case UUID -> "a UUID, such as 123e4567-e89b-12d3-a456-426614174000";
         };
+    }
+
+    /** PostgreSQL's moments with a time zone come in UTC. */
+    private static String withoutUtc(String moment) {
+        return moment.endsWith("+00") ? moment.substring(0, moment.length() - "+00".length()) : moment;
     }
 
     private static LocalDate date(String text) {

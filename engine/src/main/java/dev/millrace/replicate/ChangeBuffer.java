@@ -109,7 +109,14 @@ final class ChangeBuffer {
                 if (inTheWay) {
                     strict.add(new Change.Delete(after));
                 }
-                strict.add(found || !leniency.update() ? change : new Change.Insert(after));
+                if (found || !leniency.update() || (!after.isWhole() && !leniency.all())) {
+                    strict.add(change);
+                } else if (after.isWhole()) {
+                    strict.add(new Change.Insert(after));
+                } else {
+                    // Its unchanged cells are in the source alone. The pass under way brings the row, or a patch does.
+                    present.remove(RowKey.of(after));
+                }
             }
             case Change.Delete(Row before) -> {
                 if (present.remove(RowKey.of(before)) != null || !leniency.all()) {

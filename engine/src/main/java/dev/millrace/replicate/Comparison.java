@@ -83,7 +83,8 @@ final class Comparison {
         if (!cursor.isEmpty() && source.repeats(route.article().table(), cursor)) {
             tally.forget(name);
         }
-        activity.show(new Progress(Progress.Work.COMPARE, name, chunk.done(), chunk.total()));
+        activity.show(
+                new Progress(Progress.Work.COMPARE, name, chunk.done(), Math.max(chunk.done(), chunk.estimate())));
         List<Row> rows = Differ.mapped(route, chunk);
         boolean absent = route.fit(chunk.schema()).presence() == Target.Presence.ABSENT;
         tally.add(

@@ -3,11 +3,13 @@ package dev.millrace.replicate;
 import dev.millrace.api.Decision;
 import dev.millrace.change.Change;
 import dev.millrace.change.Code;
+import dev.millrace.change.Message;
 import dev.millrace.change.Problem;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import dev.millrace.replicate.mapping.Mapping;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Decides what one queued change means for the target, by its articles, its table's phase and the DBA's decisions. */
 final class Delivery {
@@ -16,9 +18,11 @@ final class Delivery {
     private final DecisionLog decisions;
     private final Shapes shapes;
     private final Activity activity;
+    private final Patches patches;
     private long delivered;
 
-    Delivery(Link link, Routes routes, DecisionLog decisions, Shapes shapes, Activity activity) {
+    Delivery(Link link, Routes routes, DecisionLog decisions, Shapes shapes, Activity activity, Patches patches) {
+        this.patches = patches;
         this.link = link;
         this.routes = routes;
         this.decisions = decisions;
@@ -43,9 +47,15 @@ final class Delivery {
         }
         Change change =
                 decision != null && kind == Decision.Kind.EDIT ? Edits.applied(queued, decision.edits()) : queued;
+        Message message = Message.in(change);
+        if (message != null) {
+            buffer.send();
+            link.target().emit(message);
+            return;
+        }
         boolean forced = kind == Decision.Kind.INSERT || kind == Decision.Kind.OVERWRITE;
         for (Route route : routes.of(change.table())) {
-            TableMark mark = link.marks().get(route.name());
+            TableMark mark = transaction.markOf(route.name());
             if (mark == null) {
                 continue;
             }
@@ -56,12 +66,16 @@ final class Delivery {
                 Leniency leniency = forced || mark.isIncomplete()
                         ? Leniency.ALL
                         : Leniency.of(route.article().merging());
-                send(route, change, leniency, size, buffer);
+                Change sent = send(route, change, leniency, size, buffer);
+                if (sent != null && Patches.areNeeded(sent, forced, mark)) {
+                    patches.add(route, change, mark, transaction);
+                }
             }
         }
     }
 
-    private void send(Route route, Change change, Leniency leniency, int size, ChangeBuffer buffer) {
+    /** Returns what the change means to the target. */
+    private @Nullable Change send(Route route, Change change, Leniency leniency, int size, ChangeBuffer buffer) {
         Mapping mapping = route.mapping(change.table());
         Change mapped = mapping.map(change);
         if (mapped == null && leniency.all() && change instanceof Change.Update(Row before, Row after)) {
@@ -77,9 +91,12 @@ final class Delivery {
             if (loading != null) {
                 loading.touch(mapped);
             }
-            buffer.add(mapped, leniency, size);
+            if (!(mapped instanceof Change.Insert(Row after)) || after.isWhole()) {
+                buffer.add(mapped, leniency, size);
+            }
             delivered++;
         }
+        return mapped;
     }
 
     private void alter(Route route, Change.Alter alter, long lsn, boolean approved) {

@@ -30,6 +30,12 @@ final class Link implements AutoCloseable {
             newPosition = commit;
         }
 
+        /** A table's mark as this transaction has left it so far. */
+        @Nullable
+        TableMark markOf(String table) {
+            return newMarks.getOrDefault(table, marks.get(table));
+        }
+
         void mark(String table, TableMark mark) {
             newMarks.put(table, mark);
         }

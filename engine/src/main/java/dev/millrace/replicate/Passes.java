@@ -42,7 +42,7 @@ final class Passes {
     boolean allFollow() {
         return routes.all().stream()
                 .map(route -> link.marks().get(route.name()))
-                .allMatch(mark -> mark != null && !mark.needsPass());
+                .allMatch(mark -> mark != null && !mark.needsPass() && !mark.patchy());
     }
 
     /** Takes the next pass one commit further, and adds what it mended to the tally. */
@@ -86,7 +86,7 @@ final class Passes {
             load(route, mark, chunk, loaded);
             return;
         }
-        show(route, mark, chunk.done(), chunk.total());
+        show(route, mark, chunk.done(), chunk.estimate());
         List<Row> rows = Differ.mapped(route, chunk);
         List<RowDifference> differences = differ.differences(rows);
         if (mark.phase() == Phase.VERIFY && !differences.isEmpty()) {
@@ -108,7 +108,7 @@ final class Passes {
             Source.Chunk chunk = first;
             long bytes = 0;
             while (true) {
-                show(route, mark, chunk.done(), chunk.total());
+                show(route, mark, chunk.done(), chunk.estimate());
                 List<Row> rows = Differ.mapped(route, chunk);
                 written.addAndGet(rows.size());
                 bytes += put(rows, loaded);

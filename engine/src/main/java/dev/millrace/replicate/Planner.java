@@ -98,7 +98,8 @@ final class Planner {
                             route.definition(schema),
                             route.epoch(schema),
                             false,
-                            ""));
+                            "",
+                            false));
         });
         // Some targets cannot undo a create, so the marks go first: after a crash we must know which tables are ours.
         shapes.save();

@@ -3,9 +3,11 @@ package dev.millrace.replicate;
 import dev.millrace.change.Column;
 import dev.millrace.change.ColumnType;
 import dev.millrace.change.Encoding;
+import dev.millrace.change.PostgresTypes;
 import dev.millrace.change.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /** Tells harmless changes of a table's shape from those that destroy something. */
 final class SchemaDifference {
@@ -29,14 +31,24 @@ final class SchemaDifference {
         if (!String.join(",", before.keyNames()).equalsIgnoreCase(String.join(",", after.keyNames()))) {
             losses.add("the key changes from %s to %s".formatted(before.keyNames(), after.keyNames()));
         }
+        String identity = before.traits().get(PostgresTypes.IDENTITY_TRAIT);
+        if (!Objects.equals(identity, after.traits().get(PostgresTypes.IDENTITY_TRAIT))) {
+            losses.add("the replica identity changes from %s to %s"
+                    .formatted(identity, after.traits().get(PostgresTypes.IDENTITY_TRAIT)));
+        }
         return losses;
     }
 
     static boolean sameShape(TableSchema before, TableSchema after) {
-        return before.columns().equals(after.columns()) && before.key().equals(after.key());
+        return before.columns().equals(after.columns())
+                && before.key().equals(after.key())
+                && PostgresTypes.definitions(before).equals(PostgresTypes.definitions(after));
     }
 
     private static boolean holds(Column wide, Column old) {
+        if (!PostgresTypes.areAkin(wide, old)) {
+            return false;
+        }
         if (wide.type() != old.type()) {
             return (old.type() == ColumnType.TEXT && wide.type() == ColumnType.MEMO)
                     || (old.type() == ColumnType.BINARY && wide.type() == ColumnType.BLOB);

@@ -27,6 +27,7 @@ final class Session implements AutoCloseable {
     private final Differ differ;
     private final Differ stillDiffer;
     private final Passes passes;
+    private final Patches patches;
     private final Activity activity;
     private boolean resumed;
     private boolean changesWaited;
@@ -46,7 +47,8 @@ final class Session implements AutoCloseable {
         replqLsn = assignment.subscription().replqLsn();
         link = Link.open(target, queue);
         routes = new Routes(assignment, target);
-        feed = new Feed(queue, link, new Delivery(link, routes, decisions, shapes, activity));
+        patches = new Patches(link, routes);
+        feed = new Feed(queue, link, new Delivery(link, routes, decisions, shapes, activity, patches));
         planner = new Planner(source, link, routes, shapes);
         differ = new Differ(source, link, feed::drainTo);
         stillDiffer = new Differ(
@@ -98,10 +100,11 @@ final class Session implements AutoCloseable {
             planner.adopt(newcomers);
             allAdopted = routes.all().stream().allMatch(route -> link.marks().containsKey(route.name()));
         }
+        patches.apply(this::reconcile);
         if (passes.pending()) {
             passes.step(tally);
         }
-        return passes.pending();
+        return passes.pending() || patches.pending();
     }
 
     /** Whether the target still answers with our checkpoint. If so, it is also asked about its tables. */
@@ -150,22 +153,29 @@ final class Session implements AutoCloseable {
                     .filter(change -> routes.of(change.table()).contains(route))
                     .flatMap(change -> Changes.rowsOf(change).stream())
                     .toList();
-            if (keys.isEmpty()) {
-                continue;
+            if (!keys.isEmpty()) {
+                reconcile(route, keys);
             }
-            Source.Chunk chunk = differ.find(route, keys);
-            Map<RowKey, Change> outcome = new LinkedHashMap<>();
-            for (Row key : keys) {
-                Row mapped = route.mapping(key.schema()).key(key);
-                outcome.put(RowKey.of(mapped), new Change.Delete(mapped));
-            }
-            Differ.mapped(route, chunk).forEach(row -> outcome.put(RowKey.of(row), new Change.Insert(row)));
-            link.write(_ -> {
-                ChangeBuffer buffer = new ChangeBuffer(link.target());
-                outcome.values().forEach(change -> buffer.add(change, Leniency.ALL, 0));
-                buffer.send();
-            });
         }
+    }
+
+    private void reconcile(Route route, List<Row> keys) {
+        Source.Chunk chunk = differ.find(route, keys);
+        TableMark mark = link.marks().get(route.name());
+        if (mark != null && mark.awaitsFullPass()) {
+            return;
+        }
+        Map<RowKey, Change> outcome = new LinkedHashMap<>();
+        for (Row key : keys) {
+            Row mapped = route.mapping(key.schema()).key(key);
+            outcome.put(RowKey.of(mapped), new Change.Delete(mapped));
+        }
+        Differ.mapped(route, chunk).forEach(row -> outcome.put(RowKey.of(row), new Change.Insert(row)));
+        link.write(_ -> {
+            ChangeBuffer buffer = new ChangeBuffer(link.target());
+            outcome.values().forEach(change -> buffer.add(change, Leniency.ALL, 0));
+            buffer.send();
+        });
     }
 
     @Override

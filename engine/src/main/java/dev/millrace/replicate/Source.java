@@ -5,6 +5,7 @@ import dev.millrace.api.TableEntry;
 import dev.millrace.change.Commit;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -23,7 +24,8 @@ public interface Source extends AutoCloseable {
      *
      * @param next the cursor for the rest of the table, which holds across restarts; null after the last chunk
      * @param done how many of the table's rows the scan has passed, roughly
-     * @param total how many rows the table had at that commit
+     * @param total exactly how many rows the table had at that commit, or -1
+     * @param estimate roughly how many, to show progress by
      */
     record Chunk(
             TableSchema schema,
@@ -31,7 +33,12 @@ public interface Source extends AutoCloseable {
             List<Row> rows,
             @Nullable String next,
             long done,
-            long total) {}
+            long total,
+            long estimate) {
+        public Chunk(TableSchema schema, long lsn, List<Row> rows, @Nullable String next, long done, long total) {
+            this(schema, lsn, rows, next, done, total, total);
+        }
+    }
 
     /** Sets the tables to capture from now on. Others are forgotten. */
     void publish(List<Published> tables);
@@ -43,6 +50,19 @@ public interface Source extends AutoCloseable {
      * @return whether another call should follow at once; a thorough pass is complete when this is false
      */
     boolean capture(boolean thorough);
+
+    /** How long the timer rests after a capture that asked for no other. A source that streams needs less. */
+    default Duration rest(Duration interval) {
+        return interval;
+    }
+
+    /** Whether a server keeps its log for us from the first capture on, so that none may begin without a subscription. */
+    default boolean burdensItsServer() {
+        return false;
+    }
+
+    /** Lifts that burden. Changes are missed until a capture takes it on again. */
+    default void release() {}
 
     /** Never waits for a capture that is under way. */
     SourceHealth health();

@@ -10,8 +10,10 @@ import dev.millrace.change.Code;
  * @param definition a digest of the article under which the rows were written
  * @param epoch a digest of the stretch of source history that the table has followed without a gap
  * @param backward whether the pass has been through the source's rows, and is now going through the target's
+ * @param patchy whether some rows still wait for {@link Patches}
  */
-record TableMark(Phase phase, boolean ours, String definition, String epoch, boolean backward, String cursor) {
+record TableMark(
+        Phase phase, boolean ours, String definition, String epoch, boolean backward, String cursor, boolean patchy) {
     private static final int FIELDS = 6;
 
     /** The names are stored in targets. */
@@ -38,7 +40,13 @@ record TableMark(Phase phase, boolean ours, String definition, String epoch, boo
         String[] parts = stored.split("\\|", FIELDS);
         try {
             return new TableMark(
-                    Phase.valueOf(parts[0]), !parts[1].isEmpty(), parts[2], parts[3], !parts[4].isEmpty(), parts[5]);
+                    Phase.valueOf(parts[0]),
+                    !parts[1].isEmpty(),
+                    parts[2],
+                    parts[3],
+                    parts[4].contains("backward"),
+                    parts[5],
+                    parts[4].contains("patchy"));
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
             throw Code.STATE_DAMAGED.exception(
                     "The checkpoint in the target is damaged, or a later release wrote it.",
@@ -52,20 +60,30 @@ record TableMark(Phase phase, boolean ours, String definition, String epoch, boo
 
     String stored() {
         return String.join(
-                "|", phase.name(), ours ? "ours" : "", definition, epoch, backward ? "backward" : "", cursor);
+                "|",
+                phase.name(),
+                ours ? "ours" : "",
+                definition,
+                epoch,
+                (backward ? "backward" : "") + (patchy ? " patchy" : ""),
+                cursor);
     }
 
     TableMark starting(Phase next) {
-        return new TableMark(next, ours, definition, epoch, false, "");
+        return new TableMark(next, ours, definition, epoch, false, "", patchy);
     }
 
     TableMark at(boolean nowBackward, String nextCursor) {
         return new TableMark(
-                phase == Phase.RESCUE ? Phase.REPAIR : phase, ours, definition, epoch, nowBackward, nextCursor);
+                phase == Phase.RESCUE ? Phase.REPAIR : phase, ours, definition, epoch, nowBackward, nextCursor, patchy);
+    }
+
+    TableMark patchy(boolean now) {
+        return new TableMark(phase, ours, definition, epoch, backward, cursor, now);
     }
 
     TableMark under(String newDefinition, String newEpoch) {
-        return new TableMark(phase, ours, newDefinition, newEpoch, backward, cursor);
+        return new TableMark(phase, ours, newDefinition, newEpoch, backward, cursor, patchy);
     }
 
     boolean needsPass() {
@@ -83,7 +101,7 @@ record TableMark(Phase phase, boolean ours, String definition, String epoch, boo
 
     /** Whether the target may lack a row, or hold a stale one, so that changes are merged and cannot clash. */
     boolean isIncomplete() {
-        return needsPass() && phase != Phase.VERIFY;
+        return patchy || (needsPass() && phase != Phase.VERIFY);
     }
 
     /** The mark once the table's rows may no longer be what the article calls for. */

@@ -1,6 +1,7 @@
 package dev.millrace.runtime;
 
 import dev.millrace.replicate.Source;
+import java.time.Duration;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 
@@ -23,6 +24,10 @@ final class Capturer {
     /** One step of the timer. Returns whether another should follow at once. */
     boolean step() {
         return locked(() -> step(false));
+    }
+
+    Duration rest(Duration interval) {
+        return source.rest(interval);
     }
 
     /** Queues everything that was written before the call. */

@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Checks all tables of a plan against its target, and writes to neither. */
 final class Checks {
@@ -32,13 +33,7 @@ final class Checks {
         PlannedTables tables = new PlannedTables(disk, plan, source);
         List<Finding> findings = new ArrayList<>();
         long rows = 0;
-        try (Target target = plan.target().isBlank()
-                ? null
-                : Targets.open(
-                        disk,
-                        clock,
-                        Targets.visitor(plan.target(), Path.of("").toAbsolutePath(), plan.user(), plan.password()),
-                        null)) {
+        try (Target target = visit(disk, clock, plan)) {
             for (String name : tables.files().keySet()) {
                 TableSurvey survey = tables.survey(name);
                 TableSchema schema = survey.schema();
@@ -60,6 +55,17 @@ final class Checks {
         return new CheckReport(tables.files().size(), rows, findings);
     }
 
+    /** The plan's target, or null if it names none. */
+    static @Nullable Target visit(Disk disk, InstantSource clock, MirrorPlan plan) {
+        return plan.target().isBlank()
+                ? null
+                : Targets.open(
+                        disk,
+                        clock,
+                        Targets.visitor(plan.target(), Path.of("").toAbsolutePath(), plan.user(), plan.password()),
+                        null);
+    }
+
     static Problem noKey(String table) {
         return Code.NO_IDENTITY.problem(
                 "No index tag or leading column identifies the rows of %s.".formatted(table),
@@ -68,7 +74,7 @@ final class Checks {
     }
 
     /** Asks the target about a table, and adds what it says of the table as a whole to the findings. */
-    private static Demands demands(Target target, MirrorPlan plan, TableSchema schema, List<Finding> findings) {
+    static Demands demands(Target target, MirrorPlan plan, TableSchema schema, List<Finding> findings) {
         String name = schema.name();
         boolean refusesNul = plan.target().toLowerCase(Locale.ROOT).matches("(jdbc:)?postgres.*");
         Demands.RowFit rowFit = Demands.RowFit.ALWAYS;
@@ -121,7 +127,7 @@ final class Checks {
         return new TableSchema(survey.name(), columns, List.of(), schema.charset(), traits).keyedBy(key);
     }
 
-    private static Finding finding(String table, String column, Problem problem, boolean blocking) {
+    static Finding finding(String table, String column, Problem problem, boolean blocking) {
         return new Finding(table, column, problem, null, blocking, 0, List.of());
     }
 }

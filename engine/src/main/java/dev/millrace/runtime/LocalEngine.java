@@ -9,15 +9,14 @@ import dev.millrace.api.Replication;
 import dev.millrace.api.Setup;
 import dev.millrace.api.Statements;
 import dev.millrace.api.Status;
-import dev.millrace.api.Subscription;
 import dev.millrace.api.Tables;
 import dev.millrace.catalog.Catalog;
 import dev.millrace.catalog.StateFolder;
-import dev.millrace.connector.folder.source.FolderSource;
-import dev.millrace.connector.folder.tables.FolderTables;
+import dev.millrace.connector.postgres.PostgresSource;
 import dev.millrace.disk.Disk;
 import dev.millrace.queue.ChangeQueue;
 import dev.millrace.replicate.Faults;
+import dev.millrace.replicate.Source;
 import dev.millrace.replicate.Upstream;
 import dev.millrace.runtime.attach.ControlSocket;
 import dev.millrace.runtime.sql.SqlStatements;
@@ -45,7 +44,7 @@ final class LocalEngine implements Engine {
     private final Roster roster;
     private final LocalReplication replication;
     private final LocalRepairs repairs;
-    private final FolderTables tables;
+    private final Tables tables;
     private final LocalMonitor monitor;
     private final Statements statements;
 
@@ -68,23 +67,23 @@ final class LocalEngine implements Engine {
         Path state = StateFolder.of(dictionary);
         Ownership ownership = Ownership.take(disk, dictionary, state);
         closers.push(ownership::close);
-        catalog = Catalog.open(disk, dictionary, state);
+        Origin origin = Origin.of(disk, clock, dictionary, state);
+        catalog = origin.catalog();
         ChangeQueue queue = ChangeQueue.open(disk, clock, state.resolve(LocalMillrace.QUEUE_FOLDER));
         closers.push(queue::close);
-        long replqFrom = catalog.definitions().subscriptions().stream()
-                .mapToLong(Subscription::replqLsn)
-                .min()
-                .orElse(0);
-        FolderSource source = FolderSource.open(disk, clock, dictionary, state, queue, replqFrom);
-        closers.push(source::close);
+        Origin.Parts parts = origin.open(catalog, queue, closers::push);
+        Source source = parts.source();
+        tables = parts.tables();
 
         Upstream upstream = new Upstream(disk, clock, source, queue);
         roster = new Roster(upstream, catalog, dictionary, state);
         roster.update();
         ownership.settle(moved ->
                 roster.all().forEach(runner -> runner.applier().standing().setPaused(true, moved)));
-        tables = new FolderTables(disk, clock, dictionary, state, catalog::definitions, source);
-        closers.push(tables::close);
+        if (source instanceof PostgresSource server) {
+            // A copy that read the slot would take changes away from the original.
+            server.holdWhile(roster::moved);
+        }
 
         Capturer capturer = new Capturer(source);
         Timer timer = new Timer(capturer, roster);
@@ -107,7 +106,7 @@ final class LocalEngine implements Engine {
             watcher.raiseAlerts(status);
             watcher.sample(status);
             catalog.refresh();
-            tables.resume();
+            parts.upkeep().run();
             bookkeeper.update();
             return UPKEEP_INTERVAL;
         });

@@ -19,6 +19,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.connector.folder.source.FolderSurvey;
+import dev.millrace.connector.postgres.PostgresSurvey;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.LocalDisk;
 import dev.millrace.queue.QueueReaders;
@@ -59,20 +60,20 @@ public final class LocalMillrace implements Millrace {
     @Override
     public Mirror mirror(MirrorPlan plan) {
         Path dictionary = plan.dictionary();
-        return Mirrors.setUp(
-                this,
-                disk,
-                plan,
-                locate(plan.source()),
-                dictionary == null ? defaultDictionary(plan.source(), plan.target()) : locate(dictionary));
+        Path file = dictionary == null ? defaultDictionary(plan.source(), plan.target()) : locate(dictionary);
+        return MirrorPlan.isServer(plan.source())
+                ? Mirrors.setUpServer(this, disk, plan, file)
+                : Mirrors.setUp(this, disk, plan, locate(Path.of(plan.source())), file);
     }
 
     @Override
-    public Path defaultDictionary(Path source, String target) {
-        Path folder = locate(source);
+    public Path defaultDictionary(String source, String target) {
+        String place = MirrorPlan.isServer(source)
+                ? PostgresSurvey.databaseOf(TargetAddress.parse(source).address())
+                : locate(Path.of(source)).toString();
         String pair =
-                folder + "\n" + Targets.absolute(TargetAddress.parse(target).address());
-        String name = Mirrors.plainName(String.valueOf(folder.getFileName()), "source");
+                place + "\n" + Targets.absolute(TargetAddress.parse(target).address());
+        String name = Mirrors.plainName(place.replaceAll("(?s).*[/\\\\]", ""), "source");
         return dataFolder()
                 .resolve("dictionaries")
                 .resolve(name + "-" + Targets.digest(pair))
@@ -149,8 +150,17 @@ public final class LocalMillrace implements Millrace {
     }
 
     @Override
+    public List<TableSurvey> surveyServer(String address) {
+        return PlannedServer.of(MirrorPlan.of(address, ""), TargetAddress.parse(address))
+                .requireFit()
+                .surveys();
+    }
+
+    @Override
     public CheckReport check(MirrorPlan plan) {
-        return Checks.run(disk, clock, plan, locate(plan.source()));
+        return MirrorPlan.isServer(plan.source())
+                ? ServerChecks.run(disk, clock, plan)
+                : Checks.run(disk, clock, plan, locate(Path.of(plan.source())));
     }
 
     @Override

@@ -197,7 +197,7 @@ final class LocalRepairs implements Repairs {
     }
 
     private void prepareRestart(Runner runner) {
-        replication.capture();
+        replication.captureAcrossGap();
         Problem blocker = runner.wiring().blocker();
         if (blocker != null && blocker.code() == Code.ANOTHER_APPLIER) {
             catalog.moveReplqLsn(runner.name(), runner.wiring().subscription().replqLsn());

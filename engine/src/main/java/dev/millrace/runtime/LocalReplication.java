@@ -11,6 +11,7 @@ import dev.millrace.replicate.Upstream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Runs replication in this process. */
 final class LocalReplication implements Replication {
@@ -108,6 +109,33 @@ final class LocalReplication implements Replication {
         }
         bookkeeper.update();
         return answered;
+    }
+
+    @Override
+    public void dropSlot() {
+        if (!upstream.source().burdensItsServer()) {
+            throw Code.NOT_SUPPORTED.exception(
+                    "The source is a folder, which has no replication slot.", "There is nothing to drop.");
+        }
+        if (!roster.all().isEmpty()) {
+            throw Code.STILL_IN_USE.exception(
+                    "The slot still serves: %s."
+                            .formatted(roster.all().stream().map(Runner::name).collect(Collectors.joining(", "))),
+                    "Drop those subscriptions first.");
+        }
+        upstream.source().release();
+        capture();
+        bookkeeper.update();
+    }
+
+    /** Goes on past a gap in the source's changes, which only those who are about to rewrite a target may do. */
+    void captureAcrossGap() {
+        capture();
+        if (upstream.source().health().troubles().stream()
+                .anyMatch(trouble -> trouble.problem().code() == Code.SOURCE_GAP)) {
+            upstream.source().release();
+            capture();
+        }
     }
 
     @Override

@@ -13,11 +13,16 @@ import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
 import dev.millrace.api.TableSurvey;
 import dev.millrace.catalog.Catalog;
+import dev.millrace.catalog.SourceFile;
+import dev.millrace.catalog.StateFolder;
 import dev.millrace.catalog.TargetAddress;
 import dev.millrace.change.Code;
 import dev.millrace.change.Dirt;
+import dev.millrace.change.Message;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
+import dev.millrace.connector.postgres.PostgresSource;
+import dev.millrace.connector.postgres.PostgresSurvey;
 import dev.millrace.disk.Disk;
 import dev.millrace.xbase.table.TableFiles;
 import java.io.IOException;
@@ -29,6 +34,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Turns a {@link MirrorPlan} into definitions, adding to those of an earlier run only what is new. */
 final class Mirrors {
@@ -38,24 +46,22 @@ final class Mirrors {
     private final Disk disk;
     private final MirrorPlan plan;
     private final Engine engine;
-    private final PlannedTables tables;
+
     private final TargetAddress target;
     private final Definitions existing;
     private final List<Edit> edits = new ArrayList<>();
 
-    private Mirrors(Disk disk, MirrorPlan plan, Engine engine, PlannedTables tables, TargetAddress target) {
+    private Mirrors(Disk disk, MirrorPlan plan, Engine engine, TargetAddress target) {
         this.disk = disk;
         this.plan = plan;
         this.engine = engine;
-        this.tables = tables;
+
         this.target = target;
         existing = engine.setup().definitions();
     }
 
     static Mirror setUp(Millrace millrace, Disk disk, MirrorPlan plan, Path source, Path dictionary) {
-        TargetAddress typed = TargetAddress.parse(plan.target());
-        TargetAddress target = new TargetAddress(
-                Targets.absolute(typed.address()), plan.password().isEmpty() ? typed.password() : plan.password());
+        TargetAddress target = targetOf(plan);
         PlannedTables tables = new PlannedTables(disk, plan, source);
         if (Targets.folderOf(target.address())
                 .filter(folder -> folder.startsWith(source))
@@ -64,6 +70,59 @@ final class Mirrors {
                     "The target is inside the source, so the copy would be copied too.",
                     "Choose a folder outside %s.".formatted(source));
         }
+        if (SourceFile.read(disk, StateFolder.of(dictionary)).isPresent()) {
+            throw hasAnotherSource(dictionary);
+        }
+        return open(
+                millrace,
+                disk,
+                plan,
+                dictionary,
+                mirrors -> tables.files().entrySet().stream()
+                        .map(table -> mirrors.defineTable(tables, table.getKey(), table.getValue()))
+                        .toList());
+    }
+
+    /** A new address for the source counts from the next time that the dictionary is opened. */
+    static Mirror setUpServer(Millrace millrace, Disk disk, MirrorPlan plan, Path dictionary) {
+        Path state = StateFolder.of(dictionary);
+        Optional<TargetAddress> stored = SourceFile.read(disk, state);
+        if (stored.isEmpty()
+                && Files.exists(dictionary)
+                && !Catalog.read(disk, dictionary).tables().isEmpty()) {
+            throw hasAnotherSource(dictionary);
+        }
+        TargetAddress typed = TargetAddress.parse(plan.source());
+        String database = PostgresSurvey.databaseOf(typed.address());
+        TargetAddress source = stored.filter(old -> typed.password().isEmpty()
+                        && PostgresSurvey.databaseOf(old.address()).equals(database))
+                .map(old -> new TargetAddress(typed.address(), old.password()))
+                .orElse(typed);
+        if (PostgresSurvey.passesMessages(source.address()) && !PostgresSource.accepts(plan.target())) {
+            throw Message.refusal();
+        }
+        PlannedServer server = PlannedServer.of(plan, source).requireFit();
+        SourceFile.write(disk, state, source);
+        return open(millrace, disk, plan, dictionary, mirrors -> mirrors.defineTables(server));
+    }
+
+    private static TargetAddress targetOf(MirrorPlan plan) {
+        TargetAddress typed = TargetAddress.parse(plan.target());
+        return new TargetAddress(
+                Targets.absolute(typed.address()), plan.password().isEmpty() ? typed.password() : plan.password());
+    }
+
+    private static ProblemException hasAnotherSource(Path dictionary) {
+        return Code.DUPLICATE_NAME.exception(
+                "%s has another kind of source.".formatted(dictionary), "Use another dictionary for this one.");
+    }
+
+    private static Mirror open(
+            Millrace millrace,
+            Disk disk,
+            MirrorPlan plan,
+            Path dictionary,
+            Function<Mirrors, List<TableSurvey>> tables) {
         if (!Files.exists(dictionary)) {
             try {
                 disk.createFolder(Objects.requireNonNull(dictionary.getParent()));
@@ -74,7 +133,7 @@ final class Mirrors {
         }
         Engine engine = millrace.open(dictionary);
         try {
-            return new Mirrors(disk, plan, engine, tables, target).define();
+            return new Mirrors(disk, plan, engine, targetOf(plan)).define(tables);
         } catch (RuntimeException e) {
             engine.close();
             throw e;
@@ -95,12 +154,11 @@ final class Mirrors {
         return name.isEmpty() ? otherwise : name.substring(0, Math.min(name.length(), LONGEST_NAME));
     }
 
-    private Mirror define() {
+    private Mirror define(Function<Mirrors, List<TableSurvey>> tables) {
         if (existing.publication(PUBLICATION).isEmpty()) {
             edits.add(new Edit.CreatePublication(new Publication(PUBLICATION, "", true)));
         }
-        List<TableSurvey> surveys = new ArrayList<>();
-        tables.files().forEach((name, file) -> surveys.add(defineTable(name, file)));
+        List<TableSurvey> surveys = tables.apply(this);
         String subscription = defineSubscription();
         if (!edits.isEmpty()) {
             engine.setup().apply(edits);
@@ -112,22 +170,58 @@ final class Mirrors {
         if (engine instanceof LocalEngine local) {
             local.forgetTarget(subscription);
         }
+        if (plan.changesOnly()
+                && engine.replication()
+                                .status()
+                                .subscription(subscription)
+                                .orElseThrow()
+                                .contactAt()
+                        == null) {
+            engine.repairs().followChangesOnly(subscription);
+        }
         return new Mirror(engine, subscription, surveys);
     }
 
-    private TableSurvey defineTable(String name, Path file) {
+    /** The dictionary lists every table, so that an article for another can be added later. */
+    private List<TableSurvey> defineTables(PlannedServer server) {
+        List<TableSurvey> surveys = new ArrayList<>();
+        Map<String, TableEntry> listed = new HashMap<>();
+        existing.tables().forEach(entry -> listed.put(entry.path(), entry));
+        Set<PostgresSurvey.Found> planned = Set.copyOf(server.planned());
+        for (PostgresSurvey.Found table : server.tables()) {
+            TableEntry entry = listed.getOrDefault(table.entry().path(), table.entry());
+            if (!listed.containsKey(entry.path())) {
+                edits.add(new Edit.AddTable(entry));
+            }
+            if (planned.contains(table)) {
+                surveys.add(defineArticle(
+                        entry.name(),
+                        table.survey().file(),
+                        PlannedServer.chosenKey(plan, table.entry()),
+                        table::survey));
+            }
+        }
+        return surveys;
+    }
+
+    private TableSurvey defineTable(PlannedTables tables, String name, Path file) {
         TableEntry entry = defineEntry(name, file);
+        return defineArticle(name, file, tables.chosenKey(name), () -> judged(tables.survey(name), entry));
+    }
+
+    private TableSurvey defineArticle(
+            String name, Path file, Optional<List<String>> chosen, Supplier<TableSurvey> look) {
         Optional<Article> article = existing.articlesOf(PUBLICATION).stream()
                 .filter(each -> each.table().equalsIgnoreCase(name))
                 .findFirst();
-        Optional<List<String>> chosen = tables.chosenKey(name);
+
         if (article.isPresent()
                 && chosen.map(key -> key.toString()
                                 .equalsIgnoreCase(article.get().identity().toString()))
                         .orElse(true)) {
             return new TableSurvey(name, file, null, 0, article.get().identity(), "as before", false, null);
         }
-        TableSurvey survey = judged(tables.survey(name), entry);
+        TableSurvey survey = look.get();
         if (survey.problem() == null) {
             edits.add(article.<Edit>map(old -> new Edit.AlterArticle(
                             old.name(),

@@ -4,6 +4,7 @@ import dev.millrace.api.Definitions;
 import dev.millrace.api.Subscription;
 import dev.millrace.catalog.Catalog;
 import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
 import dev.millrace.replicate.Source;
 import dev.millrace.replicate.Upstream;
 import java.nio.file.Path;
@@ -12,7 +13,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps one runner for each subscription, and the source's tables, in line with the definitions. */
@@ -39,8 +42,11 @@ final class Roster implements AutoCloseable {
     synchronized void update() {
         Definitions definitions = catalog.definitions();
         Map<String, Source.Published> tables = Wiring.published(definitions);
-        if (!List.copyOf(tables.values()).equals(published)) {
-            published = List.copyOf(tables.values());
+        boolean unwanted =
+                definitions.subscriptions().isEmpty() && upstream.source().burdensItsServer();
+        List<Source.Published> wanted = unwanted ? List.of() : List.copyOf(tables.values());
+        if (!wanted.equals(published)) {
+            published = wanted;
             upstream.source().publish(published);
         }
         Map<String, Runner> old = new HashMap<>();
@@ -59,6 +65,16 @@ final class Roster implements AutoCloseable {
         runners = List.copyOf(next);
         old.values().forEach(Runner::close);
         listener.run();
+    }
+
+    /** Why this may be a copy of a dictionary, until someone resumes one of its subscriptions. */
+    Optional<Problem> moved() {
+        List<Runner> known = runners;
+        List<Problem> reasons = known.stream()
+                .flatMap(runner -> Stream.ofNullable(runner.applier().standing().pausedBy()))
+                .filter(reason -> reason.code() == Code.STATE_MOVED)
+                .toList();
+        return reasons.size() == known.size() ? reasons.stream().findFirst() : Optional.empty();
     }
 
     List<Runner> all() {

@@ -55,7 +55,8 @@ final class StatusBoard {
             health = new SourceHealth(
                     atOpen.source().checkedAt(),
                     health.failures(),
-                    capturer.hasLooked() ? health.troubles() : atOpen.source().troubles());
+                    capturer.hasLooked() ? health.troubles() : atOpen.source().troubles(),
+                    capturer.hasLooked() ? health.retention() : atOpen.source().retention());
         }
         List<SubscriptionStatus> subscriptions = new ArrayList<>();
         for (Runner runner : roster.all()) {

@@ -89,6 +89,6 @@ final class Timer {
         if (first) {
             wake();
         }
-        return Objects.requireNonNullElse(interval, Duration.ZERO);
+        return capturer.rest(Objects.requireNonNullElse(interval, Duration.ZERO));
     }
 }

@@ -1,7 +1,6 @@
 package dev.millrace.app.cli;
 
 import dev.millrace.api.CheckReport;
-import java.nio.file.Path;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -15,8 +14,8 @@ import picocli.CommandLine.Parameters;
 final class CheckCommand extends Subcommand {
     private static final int RECORDS_SHOWN = 20;
 
-    @Parameters(index = "0", paramLabel = "SOURCE", description = "The folder of tables.")
-    Path source;
+    @Parameters(index = "0", paramLabel = "SOURCE", description = "A folder of tables, or postgresql://user@host/db.")
+    String source;
 
     @Parameters(
             index = "1",
@@ -30,7 +29,7 @@ final class CheckCommand extends Subcommand {
 
     @Override
     boolean run() {
-        CheckReport report = options.withPlan(terminal(), source, target, millrace()::check);
+        CheckReport report = options.withPlan(terminal(), source, target, false, millrace()::check);
         report.findings().forEach(this::print);
         long blocking =
                 report.findings().stream().filter(CheckReport.Finding::blocking).count();
@@ -63,12 +62,14 @@ final class CheckCommand extends Subcommand {
                         finding.problem());
         output().text("%s%s: %s%s"
                 .formatted(
-                        finding.table(),
+                        finding.table().isEmpty() ? "The server" : finding.table(),
                         finding.column().isEmpty() ? "" : "." + finding.column(),
                         kind,
                         finding.blocking() ? ", stops the copy" : ""));
         output().text("  " + finding.problem().message());
-        if (!finding.records().isEmpty()) {
+        if (finding.records().isEmpty() && finding.count() > 0) {
+            output().text("  " + Wording.count(finding.count(), "row"));
+        } else if (!finding.records().isEmpty()) {
             output().text("  %s: %s%s"
                     .formatted(
                             Wording.count(finding.count(), "record"),

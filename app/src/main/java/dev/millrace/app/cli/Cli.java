@@ -25,7 +25,7 @@ import picocli.CommandLine.ScopeType;
 /** The {@code millrace} command. With no subcommand it opens the window. */
 @Command(
         name = "millrace",
-        description = "Replicates xBase and Advantage tables. With no command, opens the window.",
+        description = "Replicates xBase, Advantage and PostgreSQL tables. With no command, opens the window.",
         customSynopsis = {"millrace [DICTIONARY]", "       millrace COMMAND [--json] ..."},
         footer = {"", "Exit code: 0 if all is well, 1 if something is stopped, differs or failed, 2 for wrong usage."},
         usageHelpAutoWidth = false,
@@ -50,6 +50,7 @@ import picocli.CommandLine.ScopeType;
             ExportCommand.class,
             PasswordCommand.class,
             RestoreCommand.class,
+            DropSlotCommand.class,
             CompletionCommand.class,
         })
 public final class Cli implements Callable<Integer> {

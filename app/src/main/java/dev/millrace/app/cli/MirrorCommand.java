@@ -5,7 +5,6 @@ import dev.millrace.api.Mirror;
 import dev.millrace.api.TableSurvey;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
-import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -13,12 +12,15 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "mirror",
-        description = "Copy a folder of tables to a target, and keep the copy live. Run again, it carries on.",
-        footer = {"", "A database's password comes from MILLRACE_PASSWORD, or is asked for."})
+        description = "Copy a folder or a database to a target, and keep the copy live. Run again, it carries on.",
+        footer = {"", "Passwords come from MILLRACE_PASSWORD (target) and MILLRACE_SOURCE_PASSWORD, or are asked for."})
 @SuppressWarnings("NullAway.Init")
 final class MirrorCommand extends Subcommand {
-    @Parameters(index = "0", paramLabel = "SOURCE", description = "The folder of tables. Nothing is written there.")
-    Path source;
+    @Parameters(
+            index = "0",
+            paramLabel = "SOURCE",
+            description = "A folder of tables, in which nothing is written, or postgresql://user@host/db.")
+    String source;
 
     @Parameters(
             index = "1",
@@ -32,12 +34,15 @@ final class MirrorCommand extends Subcommand {
     @Option(names = "--once", description = "End when the copy is up to date.")
     boolean once;
 
+    @Option(names = "--changes-only", description = "Copy no existing rows: the target has them already.")
+    boolean changesOnly;
+
     @Override
     boolean run() {
         if (target.isBlank()) {
             throw new UsageException("TARGET is empty.");
         }
-        Mirror mirror = options.withPlan(terminal(), source, target, millrace()::mirror);
+        Mirror mirror = options.withPlan(terminal(), source, target, changesOnly, millrace()::mirror);
         try (Engine engine = mirror.engine()) {
             output().text("Dictionary: " + engine.dictionary());
             boolean complete = printKeys(mirror);

@@ -49,20 +49,31 @@ final class PlanOptions {
                     "What a database gets for a dirty cell. KIND is bad-number, bad-date, bad-logical, inner-nul, bad-text or all.")
     List<String> rules = new ArrayList<>();
 
-    /** Runs work on the plan, and once more with a typed password if the login fails and someone can be asked. */
-    <T> T withPlan(Terminal terminal, Path source, String target, Function<MirrorPlan, T> work) {
-        try {
-            return work.apply(plan(source, target, terminal.password()));
-        } catch (ProblemException failed) {
-            String typed = failed.code() == Code.LOGIN_FAILED ? terminal.askPassword() : "";
-            if (typed.isEmpty()) {
-                throw failed;
+    /** Runs work on the plan, and again with a typed password if a login fails and someone can be asked. */
+    <T> T withPlan(Terminal terminal, String source, String target, boolean changesOnly, Function<MirrorPlan, T> work) {
+        Map<Code, String> typed = new EnumMap<>(Code.class);
+        while (true) {
+            String sourcePassword = typed.getOrDefault(Code.SOURCE_LOGIN_FAILED, terminal.sourcePassword());
+            try {
+                return work.apply(plan(
+                        MirrorPlan.isServer(source) ? MirrorPlan.withPassword(source, sourcePassword) : source,
+                        target,
+                        typed.getOrDefault(Code.LOGIN_FAILED, terminal.password()),
+                        changesOnly));
+            } catch (ProblemException failed) {
+                boolean asks = (failed.code() == Code.LOGIN_FAILED || failed.code() == Code.SOURCE_LOGIN_FAILED)
+                        && !typed.containsKey(failed.code());
+                String password =
+                        asks ? terminal.askPassword(failed.code() == Code.LOGIN_FAILED ? "target" : "source") : "";
+                if (password.isEmpty()) {
+                    throw failed;
+                }
+                typed.put(failed.code(), password);
             }
-            return work.apply(plan(source, target, typed));
         }
     }
 
-    private MirrorPlan plan(Path source, String target, String password) {
+    private MirrorPlan plan(String source, String target, String password, boolean changesOnly) {
         Map<String, List<String>> identities = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (String key : keys) {
             Map.Entry<String, String> pair = pair(key, "--key TABLE=COL,COL");
@@ -79,7 +90,8 @@ final class PlanOptions {
                     : List.of(constant(Dirt.values(), pair.getKey()));
             kinds.forEach(kind -> chosen.put(kind, constant(DirtRule.values(), pair.getValue())));
         }
-        return new MirrorPlan(source, target, "", password, dictionary, tables, identities, encoding, chosen);
+        return new MirrorPlan(
+                source, target, "", password, dictionary, tables, identities, encoding, chosen, changesOnly);
     }
 
     /** As {@code --rule} takes it, such as {@code bad-date}. */

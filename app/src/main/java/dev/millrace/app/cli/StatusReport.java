@@ -1,5 +1,6 @@
 package dev.millrace.app.cli;
 
+import dev.millrace.api.SourceHealth;
 import dev.millrace.api.Status;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.api.SubscriptionStatus.State;
@@ -7,7 +8,9 @@ import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +36,15 @@ final class StatusReport {
             }
             output.text("Source checked: %s. Queue at LSN %d."
                     .formatted(Wording.ago(status.source().checkedAt(), status.time()), status.lsn()));
+        }
+        SourceHealth.Retention kept = status.source().retention();
+        if (kept != null) {
+            output.text(String.format(
+                    Locale.ROOT,
+                    "Slot %s retains %,.1f MB of WAL.%s",
+                    kept.slot(),
+                    kept.bytes() / (double) (1 << 20),
+                    status.subscriptions().isEmpty() ? " No subscription needs it: millrace drop-slot frees it." : ""));
         }
         if (status.source().failures() > 0) {
             output.note("%s through the table API could not be queued, and were left to the sweep."
@@ -64,6 +76,10 @@ final class StatusReport {
                 one.lag(),
                 "sourceCheckedAt",
                 status.source().checkedAt(),
+                "retainedWalBytes",
+                Optional.ofNullable(status.source().retention())
+                        .map(SourceHealth.Retention::bytes)
+                        .orElse(null),
                 "contactAt",
                 one.contactAt(),
                 "verifiedAt",

@@ -27,6 +27,7 @@ public record Terminal(
         @Nullable Console console,
         Consumer<Runnable> onStop) {
     static final String PASSWORD_VARIABLE = "MILLRACE_PASSWORD";
+    static final String SOURCE_PASSWORD_VARIABLE = "MILLRACE_SOURCE_PASSWORD";
 
     public static Terminal system() {
         Console console = Optional.ofNullable(System.console())
@@ -48,7 +49,15 @@ public record Terminal(
 
     /** Empty if there is nobody to ask, or they give none. */
     String askPassword() {
-        char[] typed = console == null ? null : console.readPassword("Password for the target: ");
+        return askPassword("target");
+    }
+
+    String sourcePassword() {
+        return environment.getOrDefault(SOURCE_PASSWORD_VARIABLE, "");
+    }
+
+    String askPassword(String side) {
+        char[] typed = console == null ? null : console.readPassword("Password for the %s: ", side);
         return typed == null ? "" : new String(typed);
     }
 

@@ -56,7 +56,9 @@ final class Cleaning {
                     from.nativeType());
         }
         int escaped = Escapes.LENGTH * from.length();
-        return isText(from)
+        // A database's decimal may have any number of digits.
+        boolean unbounded = from.type() == ColumnType.DECIMAL && from.length() == 0;
+        return isText(from) || (unbounded && !key)
                 ? Column.plain(from.name(), key ? from.type() : ColumnType.MEMO, key ? escaped : 0, 0)
                 : Column.plain(from.name(), ColumnType.TEXT, Math.max(LONGEST_TIMESTAMP, escaped), 0);
     }
@@ -113,8 +115,12 @@ final class Cleaning {
     private static Set<Dirt> possibleDirt(Column column) {
         return switch (column.type()) {
             case TEXT, MEMO -> Set.of(Dirt.INNER_NUL, Dirt.BAD_TEXT);
-            // Every pattern of bits in a binary field is a number.
-            case INTEGER, DECIMAL, DOUBLE -> column.encoding() == Encoding.DIGITS ? Set.of(Dirt.BAD_NUMBER) : Set.of();
+            // Every pattern of bits in a binary field is a number, while a database's decimal may be NaN.
+            case INTEGER, DECIMAL, DOUBLE ->
+                column.encoding() == Encoding.DIGITS
+                                || (column.encoding() == Encoding.PLAIN && column.type() == ColumnType.DECIMAL)
+                        ? Set.of(Dirt.BAD_NUMBER)
+                        : Set.of();
             case DATE, TIME, TIMESTAMP -> Set.of(Dirt.BAD_DATE);
             case BOOLEAN -> Set.of(Dirt.BAD_LOGICAL);
             case BINARY, BLOB, UUID -> Set.of();

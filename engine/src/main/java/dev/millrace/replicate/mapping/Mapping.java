@@ -8,6 +8,9 @@ import dev.millrace.change.Column;
 import dev.millrace.change.Dirt;
 import dev.millrace.change.DirtyValueException;
 import dev.millrace.change.Json;
+import dev.millrace.change.PostgresTypes;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowBuilder;
 import dev.millrace.change.TableSchema;
@@ -19,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the rows of one source schema into what an article sends. It is immutable, so threads may share it. */
@@ -31,6 +35,7 @@ public final class Mapping {
     private final boolean keepsCells;
     private final boolean keepsRows;
     private final String fingerprint;
+    private final @Nullable Problem blindness;
 
     private Mapping(
             TableSchema source,
@@ -40,16 +45,18 @@ public final class Mapping {
             List<String> missingColumns) {
         Map<Dirt, DirtRule> relaxed = new TreeMap<>(rules);
         relaxed.values().removeIf(rule -> rule == DirtRule.STOP);
-        Projection projection = new Projection(source, article, missingColumns);
+        Projection projection = new Projection(source, article, missingColumns, keepsBytes);
+        // A file can keep another file's dirty bytes, but has no field for a database's infinite date.
+        boolean keepsDirt = keepsBytes && !PostgresTypes.describes(source);
         this.source = source;
         this.filter = article.filter().isBlank() ? null : Filter.compile(article.filter(), source, relaxed.keySet());
         this.sent = projection.positions().stream().mapToInt(Integer::intValue).toArray();
         this.cleanings = new @Nullable Cleaning[sent.length];
         List<Column> columns = new ArrayList<>();
         for (int i = 0; i < sent.length; i++) {
-            Column column = projection.column(sent[i]);
+            Column column = projection.sent(i);
             Cleaning cleaning =
-                    keepsBytes ? null : Cleaning.of(column, projection.key().contains(i), relaxed);
+                    keepsDirt ? null : Cleaning.of(column, projection.key().contains(i), relaxed);
             cleanings[i] = cleaning;
             columns.add(cleaning == null ? column : cleaning.column());
         }
@@ -59,8 +66,13 @@ public final class Mapping {
         this.keepsCells = sent.length == source.columns().size()
                 && Arrays.stream(cleanings).allMatch(Objects::isNull);
         this.target = keepsRows ? source : shaped;
+        List<Integer> judged = Stream.concat(
+                        projection.key().stream().map(place -> sent[place]),
+                        filter == null ? Stream.empty() : filter.columns().stream())
+                .toList();
+        this.blindness = PostgresTypes.lacksOldValues(source, judged).orElse(null);
         List<Object> deciding = List.of(
-                projection.settings(), article.filter().strip(), keepsBytes && filter == null ? Map.of() : relaxed);
+                projection.settings(), article.filter().strip(), keepsDirt && filter == null ? Map.of() : relaxed);
         this.fingerprint = HexFormat.of().toHexDigits(Hashing.xxh3_64().hashBytesToLong(Json.write(deciding)));
     }
 
@@ -100,6 +112,9 @@ public final class Mapping {
 
     /** What a change means to the target, or null if nothing. An {@link Change.Alter} needs a new mapping instead. */
     public @Nullable Change map(Change change) {
+        if (blindness != null && (change instanceof Change.Update || change instanceof Change.Delete)) {
+            throw new ProblemException(blindness);
+        }
         if (keepsRows && filter == null) {
             return change;
         }

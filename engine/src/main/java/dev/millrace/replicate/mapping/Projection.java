@@ -3,6 +3,7 @@ package dev.millrace.replicate.mapping;
 import dev.millrace.api.Article;
 import dev.millrace.change.Code;
 import dev.millrace.change.Column;
+import dev.millrace.change.PostgresTypes;
 import dev.millrace.change.TableSchema;
 import dev.millrace.xbase.index.TagDefinition;
 import dev.millrace.xbase.index.TagsTrait;
@@ -29,8 +30,15 @@ final class Projection {
     private final Map<Integer, String> newNames = new HashMap<>();
     private final List<Integer> positions;
     private final List<Integer> key;
+    private final boolean needsFields;
 
-    Projection(TableSchema source, Article article, List<String> missingColumns) {
+    Projection(TableSchema source, Article article, List<String> missingColumns, boolean makesFiles) {
+        needsFields = makesFiles && PostgresTypes.describes(source);
+        if (needsFields) {
+            IntStream.range(0, source.columns().size())
+                    .forEach(i -> newNames.put(
+                            i, FileFields.shortName(source.column(i).name())));
+        }
         this.source = source;
         this.article = article;
         this.missingColumns = missingColumns;
@@ -72,6 +80,12 @@ final class Projection {
     Column column(int position) {
         Column column = source.column(position);
         return column.named(newNames.getOrDefault(position, column.name()));
+    }
+
+    /** The column that the target gets at one of its own positions. */
+    Column sent(int place) {
+        Column column = column(positions.get(place));
+        return needsFields ? FileFields.of(column, key.contains(place)) : column;
     }
 
     /** The settings in a form that letter case and order do not change. A new source column does not either. */

@@ -5,6 +5,7 @@ import dev.millrace.api.Definitions;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Engine;
 import dev.millrace.api.Publication;
+import dev.millrace.api.SourceHealth;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
 import dev.millrace.change.Code;
@@ -181,7 +182,14 @@ final class DefinitionProcedures {
     }
 
     void dropSubscription(String name) {
-        run.now(() -> edit(new Edit.DropSubscription(name), "Subscription %s dropped".formatted(name)));
+        run.now(() -> {
+            SourceHealth.Retention kept = engine.replication().status().source().retention();
+            String offer = kept == null || definitions().subscriptions().size() > 1
+                    ? ""
+                    : ". It was the last, and slot %s makes the source keep its WAL until you run millrace drop-slot"
+                            .formatted(kept.slot());
+            return edit(new Edit.DropSubscription(name), "Subscription %s dropped%s".formatted(name, offer));
+        });
     }
 
     void dropByKind(Call call) {

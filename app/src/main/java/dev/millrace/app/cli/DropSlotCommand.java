@@ -1,0 +1,15 @@
+package dev.millrace.app.cli;
+
+import dev.millrace.api.Engine;
+import picocli.CommandLine.Command;
+
+@Command(name = "drop-slot", description = "Drop a PostgreSQL source's replication slot, once no subscription is left.")
+final class DropSlotCommand extends EngineCommand {
+    @Override
+    boolean run(Engine engine) {
+        engine.replication().dropSlot();
+        output().text("Done: the source keeps no more WAL for this dictionary.");
+        output().record("done", "slot dropped");
+        return true;
+    }
+}

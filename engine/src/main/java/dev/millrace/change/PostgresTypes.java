@@ -1,0 +1,83 @@
+package dev.millrace.change;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * What a schema says about a table that comes from PostgreSQL. Its cells hold the server's own text, or the bare bytes of
+ * a {@code bytea}, so another PostgreSQL takes them as they are. Each column also has the nearest {@link ColumnType}.
+ */
+public final class PostgresTypes {
+    /** The trait that says which old values an update or delete brings: {@link #FULL}, or else those of the key. */
+    public static final String IDENTITY_TRAIT = "replicaIdentity";
+
+    public static final String FULL = "FULL";
+
+    /** The trait that lists the {@link Definition}s, each after those that it builds on. Absent if there are none. */
+    public static final String DEFINITIONS_TRAIT = "types";
+
+    private static final String PREFIX = "postgresql:";
+    private static final Pattern WIDTH = Pattern.compile("^(numeric|character varying|character)\\(.*\\)$");
+
+    /**
+     * A type that a user made. All parts are SQL.
+     *
+     * @param statement creates it, without a domain's constraints
+     * @param labels an enum's, in order
+     */
+    public record Definition(String schema, String name, String statement, List<String> labels) {}
+
+    private PostgresTypes() {}
+
+    public static boolean describes(TableSchema table) {
+        return table.traits().containsKey(IDENTITY_TRAIT);
+    }
+
+    /** The {@link Column#nativeType} for a type as SQL declares it. */
+    public static String nativeType(String declared) {
+        return PREFIX + declared;
+    }
+
+    /** The column's type as SQL declares it, or empty if it is not from PostgreSQL. */
+    public static String declared(Column column) {
+        return column.nativeType().startsWith(PREFIX) ? column.nativeType().substring(PREFIX.length()) : "";
+    }
+
+    /** Whether the types differ in nothing but how large a value may be. */
+    public static boolean areAkin(Column one, Column other) {
+        return family(one).equals(family(other));
+    }
+
+    /** Why updates and deletes cannot be judged by these columns, if the source leaves out an old value among them. */
+    public static Optional<Problem> lacksOldValues(TableSchema table, Collection<Integer> positions) {
+        if (table.traits().getOrDefault(IDENTITY_TRAIT, FULL).equals(FULL)) {
+            return Optional.empty();
+        }
+        return positions.stream()
+                .filter(position -> !table.key().contains(position))
+                .findFirst()
+                .map(position -> Code.NO_IDENTITY.problem(
+                        "The source does not send the old value of column %s of table %s, which the article's filter or identity needs."
+                                .formatted(table.column(position).name(), table.name()),
+                        "Go by the table's key %s alone, or run ALTER TABLE ... REPLICA IDENTITY FULL in the source. Reload a subscription that this has stopped."
+                                .formatted(table.keyNames())));
+    }
+
+    public static List<Definition> definitions(TableSchema table) {
+        String json = table.traits().getOrDefault(DEFINITIONS_TRAIT, "[]");
+        return List.of(Json.read(json.getBytes(UTF_8), Definition[].class, "The list of the types of " + table.name()));
+    }
+
+    private static String family(Column column) {
+        String name = WIDTH.matcher(declared(column)).replaceFirst("$1");
+        return switch (name) {
+            case "smallint", "integer" -> "bigint";
+            case "character varying" -> "text";
+            default -> name;
+        };
+    }
+}

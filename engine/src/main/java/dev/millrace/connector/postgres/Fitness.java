@@ -1,0 +1,192 @@
+package dev.millrace.connector.postgres;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** What the server and each table must be like, with the statement that mends each lack. */
+final class Fitness {
+    private static final int OLDEST_VERSION = 15;
+    private static final int FAILOVER_VERSION = 17;
+    private static final String SETTINGS = """
+            SELECT current_setting('server_version_num')::int / 10000 AS version, current_setting('wal_level') AS "walLevel",
+              pg_is_in_recovery() AS standby, quote_ident(current_user) AS user, quote_ident(current_database()) AS database,
+              has_database_privilege(current_database(), 'CREATE') AS creates,
+              rolsuper OR rolreplication OR EXISTS (SELECT FROM pg_roles r WHERE r.rolname = 'rds_replication' AND pg_has_role(r.oid, 'USAGE')) AS replicates
+            FROM pg_roles WHERE rolname = current_user""";
+
+    private record Settings(
+            int version,
+            String walLevel,
+            boolean standby,
+            String user,
+            String database,
+            boolean creates,
+            boolean replicates) {}
+
+    private final SourceAddress address;
+    private final Settings settings;
+
+    Fitness(Server server) {
+        address = server.address();
+        settings = server.records(Settings.class, SETTINGS).getFirst();
+    }
+
+    static Problem missing(SourceAddress address, String path) {
+        return Code.NO_SUCH_TABLE.problem(
+                "%s has no table %s.".formatted(address.place(), path),
+                "A table's path is its schema and name, such as public.orders. Correct it, or drop the table's article.");
+    }
+
+    /** Whether the catalog has all that we ask it for. */
+    boolean isRecent() {
+        return settings.version() >= OLDEST_VERSION;
+    }
+
+    List<Problem> ofServer() {
+        List<Problem> problems = new ArrayList<>();
+        String place = address.place();
+        if (!isRecent()) {
+            problems.add(Code.SOURCE_UNFIT.problem(
+                    "%s has version %d.".formatted(place, settings.version()),
+                    "Upgrade it to %d or later.".formatted(OLDEST_VERSION)));
+        }
+        if (settings.standby()) {
+            problems.add(Code.SOURCE_UNAVAILABLE.problem(
+                    "%s is a standby, and a slot that is synced to it cannot be read until it is promoted."
+                            .formatted(place),
+                    "Give the primary's address or, to fail over, run on the standby: SELECT pg_promote();"));
+        }
+        if (!settings.walLevel().equals("logical")) {
+            problems.add(Code.SOURCE_UNFIT.problem(
+                    "%s has wal_level %s, and so does not log rows.".formatted(place, settings.walLevel()),
+                    "Run this, then restart the server: ALTER SYSTEM SET wal_level = logical;"));
+        }
+        if (!settings.replicates()) {
+            problems.add(Code.ACCESS_DENIED.problem(
+                    "User %s may not use replication in %s.".formatted(settings.user(), place),
+                    "Run: ALTER ROLE %s REPLICATION;".formatted(settings.user())));
+        }
+        if (address.publications().isEmpty() && !settings.creates()) {
+            problems.add(Code.ACCESS_DENIED.problem(
+                    "User %s may not create a publication in %s.".formatted(settings.user(), place),
+                    "Add ?publication=NAME to the address to read an existing one, or run: GRANT CREATE ON DATABASE %s TO %s;"
+                            .formatted(settings.database(), settings.user())));
+        }
+        if (address.failover() && settings.version() < FAILOVER_VERSION) {
+            problems.add(Code.SOURCE_UNFIT.problem(
+                    "%s has version %d, and failover slots came with %d."
+                            .formatted(place, settings.version(), FAILOVER_VERSION),
+                    "Take failover=true out of the address, or upgrade the server."));
+        }
+        return problems;
+    }
+
+    /** Why a table cannot be copied by this key, the first reason being the one to mend first. */
+    Optional<Problem> of(ServerTable table, List<String> identity) {
+        return storage(table)
+                .or(() -> identity(table, identity))
+                .or(() -> rights(table))
+                .or(() -> publication(table));
+    }
+
+    private static Optional<Problem> storage(ServerTable table) {
+        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        return Stream.concat(
+                        Stream.of(table).filter(whole -> !whole.logged()).map(ServerTable::path),
+                        table.partitions().stream()
+                                .filter(partition -> !partition.logged())
+                                .map(ServerTable.Partition::path))
+                .findFirst()
+                .map(path -> Code.SOURCE_UNFIT.problem(
+                        "Table %s is unlogged or foreign, so its changes are not in the WAL.".formatted(path),
+                        "Leave it out, or run: ALTER TABLE %s SET LOGGED;".formatted(path)))
+                .or(() -> table.relation().attributes().stream()
+                        .map(Relation.Attribute::name)
+                        .filter(name -> !names.add(name))
+                        .findFirst()
+                        .map(name -> Code.SOURCE_UNFIT.problem(
+                                "Table %s has two columns named %s, which differ only in letter case."
+                                        .formatted(table.path(), name),
+                                "Rename one of them.")));
+    }
+
+    /** Publishing a table that has no replica identity would make its own updates and deletes fail. */
+    private static Optional<Problem> identity(ServerTable table, List<String> identity) {
+        String path = table.path();
+        if (table.keys().isEmpty()
+                || (table.partitioned() && table.keys().stream().noneMatch(ServerTable.Key::primary))) {
+            return Optional.of(Code.NO_IDENTITY.problem(
+                    "Table %s has no primary key that is checked at once.".formatted(path),
+                    "Give it one, such as: ALTER TABLE %s ADD COLUMN row_id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY;"
+                            .formatted(path)));
+        }
+        ServerTable.Key key = table.keyOn(identity).orElse(null);
+        if (key == null) {
+            return Optional.of(Code.NO_IDENTITY.problem(
+                    "No unique index of table %s is on %s alone, with NOT NULL columns.".formatted(path, identity),
+                    "Go by %s, or make such an index."
+                            .formatted(table.keys().getFirst().columns())));
+        }
+        boolean full = table.relation().hasFullIdentity();
+        if (!full && !ServerTable.sameNames(table.relation().identifying(), identity)) {
+            return Optional.of(Code.NO_IDENTITY.problem(
+                    "The replica identity of table %s is not its key %s.".formatted(path, identity),
+                    "Run: ALTER TABLE %s REPLICA IDENTITY %s;"
+                            .formatted(path, key.primary() ? "DEFAULT" : "USING INDEX " + key.index())));
+        }
+        return table.partitions().stream()
+                .filter(partition -> partition.identity() != 'f'
+                        && (full || !ServerTable.sameNames(partition.identifying(), identity)))
+                .findFirst()
+                .map(partition -> Code.NO_IDENTITY.problem(
+                        "Partition %s does not have the replica identity of table %s."
+                                .formatted(partition.path(), path),
+                        "Run: ALTER TABLE %s REPLICA IDENTITY %s;"
+                                .formatted(partition.path(), !full && key.primary() ? "DEFAULT" : "FULL")));
+    }
+
+    private Optional<Problem> rights(ServerTable table) {
+        String user = settings.user();
+        if (!table.readable()) {
+            return Optional.of(Code.ACCESS_DENIED.problem(
+                    "User %s may not read table %s.".formatted(user, table.path()),
+                    "Run: GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT ON %s TO %s;"
+                            .formatted(Server.quoted(table.namespace()), user, table.path(), user)));
+        }
+        if (table.secured()) {
+            return Optional.of(Code.ACCESS_DENIED.problem(
+                    "Row security would hide rows of table %s from user %s.".formatted(table.path(), user),
+                    "Run: ALTER ROLE %s BYPASSRLS;".formatted(user)));
+        }
+        if (address.publications().isEmpty() && !table.owned() && !table.isPublished()) {
+            return Optional.of(Code.ACCESS_DENIED.problem(
+                    "User %s does not own table %s, and so may not publish it.".formatted(user, table.path()),
+                    "Add ?publication=millrace to the address, and have its owner run: CREATE PUBLICATION millrace FOR TABLE %s WITH (publish_via_partition_root);"
+                            .formatted(table.path())));
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Problem> publication(ServerTable table) {
+        List<String> publications = address.publications();
+        if (!publications.isEmpty() && !table.isPublished()) {
+            String alter = "ALTER PUBLICATION " + Server.quoted(publications.getFirst());
+            return Optional.of(Code.SOURCE_UNFIT.problem(
+                    "Table %s is in none of the publications %s.".formatted(table.path(), publications),
+                    "Run: %s ADD TABLE %s;".formatted(alter, table.path())
+                            + (table.partitioned() ? " %s SET (publish_via_partition_root);".formatted(alter) : "")));
+        }
+        if (table.trimmed()) {
+            return Optional.of(Code.SOURCE_UNFIT.problem(
+                    "A publication sends only some rows or columns of table %s.".formatted(table.path()),
+                    "Publish the whole table, and choose the rows and columns in its article."));
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,32 @@
+package dev.millrace.connector.postgres;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.Commit;
+
+/**
+ * What each commit in the queue notes of the source, so that no second file has to agree with the queue.
+ *
+ * @param wal where the last transaction that we took ends in the WAL
+ * @param xid the transaction's id, or 0 for a commit of our own
+ * @param generation which of the two in the {@link Ledger} counts
+ */
+record Position(long wal, int xid, long generation) {
+    private static final String PREFIX = "pg1 ";
+
+    static Position of(Commit commit) {
+        if (commit.lsn() == 0) {
+            return new Position(0, 0, 0);
+        }
+        if (!commit.sourcePosition().startsWith(PREFIX)) {
+            throw Code.STATE_DAMAGED.exception(
+                    "The queue was filled from another kind of source, or by a later release.",
+                    "Use another dictionary, or the release that wrote it.");
+        }
+        String[] parts = commit.sourcePosition().split(" ", -1);
+        return new Position(Long.parseLong(parts[1], 16), Integer.parseInt(parts[2]), Long.parseLong(parts[3]));
+    }
+
+    String stored() {
+        return PREFIX + Long.toHexString(wal) + " " + xid + " " + generation;
+    }
+}

@@ -1,0 +1,175 @@
+package dev.millrace.connector.postgres;
+
+import dev.millrace.api.TableEntry;
+import dev.millrace.api.TableSurvey;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A look at a database's tables that changes nothing: what could be copied, by which key, and what stands in the way. */
+public final class PostgresSurvey implements AutoCloseable {
+    /** A table as a dictionary lists it, with its schema and name as its path, and what we make of it. */
+    public record Found(TableEntry entry, TableSurvey survey) {}
+
+    private final Server server;
+    private final Fitness fitness;
+    private final TypeCatalog types;
+
+    private PostgresSurvey(Server server) {
+        this.server = server;
+        fitness = new Fitness(server);
+        types = new TypeCatalog(server);
+    }
+
+    public static PostgresSurvey open(String address, String password) {
+        Server server = Server.connect(SourceAddress.parse(address, password));
+        try {
+            return new PostgresSurvey(server);
+        } catch (RuntimeException e) {
+            server.close();
+            throw e;
+        }
+    }
+
+    /** The database that an address names, whatever its user and options: its hosts, a slash and its name. */
+    public static String databaseOf(String address) {
+        return SourceAddress.parse(address, "").server().toString();
+    }
+
+    /** Whether an address asks for logical messages to be passed on. */
+    public static boolean passesMessages(String address) {
+        return !SourceAddress.parse(address, "").messages().isEmpty();
+    }
+
+    /** All that keeps the server as a whole from being a source. */
+    public List<Problem> problems() {
+        List<Problem> problems = new ArrayList<>(fitness.ofServer());
+        if (!server.address().publications().isEmpty()) {
+            try {
+                new Publications(server, "").identify();
+            } catch (ProblemException unfit) {
+                problems.add(unfit.problem());
+            }
+        }
+        return problems;
+    }
+
+    /**
+     * The tables that the address's publications send or, if it names none, all but partitions. *
+     * @param keys the identity that is wanted for a table, or none for the one that we propose
+     */
+    public List<Found> tables(Function<TableEntry, List<String>> keys) {
+        if (!fitness.isRecent()) {
+            return List.of();
+        }
+        List<String> publications = server.address().publications();
+        Map<String, Long> sizes = sizes();
+        Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        List<Found> surveys = new ArrayList<>();
+        for (ServerTable table : ServerTable.all(server, publications)) {
+            if (publications.isEmpty() ? !table.partition() : table.isPublished()) {
+                String name = table.alias();
+                for (int n = 2; !taken.add(name); n++) {
+                    name = table.alias() + "_" + n;
+                }
+                TableEntry entry = new TableEntry(name, table.path(), "");
+                surveys.add(new Found(entry, survey(name, table, keys.apply(entry), sizes)));
+            }
+        }
+        return surveys;
+    }
+
+    public TableSurvey table(TableEntry entry) {
+        return survey(entry.name(), find(entry), List.of(), sizes());
+    }
+
+    /** Some of a table's rows in the order of its key, for a person to look at. */
+    public List<Row> rows(TableEntry entry, long skipped, int count) {
+        TableSchema schema = Objects.requireNonNull(table(entry).schema());
+        String order = schema.key().isEmpty() ? "ctid" : Server.quotedList(schema.keyNames());
+        List<Row> rows = new ArrayList<>();
+        select(entry, schema, " ORDER BY %s OFFSET %d LIMIT %d".formatted(order, skipped, count), rows::add);
+        return rows;
+    }
+
+    /** Hands over all of a table's rows. */
+    public void scan(TableEntry entry, TableSchema schema, Consumer<Row> rows) {
+        select(entry, schema, "", rows);
+    }
+
+    public long count(TableEntry entry) {
+        return server.count(find(entry).from());
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+
+    private void select(TableEntry entry, TableSchema schema, String rest, Consumer<Row> rows) {
+        TextRows text = new TextRows(schema);
+        server.copy(
+                "read table " + entry.path(),
+                "SELECT %s FROM %s%s"
+                        .formatted(
+                                Server.quotedList(schema.columnNames()),
+                                find(entry).from(),
+                                rest),
+                line -> rows.accept(text.ofLine(line)));
+    }
+
+    private ServerTable find(TableEntry entry) {
+        ServerTable table = ServerTable.at(server, server.address().publications(), List.of(entry.path()))
+                .get(entry.path());
+        if (table == null) {
+            throw new ProblemException(Fitness.missing(server.address(), entry.path()));
+        }
+        return table;
+    }
+
+    private TableSurvey survey(String name, ServerTable table, List<String> chosen, Map<String, Long> sizes) {
+        Optional<ServerTable.Key> best = table.keys().stream().findFirst();
+        List<String> key = chosen.isEmpty()
+                ? best.map(ServerTable.Key::columns).orElse(List.of())
+                : table.keyOn(chosen).map(ServerTable.Key::columns).orElse(chosen);
+        long rows = Stream.concat(
+                        Stream.of(table.path()), table.partitions().stream().map(ServerTable.Partition::path))
+                .mapToLong(path -> sizes.getOrDefault(path, 0L))
+                .sum();
+        return new TableSurvey(
+                name,
+                Path.of(""),
+                types.schema(name, table.relation(), key, table.counters(), ""),
+                rows,
+                key,
+                !chosen.isEmpty()
+                        ? "as chosen"
+                        : best.map(found -> found.primary() ? "primary key" : "index " + found.index())
+                                .orElse(""),
+                false,
+                fitness.of(table, key).orElse(null));
+    }
+
+    /** The server's own estimates, by path. */
+    private Map<String, Long> sizes() {
+        return server
+                .rows(
+                        "read the catalog",
+                        "SELECT oid::regclass::text, greatest(reltuples::bigint, pg_stat_get_live_tuples(oid)) FROM pg_class WHERE relkind = 'r'")
+                .stream()
+                .collect(Collectors.toMap(List::getFirst, row -> Long.valueOf(row.getLast())));
+    }
+}

@@ -1,0 +1,65 @@
+package dev.millrace.connector.postgres;
+
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The connections that read tables. Each read takes one, so subscriptions load side by side. */
+final class Readers implements AutoCloseable {
+    /** An extension's type, such as citext, compares rightly only where its operators can be found. */
+    private static final String SETTINGS = "SET enable_sort = off; SELECT set_config('search_path',"
+            + " concat_ws(', ', 'pg_catalog', string_agg(DISTINCT extnamespace::regnamespace::text, ', ')), false) FROM pg_extension";
+
+    private final SourceAddress address;
+    private final AtomicReference<@Nullable Server> spare = new AtomicReference<>();
+
+    Readers(SourceAddress address) {
+        this.address = address;
+    }
+
+    /** Runs work in a transaction that has one snapshot, to be taken by its first query, and keeps the table from being altered. */
+    <T> T inTransaction(CapturedTable table, Function<Server, T> work) {
+        Server server = begin(table);
+        boolean ended = false;
+        try {
+            T result = work.apply(server);
+            server.execute("end a read", "ROLLBACK");
+            ended = true;
+            return result;
+        } finally {
+            if (!ended || !spare.compareAndSet(null, server)) {
+                server.close();
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        Server server = spare.getAndSet(null);
+        if (server != null) {
+            server.close();
+        }
+    }
+
+    private Server begin(CapturedTable table) {
+        Server kept = spare.getAndSet(null);
+        Server server = kept == null ? Server.connect(address) : kept;
+        try {
+            if (kept == null) {
+                server.execute("set up a session", SETTINGS);
+            }
+            server.execute(
+                    "read table " + table.path(),
+                    "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; LOCK TABLE %s IN ACCESS SHARE MODE"
+                            .formatted(table.from()));
+            return server;
+        } catch (ServerFault fault) {
+            server.close();
+            // The server may have hung up on a connection that lay idle.
+            if (kept == null || fault.is(ServerFault.LOCK_TIMEOUT)) {
+                throw fault;
+            }
+            return begin(table);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package dev.millrace.connector.postgres;
+
+import dev.millrace.change.Column;
+import dev.millrace.change.PostgresTypes;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Finds the shapes that a transaction's rows need. They come from the stream, since the catalog may be far ahead of it. */
+final class Reshaper {
+    private final Server server;
+    private final Ledger ledger;
+    private final TypeCatalog types;
+    private long generation = -1;
+    private boolean usesEnums;
+    private String labels = "";
+    private long labelsReadAt;
+
+    Reshaper(Server server, Ledger ledger, TypeCatalog types) {
+        this.server = server;
+        this.ledger = ledger;
+        this.types = types;
+    }
+
+    /** All captured tables as a transaction leaves them, unless it is plain that they are as before. */
+    Optional<List<CapturedTable>> tablesFor(Collection<Relation> described, long endPosition) {
+        boolean relabelled = hasNewLabels(endPosition);
+        if (!relabelled && (described.isEmpty() || described.stream().noneMatch(this::isNew))) {
+            return Optional.empty();
+        }
+        Map<Integer, Relation> last = new HashMap<>();
+        described.forEach(relation -> last.put(relation.oid(), relation));
+        types.refresh();
+        return Optional.of(ledger.tables().stream()
+                .map(table -> reshaped(table, last.getOrDefault(table.relation().oid(), table.relation())))
+                .toList());
+    }
+
+    private boolean isNew(Relation relation) {
+        CapturedTable table = ledger.withOid(relation.oid());
+        return table != null && !table.relation().equals(relation);
+    }
+
+    private CapturedTable reshaped(CapturedTable table, Relation relation) {
+        List<String> counters = table.schema().columns().stream()
+                .filter(Column::autoIncrement)
+                .map(Column::name)
+                .toList();
+        return table.reshaped(
+                relation, types.schema(table.schema().name(), relation, table.identity(), counters, table.epoch()));
+    }
+
+    /** The stream does not announce an enum's new label, which a target must have before the first row that uses it. */
+    private boolean hasNewLabels(long endPosition) {
+        if (generation != ledger.generation()) {
+            generation = ledger.generation();
+            usesEnums = ledger.tables().stream()
+                    .flatMap(table -> PostgresTypes.definitions(table.schema()).stream())
+                    .anyMatch(type -> !type.labels().isEmpty());
+        }
+        if (!usesEnums || endPosition <= labelsReadAt) {
+            return false;
+        }
+        // In this order, whatever committed up to the position used only labels that the second query sees.
+        labelsReadAt = Server.lsn(server.text("read the catalog", "SELECT pg_current_wal_lsn()::text"));
+        String before = labels;
+        labels = server.text(
+                "read the catalog", "SELECT md5(string_agg(oid || ':' || enumlabel, ',' ORDER BY oid)) FROM pg_enum");
+        return !labels.equals(before);
+    }
+}

@@ -1,0 +1,121 @@
+package dev.millrace.connector.postgres;
+
+import dev.millrace.api.SourceHealth;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.replicate.Source;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Holds the tables that are wanted against the catalog, and publishes those that are not yet published. */
+final class Review {
+    /** The tables to capture from here on, and why some of them cannot be. */
+    record Outcome(List<CapturedTable> tables, List<SourceHealth.Trouble> troubles) {}
+
+    private final Server server;
+    private final Ledger ledger;
+    private final TypeCatalog types;
+    private final Publications publications;
+    private final Fitness fitness;
+
+    Review(Server server, Ledger ledger, TypeCatalog types, Publications publications, Fitness fitness) {
+        this.server = server;
+        this.ledger = ledger;
+        this.types = types;
+        this.publications = publications;
+        this.fitness = fitness;
+    }
+
+    /** {@code newEpoch} goes to each table whose changes have not all been followed. */
+    Outcome of(List<Source.Published> wanted, String newEpoch) {
+        List<String> paths = wanted.stream().map(each -> each.table().path()).toList();
+        Map<String, Problem> refusals = new HashMap<>();
+        Map<String, ServerTable> found = ServerTable.at(server, publications.names(), paths);
+        if (publications.isOwn() && publish(wanted, found, refusals)) {
+            found = ServerTable.at(server, publications.names(), paths);
+        }
+        types.refresh();
+        List<CapturedTable> tables = new ArrayList<>();
+        List<SourceHealth.Trouble> troubles = new ArrayList<>();
+        Set<String> taken = new HashSet<>();
+        for (Source.Published each : wanted) {
+            String name = each.table().name();
+            ServerTable table = found.get(each.table().path());
+            Optional<Problem> problem = table == null
+                    ? Optional.of(Fitness.missing(server.address(), each.table().path()))
+                    : !taken.add(table.path())
+                            ? Optional.of(Code.DUPLICATE_NAME.problem(
+                                    "The dictionary lists %s twice.".formatted(table.path()),
+                                    "Let all its articles name one of the two."))
+                            : fitness.of(table, each.identity()).or(() -> Optional.ofNullable(refusals.get(name)));
+            problem.ifPresent(cause -> troubles.add(new SourceHealth.Trouble(name, cause)));
+            // A table in trouble keeps what it had. The stream still tells of its shape.
+            (table != null && problem.isEmpty() ? Optional.of(captured(each, table, newEpoch)) : ledger.named(name))
+                    .ifPresent(tables::add);
+        }
+        if (publications.isOwn()) {
+            unpublishOthers(paths, tables);
+        }
+        return new Outcome(tables, troubles);
+    }
+
+    /** Whether the catalog has a table as it is captured. */
+    boolean isCurrent(CapturedTable table) {
+        ServerTable found = ServerTable.at(server, publications.names(), List.of(table.path()))
+                .get(table.path());
+        return found != null
+                && found.relation().equals(table.relation())
+                && found.lineage().equals(table.lineage());
+    }
+
+    private boolean publish(
+            List<Source.Published> wanted, Map<String, ServerTable> found, Map<String, Problem> refusals) {
+        boolean added = false;
+        for (Source.Published each : wanted) {
+            ServerTable table = found.get(each.table().path());
+            if (table != null
+                    && !table.isPublished()
+                    && fitness.of(table, each.identity()).isEmpty()) {
+                try {
+                    publications.add(table);
+                    added = true;
+                } catch (ServerFault refused) {
+                    refusals.put(each.table().name(), refused.problem());
+                }
+            }
+        }
+        return added;
+    }
+
+    private void unpublishOthers(List<String> paths, List<CapturedTable> tables) {
+        try {
+            publications.retain(
+                    paths, tables.stream().map(table -> table.relation().oid()).toList());
+        } catch (ServerFault refused) {
+            // Their rows are passed over until a later review gets the lock.
+            if (!refused.is(ServerFault.LOCK_TIMEOUT)) {
+                throw refused;
+            }
+        }
+    }
+
+    private CapturedTable captured(Source.Published wanted, ServerTable table, String newEpoch) {
+        String name = wanted.table().name();
+        String epoch = ledger.named(name)
+                .filter(old -> old.lineage().equals(table.lineage()))
+                .map(CapturedTable::epoch)
+                .orElse(newEpoch);
+        return new CapturedTable(
+                table.path(),
+                table.from(),
+                table.lineage(),
+                wanted.identity(),
+                table.relation(),
+                types.schema(name, table.relation(), wanted.identity(), table.counters(), epoch));
+    }
+}

@@ -1,0 +1,130 @@
+package dev.millrace.connector.postgres;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * What the server's catalog says of a table.
+ *
+ * @param path its schema and name, as SQL
+ * @param counters the columns that a sequence numbers
+ * @param keys its unique indexes that could be a replica identity, the best first
+ * @param partitions those that hold its rows
+ * @param publishedBy the stamps of our publications' entries for it; none if they do not send it
+ * @param trimmed whether one of them filters its rows or columns
+ */
+record ServerTable(
+        String namespace,
+        String name,
+        String path,
+        Relation relation,
+        boolean partitioned,
+        boolean partition,
+        boolean logged,
+        boolean readable,
+        boolean owned,
+        boolean secured,
+        List<String> counters,
+        List<Key> keys,
+        List<Partition> partitions,
+        List<String> publishedBy,
+        boolean trimmed) {
+    record Key(String index, boolean primary, List<String> columns) {}
+
+    /** {@code file} changes when the partition is truncated or rewritten. */
+    record Partition(String path, char identity, List<String> identifying, boolean logged, String file) {}
+
+    private static final String IDENTIFYING = """
+            ARRAY(SELECT a.attname FROM pg_index i JOIN pg_attribute a ON a.attrelid = i.indrelid
+                AND a.attnum = ANY ((i.indkey::int2[])[0:i.indnkeyatts - 1])
+              WHERE i.indrelid = #.oid AND i.indimmediate
+                AND CASE #.relreplident WHEN 'd' THEN i.indisprimary WHEN 'i' THEN i.indisreplident END)""";
+
+    // It takes no lock on a table, so it never queues behind a waiting ALTER.
+    private static final String QUERY = """
+            WITH ours AS MATERIALIZED (SELECT oid, xmin, pubname FROM pg_publication WHERE pubname = ANY (?::text[])),
+              sent AS MATERIALIZED (SELECT t.relid, jsonb_agg(concat(p.xmin, '/', r.oid) ORDER BY p.oid) AS stamps,
+                  bool_or(r.prqual IS NOT NULL OR r.prattrs IS NOT NULL) AS trimmed
+                FROM ours p CROSS JOIN pg_get_publication_tables(p.pubname::text) t
+                  LEFT JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = t.relid GROUP BY 1)
+            SELECT n.nspname AS namespace, c.relname AS name, format('%I.%I', n.nspname, c.relname) AS path,
+              json_build_object('oid', c.oid::int, 'identity', c.relreplident, 'attributes', ARRAY(
+                SELECT json_build_object('name', attname, 'type', atttypid::int, 'modifier', atttypmod,
+                  'identifies', c.relreplident = 'f' OR attname = ANY (k.names))
+                FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum)) AS relation,
+              c.relkind = 'p' AS partitioned, c.relispartition AS partition, c.relpersistence = 'p' AS logged,
+              has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(n.oid, 'USAGE') AS readable,
+              pg_has_role(c.relowner, 'USAGE') AS owned, row_security_active(c.oid) AS secured,
+              ARRAY(SELECT a.attname FROM pg_attribute a WHERE a.attrelid = c.oid AND a.attnotnull AND (a.attidentity <> '' OR EXISTS (
+                SELECT FROM pg_attrdef d JOIN pg_depend p ON p.classid = 'pg_attrdef'::regclass AND p.objid = d.oid
+                  JOIN pg_sequence s ON s.seqrelid = p.refobjid WHERE d.adrelid = c.oid AND d.adnum = a.attnum)) ORDER BY a.attnum) AS counters,
+              ARRAY(SELECT json_build_object('index', quote_ident(x.relname), 'primary', i.indisprimary, 'columns', json_agg(a.attname ORDER BY u.place))
+                FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
+                  CROSS JOIN unnest((i.indkey::int2[])[0:i.indnkeyatts - 1]) WITH ORDINALITY u(number, place)
+                  JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = u.number
+                WHERE i.indrelid = c.oid AND i.indisunique AND i.indimmediate AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
+                GROUP BY x.relname, i.indisprimary, i.indisreplident HAVING bool_and(a.attnotnull AND a.attgenerated = '')
+                ORDER BY i.indisreplident DESC, i.indisprimary DESC, count(*), x.relname) AS keys,
+              ARRAY(WITH RECURSIVE below AS (SELECT c.oid WHERE c.relkind = 'p' UNION SELECT inhrelid FROM pg_inherits JOIN below ON inhparent = below.oid)
+                SELECT json_build_object('path', l.oid::regclass::text, 'identity', l.relreplident, 'identifying', LEAF_NAMES,
+                  'logged', l.relkind = 'r' AND l.relpersistence = 'p', 'file', l.relfilenode::text)
+                FROM below JOIN pg_class l USING (oid) WHERE l.relkind <> 'p' ORDER BY l.oid) AS partitions,
+              coalesce(sent.stamps, '[]') AS "publishedBy", coalesce(sent.trimmed, false) AS trimmed
+            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace CROSS JOIN LATERAL (SELECT OWN_NAMES AS names) k
+              LEFT JOIN sent ON sent.relid = c.oid
+            WHERE c.relkind IN ('r', 'p') AND c.relpersistence <> 't' AND c.oid >= 16384 AND
+            """.replace("LEAF_NAMES", IDENTIFYING.replace("#", "l"))
+            .replace("OWN_NAMES", IDENTIFYING.replace("#", "c"));
+
+    /** The tables that users made, but not those of extensions, nor the checkpoints that we keep in a target. */
+    static List<ServerTable> all(Server server, List<String> publications) {
+        return server.records(ServerTable.class, QUERY + """
+                c.relname <> 'millrace_checkpoint'
+                  AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
+                ORDER BY n.nspname <> 'public', n.nspname, c.relname""", (Object) publications.toArray(String[]::new));
+    }
+
+    /** Those of these tables that exist, by path. */
+    static Map<String, ServerTable> at(Server server, List<String> publications, List<String> paths) {
+        return server
+                .records(
+                        ServerTable.class,
+                        QUERY + "format('%I.%I', n.nspname, c.relname) = ANY (?::text[])",
+                        publications.toArray(String[]::new),
+                        paths.toArray(String[]::new))
+                .stream()
+                .collect(Collectors.toMap(ServerTable::path, table -> table));
+    }
+
+    /** The name under which a dictionary lists it, and targets get it. */
+    String alias() {
+        return namespace.equals("public") ? name : namespace + "_" + name;
+    }
+
+    /** The table in a FROM clause. Those that inherit from it have their own changes, while partitions do not. */
+    String from() {
+        return (partitioned ? "" : "ONLY ") + path;
+    }
+
+    boolean isPublished() {
+        return !publishedBy.isEmpty();
+    }
+
+    /** The stream says nothing when a partition is attached, detached or truncated, nor while a table is not published. */
+    String lineage() {
+        return relation.oid() + " " + publishedBy
+                + partitions.stream().map(Partition::file).toList();
+    }
+
+    /** The index that makes these columns a key. */
+    Optional<Key> keyOn(List<String> columns) {
+        return keys.stream().filter(key -> sameNames(key.columns(), columns)).findFirst();
+    }
+
+    static boolean sameNames(List<String> some, List<String> others) {
+        return some.size() == others.size()
+                && some.stream().allMatch(name -> others.stream().anyMatch(name::equalsIgnoreCase));
+    }
+}

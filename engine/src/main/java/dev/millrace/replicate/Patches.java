@@ -1,0 +1,74 @@
+package dev.millrace.replicate;
+
+import dev.millrace.change.Change;
+import dev.millrace.change.Row;
+import dev.millrace.change.RowKey;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+
+/**
+ * Rows to fetch from the source, because an update brought them into the target's view and left a large cell out as
+ * unchanged. Their keys are kept in memory only. The table's mark says that there are some, so that after a restart a
+ * pass makes up for them.
+ */
+final class Patches {
+    private static final int MOST_KEYS = 10_000;
+
+    private final Link link;
+    private final Routes routes;
+    private final Map<Route, List<Row>> keys = new LinkedHashMap<>();
+
+    Patches(Link link, Routes routes) {
+        this.link = link;
+        this.routes = routes;
+    }
+
+    /**
+     * Whether a mapped change may leave its row without a cell: it enters the filter, the DBA has it inserted, or it
+     * moves to a key that the pass under way may have gone by.
+     */
+    static boolean areNeeded(Change mapped, boolean forced, TableMark mark) {
+        return mapped instanceof Change.Insert(Row added)
+                ? !added.isWhole()
+                : mapped instanceof Change.Update(Row before, Row after)
+                        && (forced || mark.isIncomplete())
+                        && !after.isWhole()
+                        && (forced || !RowKey.of(before).equals(RowKey.of(after)));
+    }
+
+    void add(Route route, Change queued, TableMark mark, Link.Transaction transaction) {
+        List<Row> waiting = keys.computeIfAbsent(route, _ -> new ArrayList<>());
+        if (waiting.size() < MOST_KEYS) {
+            waiting.add(Changes.rowsOf(queued).getLast());
+        }
+        transaction.mark(route.name(), mark.patchy(true));
+    }
+
+    boolean pending() {
+        return !keys.isEmpty();
+    }
+
+    /** {@code reconcile} makes the rows with some keys what they are in the source, and may apply changes on its way. */
+    void apply(BiConsumer<Route, List<Row>> reconcile) {
+        for (Route route : routes.all()) {
+            TableMark mark = link.marks().get(route.name());
+            List<Row> waiting = keys.remove(route);
+            if (mark == null || !mark.patchy()) {
+                continue;
+            }
+            boolean allKnown = waiting != null && waiting.size() < MOST_KEYS;
+            if (waiting != null && allKnown) {
+                reconcile.accept(route, waiting);
+            }
+            if (!keys.containsKey(route)) {
+                TableMark now =
+                        Objects.requireNonNull(link.marks().get(route.name())).patchy(false);
+                link.write(transaction -> transaction.mark(route.name(), allKnown ? now : now.outdated(false)));
+            }
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.millrace.replicate.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/** Connects to PostgreSQL. */
+public final class PostgresLogin {
+    /** Settings under which every server spells a value alike, and reads that spelling back as the same value. */
+    public static final String SPELLING =
+            "SET TimeZone = 'UTC'; SET DateStyle = 'ISO, MDY'; SET IntervalStyle = 'postgres';"
+                    + " SET extra_float_digits = 3; SET bytea_output = 'hex'; SET lc_monetary = 'C'; SET xmloption = 'content'; SET array_nulls = on";
+
+    private static final Map<String, String> DEFAULTS = Map.of(
+            "ApplicationName",
+            "Millrace",
+            "connectTimeout",
+            "10",
+            "loginTimeout",
+            "20",
+            "socketTimeout",
+            "120",
+            "tcpKeepAlive",
+            "true");
+
+    // Held here, since a logger that is collected forgets its level.
+    private static final Logger DRIVER_LOG = Logger.getLogger("org.postgresql");
+
+    static {
+        DRIVER_LOG.setLevel(Level.OFF);
+    }
+
+    private PostgresLogin() {}
+
+    /** {@code fixed} has the driver's properties that the address may not override. */
+    public static Connection connect(ServerAddress address, Map<String, String> fixed) throws SQLException {
+        Properties properties = address.properties(DEFAULTS, fixed);
+        properties.put("logServerErrorDetail", "false");
+        // The driver itself looks in .pgpass.
+        String password = System.getenv("PGPASSWORD");
+        if (password != null) {
+            properties.putIfAbsent("password", password);
+        }
+        String url = "jdbc:postgresql://%s/%s".formatted(address.hosts(), URLEncoder.encode(address.database(), UTF_8));
+        return Objects.requireNonNull(
+                new org.postgresql.Driver().connect(url, properties), "The driver does not take the address");
+    }
+}
