@@ -6,12 +6,14 @@ import java.util.List;
 /**
  * What a compare or a repair found. The counts are exact, while the list of differences ends at {@link #MOST_LISTED}.
  *
+ * @param resent whether the target cannot be read, so that a repair sent every row again and compared none
  * @param drained false if changes were waiting that could not be applied, which then show as differences
  */
 public record CompareReport(
         String subscription,
         Instant time,
         boolean repaired,
+        boolean resent,
         boolean drained,
         List<TableCounts> tables,
         List<Difference> differences) {

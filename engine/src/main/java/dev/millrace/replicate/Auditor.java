@@ -1,6 +1,7 @@
 package dev.millrace.replicate;
 
 import dev.millrace.api.CompareReport;
+import dev.millrace.api.EventTarget;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
@@ -73,6 +74,9 @@ public final class Auditor {
                 && applier.view().waitingFor() == null;
         try {
             boolean more = applier.using(session -> {
+                if (session.link().target() instanceof EventTarget) {
+                    throw EventTarget.unreadable();
+                }
                 boolean unfinished = session.compare(running, applying);
                 drained &= !session.takeChangesWaited();
                 return unfinished;
@@ -113,8 +117,8 @@ public final class Auditor {
 
     /** Whether the target's tables are meant to equal the source's, so that a scheduled compare makes sense. */
     public boolean expectsEquality() {
-        return applier.using(session ->
-                session.link().marks().values().stream().noneMatch(mark -> mark.phase() == Phase.CHANGES_ONLY));
+        return applier.using(session -> !(session.link().target() instanceof EventTarget)
+                && session.link().marks().values().stream().noneMatch(mark -> mark.phase() == Phase.CHANGES_ONLY));
     }
 
     /** Moves the counters of every table past its data, and says what it moved. */
@@ -155,7 +159,7 @@ public final class Auditor {
         CompareReport report = tally.report(applier.name(), clock.instant(), repaired, drained);
         lastReport.write(report);
         bookmark.delete();
-        applier.standing().compared(report.time(), report.differenceCount() == 0);
+        applier.standing().compared(report.time(), !report.resent() && report.differenceCount() == 0);
         return report;
     }
 }

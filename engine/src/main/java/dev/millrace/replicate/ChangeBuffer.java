@@ -1,5 +1,6 @@
 package dev.millrace.replicate;
 
+import dev.millrace.api.EventTarget;
 import dev.millrace.api.Target;
 import dev.millrace.change.Change;
 import dev.millrace.change.Row;
@@ -29,6 +30,11 @@ final class ChangeBuffer {
     }
 
     void add(Change change, Leniency leniency, int size) {
+        if (target instanceof EventTarget) {
+            // It has no rows to clash with, and its stamp holds for this change alone.
+            target.apply(List.of(change));
+            return;
+        }
         // A look-up made ahead of a truncate would count rows that are about to go.
         boolean barrier = change instanceof Change.Truncate;
         changes.add(change);

@@ -1,6 +1,7 @@
 package dev.millrace.replicate;
 
 import dev.millrace.api.Decision;
+import dev.millrace.api.EventTarget;
 import dev.millrace.change.Change;
 import dev.millrace.change.Code;
 import dev.millrace.change.Message;
@@ -78,6 +79,12 @@ final class Delivery {
     private @Nullable Change send(Route route, Change change, Leniency leniency, int size, ChangeBuffer buffer) {
         Mapping mapping = route.mapping(change.table());
         Change mapped = mapping.map(change);
+        if (mapped == null
+                && link.target() instanceof EventTarget
+                && !(change instanceof Change.Update(Row _, Row now) && mapping.map(now) != null)) {
+            // A delete made to be on the safe side would publish a row that the filter keeps back.
+            return null;
+        }
         if (mapped == null && leniency.all() && change instanceof Change.Update(Row before, Row after)) {
             // The mapping trusts the target to match the before image, which an incomplete table need not.
             Row row = mapping.map(after);

@@ -1,5 +1,6 @@
 package dev.millrace.replicate;
 
+import dev.millrace.api.EventTarget;
 import dev.millrace.change.Change;
 import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
@@ -21,6 +22,7 @@ final class Feed {
     private final Link link;
     private final Delivery delivery;
     private @Nullable QueueCursor cursor;
+    private @Nullable Stamper stamper;
     private int mostTransactions = Integer.MAX_VALUE;
     private long suspectUntilLsn;
 
@@ -108,7 +110,8 @@ final class Feed {
                             || altered
                             || attempt.transactions >= mostTransactions
                             || attempt.changes >= MOST_CHANGES
-                            || bytes >= MOST_BYTES) {
+                            || bytes >= MOST_BYTES
+                            || (link.target() instanceof EventTarget events && events.isFull())) {
                         buffer.send();
                         return;
                     }
@@ -162,8 +165,13 @@ final class Feed {
     private QueueEntry next() {
         if (cursor == null) {
             cursor = queue.cursorAfter(link.position().lsn());
+            stamper = link.target() instanceof EventTarget events ? new Stamper(events, queue, link.position()) : null;
         }
-        return Objects.requireNonNull(cursor.next(), "the queue ends before a commit that it has reported");
+        QueueEntry entry = Objects.requireNonNull(cursor.next(), "the queue ends before a commit that it has reported");
+        if (stamper != null && entry instanceof QueueEntry.Changed changed) {
+            stamper.stamp(changed.lsn());
+        }
+        return entry;
     }
 
     /** The next batch starts again from the link's position. */

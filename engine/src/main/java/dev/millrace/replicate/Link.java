@@ -1,5 +1,6 @@
 package dev.millrace.replicate;
 
+import dev.millrace.api.EventTarget;
 import dev.millrace.api.Target;
 import dev.millrace.change.Checkpoint;
 import dev.millrace.change.Code;
@@ -116,6 +117,9 @@ final class Link implements AutoCloseable {
         Transaction transaction = new Transaction();
         try {
             target.begin(stored);
+            if (target instanceof EventTarget events) {
+                events.stamp(position.lsn(), null);
+            }
             work.accept(transaction);
             Map<String, String> tables = stored == null ? Map.of() : stored.tables();
             if (!transaction.newMarks.isEmpty()) {

@@ -1,5 +1,6 @@
 package dev.millrace.replicate;
 
+import dev.millrace.api.EventTarget;
 import dev.millrace.api.Progress;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
@@ -74,6 +75,13 @@ final class Passes {
     private void forward(Route route, TableMark mark, Tally tally) {
         Source.Chunk chunk = differ.read(route, mark.cursor());
         if (!markOf(route).equals(mark)) {
+            return;
+        }
+        if (link.target() instanceof EventTarget) {
+            show(route, mark, chunk.done(), chunk.estimate());
+            int sent = Snapshots.send(link, route, mark, chunk);
+            tally.addResent(route.article().nameInTarget(), sent);
+            activity.wrote(sent);
             return;
         }
         if (mark.phase() == Phase.LOAD && mark.cursor().isEmpty()) {

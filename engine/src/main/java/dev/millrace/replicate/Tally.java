@@ -19,6 +19,7 @@ final class Tally {
     private final List<CompareReport.Difference> listed = new ArrayList<>();
     private int mostListed = CompareReport.MOST_LISTED;
     private long characters;
+    private boolean resent;
 
     Tally() {}
 
@@ -63,6 +64,12 @@ final class Tally {
         tables.put(table, new CompareReport.TableCounts(table, old.rows() + rows, missing, extra, different));
     }
 
+    /** Counts rows that were sent again without a look at the target. */
+    void addResent(String table, long rows) {
+        resent = true;
+        add(table, rows, List.of());
+    }
+
     CompareReport.TableCounts of(String table) {
         return tables.getOrDefault(table, new CompareReport.TableCounts(table, 0, 0, 0, 0));
     }
@@ -79,7 +86,7 @@ final class Tally {
 
     CompareReport report(String subscription, Instant time, boolean repaired, boolean drained) {
         return new CompareReport(
-                subscription, time, repaired, drained, List.copyOf(tables.values()), List.copyOf(listed));
+                subscription, time, repaired, resent, drained, List.copyOf(tables.values()), List.copyOf(listed));
     }
 
     private void list(CompareReport.Kind kind, String table, Row key, @Nullable Row inTarget, @Nullable Row inSource) {

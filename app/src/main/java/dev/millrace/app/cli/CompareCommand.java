@@ -55,12 +55,19 @@ final class CompareCommand extends SubscriptionCommand {
                 different,
                 "repaired",
                 report.repaired(),
+                "resent",
+                report.resent(),
                 "drained",
                 report.drained());
         String scope = "%s in %s"
                 .formatted(
                         Wording.count(rows, "row"),
                         Wording.count(report.tables().size(), "table"));
+        if (report.resent()) {
+            output.text(
+                    "%s: sent %s again. Events cannot be read back, so nothing was compared.".formatted(name, scope));
+            return true;
+        }
         output.text(
                 report.differenceCount() == 0
                         ? "%s: equal, %s".formatted(name, scope)

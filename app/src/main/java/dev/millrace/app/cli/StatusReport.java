@@ -32,7 +32,9 @@ final class StatusReport {
                                 one.behind(),
                                 Wording.of(one.lag()),
                                 Wording.ago(one.contactAt(), status.time()),
-                                Wording.ago(one.verifiedAt(), status.time())));
+                                one.guarantee() == null || one.guarantee().isComparable()
+                                        ? Wording.ago(one.verifiedAt(), status.time())
+                                        : "cannot compare"));
             }
             output.text("Source checked: %s. Queue at LSN %d."
                     .formatted(Wording.ago(status.source().checkedAt(), status.time()), status.lsn()));
