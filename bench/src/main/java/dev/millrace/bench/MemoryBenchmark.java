@@ -9,6 +9,7 @@ final class MemoryBenchmark implements Benchmark {
 
     @Override
     public void run(Path folder, Report report) throws Exception {
+        Programs.prepareMillrace(folder);
         Customers source = new Customers(folder.resolve("source"), ROWS);
         try (PostgresServer server = PostgresServer.start(true);
                 Replica replica =

@@ -14,6 +14,7 @@ final class PostgresBenchmark implements Benchmark {
 
     @Override
     public void run(Path folder, Report report) throws Exception {
+        Programs.prepareMillrace(folder);
         Customers source = new Customers(folder.resolve("source"), ROWS);
         Timings peer = new Timings();
         Timings load = new Timings();

@@ -2,7 +2,6 @@ package dev.millrace.bench;
 
 import dev.millrace.testing.Shared;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,21 +23,18 @@ final class Programs {
         }
     }
 
-    /** Runs the command line with the launcher's own options, less those for the window, and a heap of 256 MB. */
+    /** Runs the launcher of this checkout, with a heap of 256 MB and its logs in {@code home}. */
     static void millrace(Path home, String... arguments) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(
-                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
-        Files.readAllLines(Shared.checkout().resolve("installer/jvm.options")).stream()
-                .filter(option -> option.startsWith("-X"))
-                .forEach(command::add);
-        command.addAll(List.of(
-                "-Xmx256m",
-                "-Dmillrace.home=" + home,
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                "dev.millrace.app.Main"));
+        List<String> command = new ArrayList<>(List.of(
+                "env",
+                "MILLRACE_OPTS=-Xmx256m -Dmillrace.home=" + home,
+                Shared.checkout().resolve("millrace").toString()));
         command.addAll(List.of(arguments));
         run(List.of(command));
+    }
+
+    /** Lets the launcher build what it needs, which must not count in any time. */
+    static void prepareMillrace(Path home) throws IOException, InterruptedException {
+        millrace(home, "--version");
     }
 }

@@ -65,7 +65,7 @@ class LiveCopyTest extends OnEachDatabase {
             try {
                 Rig.await("changes flow", () -> rig.status(COPY).lsn() > 0);
                 found = rig.repairs().compare(COPY);
-                assertThat(rig.repairs().repair(COPY).differences()).containsAll(found.differences());
+                assertThat(rig.repairs().repair(COPY).differences()).isEqualTo(found.differences());
             } finally {
                 busy.set(false);
                 program.join();
