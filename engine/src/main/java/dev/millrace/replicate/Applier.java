@@ -124,7 +124,7 @@ public final class Applier implements AutoCloseable {
                             ? upstream.clock().instant()
                             : contactAt);
             return more;
-        } catch (RuntimeException fault) {
+        } catch (RuntimeException | Error fault) {
             fail(Faults.of(fault));
             return false;
         }
@@ -173,7 +173,7 @@ public final class Applier implements AutoCloseable {
         } catch (ClashException clash) {
             fail(clash);
             throw clash;
-        } catch (RuntimeException fault) {
+        } catch (RuntimeException | Error fault) {
             disconnect();
             throw Faults.of(fault);
         }

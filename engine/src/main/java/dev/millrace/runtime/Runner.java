@@ -8,6 +8,7 @@ import dev.millrace.disk.Disk;
 import dev.millrace.replicate.Applier;
 import dev.millrace.replicate.Auditor;
 import dev.millrace.replicate.Resolver;
+import dev.millrace.replicate.Source;
 import dev.millrace.replicate.Standing;
 import dev.millrace.replicate.Upstream;
 import java.io.IOException;
@@ -32,6 +33,7 @@ final class Runner implements AutoCloseable {
     private final AtomicInteger requests = new AtomicInteger();
     private final Disk disk;
     private final InstantSource clock;
+    private final Source source;
     private final Path folder;
     private final Applier applier;
     private final Auditor auditor;
@@ -46,6 +48,7 @@ final class Runner implements AutoCloseable {
     Runner(Upstream upstream, Path folder, Wiring first) {
         disk = upstream.disk();
         clock = upstream.clock();
+        source = upstream.source();
         this.folder = folder;
         wiring = first;
         assigned = first;
@@ -212,7 +215,9 @@ final class Runner implements AutoCloseable {
                 && !auditor.isComparing()
                 && applier.view().inStep()
                 && standing.stoppedBy() == null
-                && applier.view().waitingFor() == null) {
+                && applier.view().waitingFor() == null
+                // A table that cannot be captured has a stale shadow, against which a stale copy would pass.
+                && source.health().troubleWith(assigned.tables()).isEmpty()) {
             compareNotBefore = now.plus(Collections.min(List.of(every, COMPARE_RETRY)));
             if (auditor.expectsEquality()) {
                 auditor.startCompare(true);
