@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # What ./millrace and ./dev share. The caller sets $root. Nothing here writes to standard output.
 
-WINDOW_PACKAGES=(libgtk-3-0 libxtst6 libxxf86vm1 libgl1 fonts-dejavu-core)
+WINDOW_PACKAGES=(libgtk-3-0 libxtst6 libxxf86vm1 libgl1 fonts-dejavu-core fonts-inter)
 
 fail() {
     echo "millrace: $*" >&2

@@ -28,6 +28,7 @@ import dev.millrace.xbase.table.FileTableReader;
 import dev.millrace.xbase.table.TableFile;
 import dev.millrace.xbase.table.TableFiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
@@ -98,7 +99,7 @@ public final class LocalMillrace implements Millrace {
     @Override
     public Status status(Path dictionary) {
         Path file = locate(dictionary);
-        try (Engine owner = LocalEngine.attach(file).orElse(null)) {
+        try (Engine owner = ownerOfClosedState(file).orElse(null)) {
             if (owner != null) {
                 return owner.replication().status();
             }
@@ -118,6 +119,11 @@ public final class LocalMillrace implements Millrace {
                             "%s is no file.".formatted(file), "Give a dictionary (.add) or a queue (.replq).");
                 }
                 return List.of(replq(file, TableFiles.companion(disk, file, "add")));
+            }
+            Optional<Engine> owner = ownerOfClosedState(file);
+            if (owner.isPresent()) {
+                // The readers need the connection, which ends with this process.
+                return owner.get().openQueues();
             }
             Catalog.read(disk, file);
             QueueReader own = QueueReaders.own(disk, StateFolder.of(file).resolve(QUEUE_FOLDER));
@@ -171,6 +177,11 @@ public final class LocalMillrace implements Millrace {
     @Override
     public List<StatementResult> execute(String script) {
         return new SqlStatements(this, null).execute(script);
+    }
+
+    /** A member of a service's group cannot read its state, and must ask it. Others read, which a busy owner cannot delay. */
+    private static Optional<Engine> ownerOfClosedState(Path dictionary) {
+        return Files.isReadable(StateFolder.of(dictionary)) ? Optional.empty() : LocalEngine.attach(dictionary);
     }
 
     /** A queue that lies beside no readable dictionary is still shown, without its columns. */

@@ -10,6 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -29,8 +30,13 @@ import picocli.CommandLine.ScopeType;
         customSynopsis = {"millrace [DICTIONARY]", "       millrace COMMAND [--json] ..."},
         footer = {"", "Exit code: 0 if all is well, 1 if something is stopped, differs or failed, 2 for wrong usage."},
         usageHelpAutoWidth = false,
-        usageHelpWidth = 110,
-        subcommands = {
+        usageHelpWidth = 110)
+public final class Cli implements Callable<Integer> {
+    static final int WELL = 0;
+    static final int TROUBLE = 1;
+    static final int WRONG_USAGE = 2;
+
+    private static final List<Class<?>> SUBCOMMANDS = List.of(
             DemoCommand.class,
             MirrorCommand.class,
             CheckCommand.class,
@@ -51,12 +57,7 @@ import picocli.CommandLine.ScopeType;
             PasswordCommand.class,
             RestoreCommand.class,
             DropSlotCommand.class,
-            CompletionCommand.class,
-        })
-public final class Cli implements Callable<Integer> {
-    static final int WELL = 0;
-    static final int TROUBLE = 1;
-    static final int WRONG_USAGE = 2;
+            CompletionCommand.class);
 
     private final Millrace millrace;
     private final Terminal terminal;
@@ -92,8 +93,9 @@ public final class Cli implements Callable<Integer> {
     /** Runs one command line to its end, and returns the exit code. */
     public static int run(Millrace millrace, Terminal terminal, String... arguments) {
         Cli cli = new Cli(millrace, terminal);
-        CommandLine line = new CommandLine(cli)
-                .setExpandAtFiles(false)
+        CommandLine line = new CommandLine(cli);
+        subcommandsFor(arguments).forEach(line::addSubcommand);
+        line.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setColorScheme(CommandLine.Help.defaultColorScheme(
                         terminal.console() == null ? CommandLine.Help.Ansi.OFF : CommandLine.Help.Ansi.AUTO))
@@ -110,6 +112,19 @@ public final class Cli implements Callable<Integer> {
         }
         int code = line.execute(arguments);
         return cli.output().finish() ? code : TROUBLE;
+    }
+
+    /** Describing all commands to the parser takes longer than running most, so it learns only the one that is named. */
+    private static List<Class<?>> subcommandsFor(String[] arguments) {
+        String named = Stream.of(arguments)
+                .filter(argument -> !argument.equals("--json"))
+                .findFirst()
+                .orElse("");
+        List<Class<?>> one = SUBCOMMANDS.stream()
+                .filter(command -> command != CompletionCommand.class)
+                .filter(command -> command.getAnnotation(Command.class).name().equals(named))
+                .toList();
+        return !one.isEmpty() || arguments.length == 0 ? one : SUBCOMMANDS;
     }
 
     @Override

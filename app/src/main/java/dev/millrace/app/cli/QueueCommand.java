@@ -32,7 +32,7 @@ final class QueueCommand extends Subcommand {
         try {
             boolean intact = true;
             for (QueueReader queue : queues) {
-                intact &= list(queue);
+                intact &= queue.extent().first() == queue.extent().end() || list(queue);
             }
             return intact;
         } finally {
@@ -41,7 +41,6 @@ final class QueueCommand extends Subcommand {
     }
 
     private boolean list(QueueReader queue) {
-
         String which = queue.isOpenAds() ? "openads" : "millrace";
         long position = from == null ? queue.extent().first() : queue.positionOf(from);
         long bad = 0;
