@@ -155,21 +155,15 @@ final class LiveTable implements Closeable {
     /** Rebuilds the indexes that do not agree with the records. */
     void mendIndexes() throws IOException {
         requireWritableFile();
-        try {
-            indexes();
-        } catch (ProblemException e) {
-            if (e.code() != Code.INDEX_DAMAGED && e.code() != Code.INDEX_NOT_MAINTAINABLE) {
-                throw e;
-            }
+        List<TagDefinition> tags = IndexTags.describe(disk, file);
+        // A key that a unique tag lacks looks normal to the check that takes no locks.
+        if (tags.stream().anyMatch(tag -> tag.kind() == TagDefinition.Kind.UNIQUE) || !hasSoundIndexes()) {
             // Locking the numbers after the last keeps others from appending, without making them hang.
             try (DiskFile.Lock _ = locks.lockAll(file.recordCount() + APPENDS_SHUT_OUT)) {
                 memory.indexes().repair(file, locks);
             }
         }
-        for (String name : IndexTags.describe(disk, file).stream()
-                .map(TagDefinition::file)
-                .distinct()
-                .toList()) {
+        for (String name : tags.stream().map(TagDefinition::file).distinct().toList()) {
             try (DiskFile index = disk.open(disk.locate(file.path().resolveSibling(name), ""), Disk.Access.WRITE)) {
                 Resync.of(index, () -> scheme.lockIndex(index, false, name));
             }
@@ -224,6 +218,7 @@ final class LiveTable implements Closeable {
     }
 
     void overwrite(long number, byte[] old, byte[] now) throws IOException {
+        records.forget(number);
         file.write(number, now);
         finder.overwrote(records, number, old, now);
     }
@@ -264,6 +259,18 @@ final class LiveTable implements Closeable {
             if (indexes != null) {
                 indexes.close();
             }
+        }
+    }
+
+    private boolean hasSoundIndexes() throws IOException {
+        try {
+            indexes();
+            return true;
+        } catch (ProblemException e) {
+            if (e.code() != Code.INDEX_DAMAGED && e.code() != Code.INDEX_NOT_MAINTAINABLE) {
+                throw e;
+            }
+            return false;
         }
     }
 

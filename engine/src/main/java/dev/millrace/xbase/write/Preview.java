@@ -32,7 +32,7 @@ record Preview(Steps steps, int position, LiveTable table) implements Iterable<R
                             step.after().deleted(),
                             Images.withoutMemos(step.after().row()));
                     Records records = table.records();
-                    byte[] old = appends ? null : records.raw(after.number(), 1);
+                    byte[] old = appends ? null : records.lastSeen(after.number());
                     return new RecordChange(
                             after.number(),
                             old,

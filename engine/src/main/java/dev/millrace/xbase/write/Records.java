@@ -12,15 +12,20 @@ import dev.millrace.xbase.table.RecordReader;
 import dev.millrace.xbase.table.TableFile;
 import dev.millrace.xbase.table.TableLayout;
 import java.io.IOException;
+import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one open table's records, and turns them into rows and back. It takes no locks. */
 final class Records {
     private static final int BYTES_PER_READ = 1 << 18;
+    private static final int MOST_SEEN = 1 << 16;
 
     private final TableFile file;
     private final TableLayout layout;
@@ -31,6 +36,7 @@ final class Records {
     private final RowBuilder keyRow;
     private final boolean[] inKey;
     private final CRC32C checksum = new CRC32C();
+    private SoftReference<@Nullable Map<Long, byte[]>> seen = new SoftReference<>(null);
 
     Records(TableFile file, TableRef ref) {
         this.file = file;
@@ -74,7 +80,30 @@ final class Records {
     }
 
     Entry read(long number) throws IOException {
-        return decode(number, raw(number, 1));
+        byte[] record = raw(number, 1);
+        Map<Long, byte[]> known = seen.get();
+        if (known == null) {
+            known = new HashMap<>();
+            seen = new SoftReference<>(known);
+        }
+        if (known.size() < MOST_SEEN || known.containsKey(number)) {
+            known.put(number, record);
+        }
+        return decode(number, record);
+    }
+
+    /** A record as it was last read alone, which saves reading it again where it is checked under its lock anyway. */
+    byte[] lastSeen(long number) throws IOException {
+        Map<Long, byte[]> known = seen.get();
+        byte[] record = known == null ? null : known.get(number);
+        return record == null ? raw(number, 1) : record;
+    }
+
+    void forget(long number) {
+        Map<Long, byte[]> known = seen.get();
+        if (known != null) {
+            known.remove(number);
+        }
     }
 
     /** At least one record, and no more than make up some bytes of rows. */

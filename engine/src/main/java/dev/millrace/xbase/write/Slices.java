@@ -155,7 +155,7 @@ final class Slices {
 
     /** Only our own cells are laid over the record as it is now, so another program's edit of the rest stays. */
     private void encodeOver(Waiting each) throws IOException {
-        byte[] old = records.raw(each.step.number(), 1);
+        byte[] old = records.lastSeen(each.step.number());
         boolean deleted = each.step.after().deleted();
         boolean keepsMark = Objects.requireNonNull(each.step.before()).deleted() == deleted;
         each.old = old;
@@ -174,6 +174,7 @@ final class Slices {
             }
             if (count < slice.size()) {
                 slice.get(count).now = null;
+                records.forget(changes.get(count).number());
                 indexes.restage(changes.subList(0, count));
             }
             indexes.write();

@@ -63,10 +63,17 @@ final class SpillFile implements Closeable {
 
     DiskFile file() throws IOException {
         if (file == null) {
-            boolean isNew = !disk.exists(path);
-            file = disk.open(path, Disk.Access.CREATE);
-            if (isNew) {
-                disk.syncFolder(Objects.requireNonNull(path.getParent()));
+            DiskFile opened = disk.open(path, Disk.Access.CREATE);
+            try {
+                // An empty file may have been made by a process that died before its name was durable.
+                if (opened.size() == 0) {
+                    disk.syncFolder(Objects.requireNonNull(path.getParent()));
+                }
+                file = opened;
+            } finally {
+                if (file == null) {
+                    opened.close();
+                }
             }
         }
         return file;

@@ -17,10 +17,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,6 +37,7 @@ public final class TableFolder implements AutoCloseable {
     private final Sharing sharing;
     private final IndexOrders orders;
     private final Map<TableRef, TableMemory> memories = new HashMap<>();
+    private final Set<Path> syncedFolders = new HashSet<>();
 
     TableFolder(Disk disk, InstantSource clock, Path folder, Path state, Sharing sharing) {
         this.disk = disk;
@@ -65,6 +68,7 @@ public final class TableFolder implements AutoCloseable {
             return false;
         }
         forget(ref);
+        syncedFolders.clear();
         if (!TagsTrait.of(source).tags().isEmpty()) {
             orders.place(Stage.LATER, new Order(ref, source, sharing.collation(), List.of()));
         }
@@ -140,6 +144,15 @@ public final class TableFolder implements AutoCloseable {
         memories.clear();
     }
 
+    /** Makes sure, once, of the name of a table that a process may have made or renamed just before it died. */
+    void syncName(TableRef ref) throws IOException {
+        Path home = Objects.requireNonNull(pathOf(ref).getParent());
+        if (!syncedFolders.contains(home)) {
+            disk.syncFolder(home);
+            syncedFolders.add(home);
+        }
+    }
+
     LiveTable open(TableRef ref) throws IOException {
         TableFile file = openFile(ref, false);
         try {
@@ -185,6 +198,7 @@ public final class TableFolder implements AutoCloseable {
                 orders.place(Stage.DUE, order);
             }
             forget(ref);
+            syncedFolders.clear();
             rewrite.install();
             if (!own.tags().isEmpty()) {
                 try (TableFile file = openFile(ref, true)) {

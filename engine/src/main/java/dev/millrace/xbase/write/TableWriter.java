@@ -95,6 +95,7 @@ public final class TableWriter implements AutoCloseable {
             List<@Nullable Slices> slices = new ArrayList<>();
             for (StagedTable table : transaction.tables()) {
                 parts.add(table.part());
+                tables.syncName(table.ref());
                 slices.add(table.isChanged() ? new Slices(table.file(), 0, reservation.lockOf(slices.size())) : null);
             }
             Intent intent = new Intent(parts, note);
@@ -110,6 +111,11 @@ public final class TableWriter implements AutoCloseable {
         Ledger.State found = ledger.read();
         if (!found.equals(last)) {
             ledger.sync(found);
+            if (found.turn() == 0) {
+                // Whoever made the state folder may have died before its name was durable.
+                disk.syncFolder(state.resolve("..").normalize());
+                disk.syncFolder(state.resolve("../..").normalize());
+            }
             last = found;
         }
         for (Path file : disk.list(state)) {
