@@ -31,7 +31,7 @@ final class Hazards {
         this.legacy = legacy;
         this.random = plan.random(6);
         this.faults = Fault.AT_IO.stream().filter(plan::has).toList();
-        this.writesPerFault = random.nextInt(20, 120);
+        this.writesPerFault = random.nextInt(20, 140);
     }
 
     /** How many writes and syncs could have met a fault so far. */
@@ -93,7 +93,7 @@ final class Hazards {
         if (io == Io.READ || io == Io.LOCK) {
             return Outcome.SUCCEEDS;
         }
-        Fault fault = chooseFault();
+        Fault fault = chooseFault(io);
         if (fault != null && (fault != Fault.FAILED_SYNC || io == Io.SYNC)) {
             world.strike(fault, "before " + io + " of " + path);
             if (fault == Fault.KILL) {
@@ -113,12 +113,13 @@ final class Hazards {
         return Outcome.SUCCEEDS;
     }
 
-    private @Nullable Fault chooseFault() {
+    private @Nullable Fault chooseFault(Io kind) {
         int io = writes++;
         if (plan.strike() != null) {
             return plan.strike().io() == io ? plan.strike().fault() : null;
         }
-        return !faults.isEmpty() && random.nextInt(writesPerFault) == 0
+        // Most is at stake just before a sync.
+        return !faults.isEmpty() && random.nextInt(writesPerFault) < (kind == Io.SYNC ? 2 : 1)
                 ? faults.get(random.nextInt(faults.size()))
                 : null;
     }

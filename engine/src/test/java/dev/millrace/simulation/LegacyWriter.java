@@ -135,7 +135,7 @@ final class LegacyWriter {
         truth.allow(edit);
         steps.add(() -> {
             try (DiskFile.Lock header = file.file().tryLock(HEADER_LOCK, 1, false)) {
-                number = file.recordCount() + 1;
+                number = recordCount() + 1;
                 if (header == null || file.file().tryLock(HEADER_LOCK + number, 1, false) == null) {
                     return false;
                 }
@@ -199,7 +199,7 @@ final class LegacyWriter {
     }
 
     private boolean moveDown(long from) throws IOException {
-        if (from > file.recordCount()) {
+        if (from > recordCount()) {
             file.truncate(number);
             file.sync();
             return true;
@@ -233,7 +233,7 @@ final class LegacyWriter {
 
     private void lock(Version row) {
         steps.add(() -> {
-            for (number = file.recordCount(); number > 0; number--) {
+            for (number = recordCount(); number > 0; number--) {
                 before = file.read(number, 1);
                 if (new String(before, 1, ID_WIDTH, US_ASCII).strip().equals(Integer.toString(row.id()))) {
                     return file.file().tryLock(HEADER_LOCK + number, 1, false) != null;
@@ -255,6 +255,11 @@ final class LegacyWriter {
             }
         });
         then(() -> write(after, after.length / 2, after.length));
+    }
+
+    /** Until we have recovered from a power cut, the header may count records of ours that the file lacks. */
+    private long recordCount() throws IOException {
+        return Math.min(file.recordCount(), file.recordCountBySize());
     }
 
     private void write(byte[] record, int from, int to) throws IOException {
