@@ -5,6 +5,7 @@ import static dev.millrace.app.window.support.Words.text;
 import dev.millrace.api.StatementResult;
 import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Advice;
+import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.support.Sheet;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.ui.Banner;
@@ -75,9 +76,9 @@ public final class ConsoleController {
     @FXML
     private Label summary;
 
-    public ConsoleController(Workspace workspace, OpenDictionary dictionary) {
+    public ConsoleController(Workspace workspace, OpenDictionary dictionary, Lifetime life) {
         this.workspace = workspace;
-        viewModel = new ConsoleViewModel(workspace, dictionary);
+        viewModel = new ConsoleViewModel(workspace, dictionary, life);
     }
 
     @FXML

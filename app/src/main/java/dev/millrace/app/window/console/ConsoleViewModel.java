@@ -9,6 +9,7 @@ import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
 import dev.millrace.app.window.support.Background;
 import dev.millrace.app.window.support.Formats;
+import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.workspace.Item;
 import dev.millrace.app.window.workspace.ItemActions;
 import dev.millrace.app.window.workspace.OpenDictionary;
@@ -38,9 +39,11 @@ final class ConsoleViewModel {
     private int recalled = -1;
     private String draft = "";
 
-    ConsoleViewModel(Workspace workspace, OpenDictionary dictionary) {
+    ConsoleViewModel(Workspace workspace, OpenDictionary dictionary, Lifetime life) {
         this.workspace = workspace;
         this.dictionary = dictionary;
+        // A transaction left open would go on holding its locks. With none open, this fails and no harm is done.
+        life.onEnd(() -> Background.run(() -> dictionary.engine().statements().execute("ROLLBACK"), _ -> {}, _ -> {}));
         Background.run(
                 () -> dictionary.engine().statements().vocabulary(),
                 words -> vocabulary = words,

@@ -159,7 +159,8 @@ public final class FixController {
         cells.getColumns().clear();
         Grid<CellView> grid = new Grid<>(cells, actions.workspace(), "change");
         grid.column("column.column", 120, CellView::column);
-        grid.column("column.before", 180, CellView::before);
+        grid.column("column.before", 180, CellView::before)
+                .setVisible(!stopped.change().type().equals("INSERT"));
         grid.column("column.after", 180, viewModel::after)
                 .editable(viewModel::edit)
                 .toned(cell -> viewModel.edits.containsKey(cell.column())

@@ -142,7 +142,7 @@ final class FixViewModel {
                     stopped.set(found.stopped().orElse(null));
                     log.setAll(found.log());
                     problem.set(found.stopped()
-                            .map(change -> Advice.of(change.problem()))
+                            .map(change -> Advice.of(change.problem(), actions.compare(), actions.repair()))
                             .orElse(cause == null ? null : actions.advice(cause)));
                 },
                 failure -> problem.set(actions.advice(failure)));

@@ -112,6 +112,10 @@ public final class OverviewController {
         showProblems();
         problemPane.prefViewportHeightProperty().bind(Bindings.min(problems.heightProperty(), TALLEST_PROBLEMS));
         routes.setItems(viewModel.routes);
+        routes.prefHeightProperty()
+                .bind(Bindings.size(viewModel.routes)
+                        .multiply(routes.getFixedCellSize())
+                        .add(4));
         routes.setCellFactory(_ -> new RouteCell(workspace, dictionary, life));
         Views.onOpen(routes, () -> selected().ifPresent(item -> new ItemActions(workspace, item).open()));
         routes.getSelectionModel()

@@ -51,21 +51,17 @@ final class HexView {
     private Node line(int offset) {
         HBox line = new HBox(piece("%04X  ".formatted(offset), "hint"));
         int end = Math.min(bytes.length, offset + PER_LINE);
-        for (int at = offset; at < end; ) {
+        for (int at = offset; at < offset + PER_LINE; at++) {
             int field = fieldAt(at);
-            int from = at;
-            while (at < end && fieldAt(at) == field) {
-                at++;
-            }
-            String style =
-                    field < 0 ? "hint" : fields.get(field).equals(marked) ? "marked" : "field-" + field % COLOURS;
-            line.getChildren()
-                    .addAll(
-                            piece(HexFormat.ofDelimiter(" ").withUpperCase().formatHex(bytes, from, at), style),
-                            piece(" ", "hint"));
+            Label one = piece(
+                    at < end ? "%02X".formatted(bytes[at]) : "",
+                    field < 0 ? "hint" : fields.get(field).equals(marked) ? "marked" : "field-" + field % COLOURS);
+            one.getStyleClass().add("byte");
+            line.getChildren().add(one);
         }
-        String readable = new String(bytes, offset, end - offset, ISO_8859_1).replaceAll("[^ -~]", "·");
-        line.getChildren().add(piece("   ".repeat(offset + PER_LINE - end) + " " + readable, "hint"));
+        line.getChildren()
+                .add(piece(
+                        "  " + new String(bytes, offset, end - offset, ISO_8859_1).replaceAll("[^ -~]", "·"), "hint"));
         return line;
     }
 

@@ -134,7 +134,11 @@ public final class QueueController {
                 .visibleProperty()
                 .bind(since.visibleProperty());
         grid.column("queue.tx", 64, QueueRecord::tx).right();
-        grid.column("column.type", 96, QueueRecord::type).fixed().toned(record -> Tone.ofChange(record.type()));
+        grid.column("column.type", 96, QueueRecord::type)
+                .fixed()
+                .toned(record -> Tone.ofChange(record.type()))
+                .getStyleClass()
+                .add("gutter");
         grid.column("column.table", 110, QueueRecord::table);
         grid.column("column.key", 170, QueueRecord::key);
         grid.column("queue.bytes", 56, QueueRecord::bytes).counted();

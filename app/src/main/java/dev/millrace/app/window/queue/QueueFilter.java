@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What has been typed into the viewer's search fields. */
 final class QueueFilter {
-    static final List<String> TYPES =
-            List.of("", "INSERT", "UPDATE", "DELETE", "TRUNCATE", "ALTER", "TX_BEGIN", "TX_COMMIT", "TX_ABORT");
+    static final List<String> TYPES = List.of(
+            "", "INSERT", "UPDATE", "DELETE", "TRUNCATE", "ALTER", "SCHEMA", "TX_BEGIN", "TX_COMMIT", "TX_ABORT");
     private static final QueueReader.Search EVERYTHING = new QueueReader.Search("", "", "", false, null, null, false);
 
     final StringProperty table = new SimpleStringProperty("");

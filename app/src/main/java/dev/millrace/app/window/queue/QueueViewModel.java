@@ -175,12 +175,21 @@ public final class QueueViewModel {
             dropSearch();
             search = wanted.map(what -> new QueueSearch(reader, what, this::showMatches, this::fail))
                     .orElse(null);
-            records.show(search == null ? new RowSource<>(reader::extent, reader::read) : RowSource.of(List.of()));
+            records.show(search == null ? everything(reader) : RowSource.of(List.of()));
             lookAgain();
             showCount();
         } catch (ProblemException e) {
             problem.set(Advice.of(e.problem()));
         }
+    }
+
+    // Across a gap a read runs on into the next stretch, which an export would then get twice.
+    private static RowSource<QueueRecord> everything(QueueReader reader) {
+        return new RowSource<>(
+                reader::extent,
+                (from, most) -> reader.read(from, most).stream()
+                        .filter(record -> record.position() < from + most)
+                        .toList());
     }
 
     private void lookAgain() {

@@ -86,7 +86,7 @@ public final class RowsController {
         grid.scroll(viewModel.lines, scroll);
         lines.getSelectionModel().setCellSelectionEnabled(true);
         viewModel.schema.subscribe(schema -> showColumns(grid, schema));
-        viewModel.typing.bind(lines.editingCellProperty().isNotNull());
+
         problem.bind(viewModel.problem);
         count.textProperty().bind(viewModel.lines.extent().map(all -> text("rows.count", all.end() - all.first())));
         pending.textProperty()

@@ -39,7 +39,6 @@ final class RowsViewModel {
     /** Goes up with each edit. */
     final IntegerProperty revision = new SimpleIntegerProperty();
 
-    final BooleanProperty typing = new SimpleBooleanProperty();
     final BooleanProperty committing = new SimpleBooleanProperty();
     final RowWindow<Line> lines = new RowWindow<>(this::unreadable);
     private final PendingEdits pending = new PendingEdits();
@@ -64,7 +63,7 @@ final class RowsViewModel {
                                         .toList())),
                 _ -> open());
         life.watch(workspace.ticks().map(ticks -> ticks.longValue() / 2), _ -> {
-            if (!typing.get() && !failing) {
+            if (!failing) {
                 lines.refresh();
             }
         });

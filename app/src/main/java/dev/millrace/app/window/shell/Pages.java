@@ -61,7 +61,8 @@ final class Pages {
                                         null,
                                         () -> workspace.millrace().openQueues(file),
                                         life)));
-            case Page.Console(var dictionary) -> Views.load("console", new ConsoleController(workspace, dictionary));
+            case Page.Console(var dictionary) ->
+                Views.load("console", new ConsoleController(workspace, dictionary, life));
             case Page.Alerts(var dictionary) -> Views.load("alerts", new AlertsController(workspace, dictionary, life));
             case Page.Fix(var dictionary, String name) ->
                 Views.load("fix", new FixController(new SubscriptionActions(workspace, dictionary, name), life));

@@ -8,6 +8,7 @@ import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Preferences;
 import dev.millrace.app.window.support.Tone;
+import dev.millrace.app.window.ui.Focus;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.welcome.WelcomeController;
 import dev.millrace.app.window.workspace.ItemActions;
@@ -125,6 +126,7 @@ public final class ShellController {
     @FXML
     private void initialize() {
         bindMenus();
+        Focus.offerMenusByKey(root);
         Views.showWhen(running, viewModel.noDictionary.map(none -> !none));
         Views.showWhen(bell, viewModel.noDictionary.map(none -> !none));
         process.disableProperty().bind(viewModel.cannotProcess);

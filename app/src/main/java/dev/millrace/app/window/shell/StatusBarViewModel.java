@@ -37,7 +37,8 @@ final class StatusBarViewModel {
     StatusBarViewModel(Workspace workspace) {
         this.workspace = workspace;
         ObservableValue<Status> status = whenPresent(workspace.current()).flatMap(OpenDictionary::status);
-        engine = status.map(now -> now.interval() == null ? text("status.onRequest") : text("status.timed"))
+        engine = whenPresent(workspace.current())
+                .flatMap(open -> open.status().map(now -> engineOf(open, now)))
                 .orElse(text("status.none"));
         source = status.map(StatusBarViewModel::sourceChecked);
         lsn = status.map(now -> text("status.lsn", now.lsn()));
@@ -73,12 +74,20 @@ final class StatusBarViewModel {
                 text("status.pass", actions.name(), StatusText.of(progress)), StatusText.share(progress), stop.work());
     }
 
+    private static String engineOf(OpenDictionary open, Status status) {
+        String where = text(open.isAttached() ? "status.attached" : "status.own");
+        return open.isLost()
+                ? text("status.lost")
+                : text(status.interval() == null ? "status.onRequest" : "status.timed", where);
+    }
+
     private static String sourceChecked(Status status) {
         Instant checked = status.source().checkedAt();
         if (checked == null) {
             return text("status.unchecked");
         }
-        String when = Duration.between(checked, status.time()).compareTo(JUST_NOW) < 0
+        String when = status.interval() != null
+                        && Duration.between(checked, status.time()).compareTo(JUST_NOW) < 0
                 ? text("status.checkedNow")
                 : text("status.checked", Formats.time(checked));
         return status.source().failures() == 0

@@ -52,10 +52,10 @@ public final class Grid<T> {
         table.setContextMenu(new ContextMenu(
                 Views.menuItem(Action.of("grid.copy", this::copy)),
                 Views.menuItem(Action.of(
-                        "grid.csv",
+                        "grid.asCsv",
                         () -> export("csv", (sheet, job) -> writer -> sheet.writeCsv(writer, job::reached)))),
                 Views.menuItem(Action.of(
-                        "grid.json",
+                        "grid.asJson",
                         () -> export("json", (sheet, job) -> writer -> sheet.writeJson(writer, job::reached))))));
         table.addEventHandler(KeyEvent.KEY_PRESSED, press -> {
             if (press.isShortcutDown() && press.getCode() == KeyCode.C) {

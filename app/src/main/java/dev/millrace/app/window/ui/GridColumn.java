@@ -6,7 +6,9 @@ import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Sheet;
 import dev.millrace.app.window.support.Tone;
 import java.time.Instant;
-import java.util.Objects;
+import java.util.Collections;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import javafx.application.Platform;
@@ -24,6 +26,7 @@ import javafx.scene.control.TextInputControl;
 import javafx.scene.control.Tooltip;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyCodeCombination;
+import javafx.scene.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** A column of a {@link Grid}: one function gives the value that is shown, copied and exported. */
@@ -31,6 +34,7 @@ public final class GridColumn<T> extends TableColumn<T, T> {
     private static final int LONGEST_SHOWN = 300;
 
     private final Function<T, @Nullable Object> value;
+    private final Set<ValueCell> cells = Collections.newSetFromMap(new WeakHashMap<>());
     private Function<T, String> shown;
     private Function<T, Tone> tone = _ -> Tone.PLAIN;
     private @Nullable Function<T, @Nullable Node> graphic;
@@ -84,15 +88,8 @@ public final class GridColumn<T> extends TableColumn<T, T> {
 
     /** For a value that can change while its row stays: it is looked at again whenever {@code cause} changes. */
     public GridColumn<T> live(ObservableValue<?> cause) {
-        cause.subscribe((_, _) -> {
-            for (Node node : getTableView().lookupAll(".table-cell")) {
-                if (node instanceof GridColumn<?>.ValueCell cell
-                        && equals(cell.getTableColumn())
-                        && !cell.isEditing()) {
-                    cell.display();
-                }
-            }
-        });
+        cause.subscribe(
+                (_, _) -> cells.stream().filter(cell -> !cell.isEditing()).forEach(ValueCell::display));
         return this;
     }
 
@@ -133,6 +130,13 @@ public final class GridColumn<T> extends TableColumn<T, T> {
     private final class ValueCell extends TableCell<T, T> {
         ValueCell() {
             getStyleClass().add("toned");
+            cells.add(this);
+            setOnMouseEntered(_ -> setTooltip(
+                    getText() != null
+                                    && lookup(".text") instanceof Text drawn
+                                    && !drawn.getText().equals(getText())
+                            ? new Tooltip(getText())
+                            : null));
         }
 
         @Override
@@ -205,11 +209,6 @@ public final class GridColumn<T> extends TableColumn<T, T> {
             setText(row == null || control != null ? null : absent ? text("grid.null") : oneLine(shown.apply(row)));
             Views.tone(this, row == null ? Tone.PLAIN : tone.apply(row));
             pseudoClassStateChanged(PseudoClass.getPseudoClass("absent"), absent);
-            String words = Objects.requireNonNullElse(getText(), "");
-            setTooltip(
-                    words.length() * 7 > getTableColumn().getWidth() && words.length() > 24
-                            ? new Tooltip(words)
-                            : null);
         }
 
         private static String oneLine(String words) {

@@ -2,23 +2,28 @@ package dev.millrace.app.window.ui;
 
 import dev.millrace.api.QueueReader;
 import dev.millrace.app.window.support.RowWindow;
+import java.util.ArrayList;
+import java.util.List;
+import javafx.application.Platform;
 import javafx.scene.control.ScrollBar;
 import javafx.scene.control.TablePosition;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextInputControl;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.input.ScrollEvent;
+import javafx.scene.layout.Region;
 
 /** Moves a {@link RowWindow} by the wheel, the keys and a scroll bar, as if the table held all of its rows. */
 final class Scroller<T> {
-    // The header, and room for a scroll bar along the bottom.
-    private static final int FRAME_HEIGHT = 42;
+    private static final int HEADER_HEIGHT = 30;
+    private static final int SIDEWAYS_BAR_HEIGHT = 10;
 
     private final TableView<T> table;
     private final RowWindow<T> window;
     private final ScrollBar bar;
     private boolean updating;
     private double wheelRest;
+    private long shownTop;
 
     Scroller(TableView<T> table, RowWindow<T> window, ScrollBar bar) {
         this.table = table;
@@ -28,10 +33,16 @@ final class Scroller<T> {
 
     void bind() {
         table.getStyleClass().add("windowed");
+        bar.setMinWidth(Region.USE_PREF_SIZE);
+        int frame = HEADER_HEIGHT
+                + (TableView.UNCONSTRAINED_RESIZE_POLICY.equals(table.getColumnResizePolicy())
+                        ? SIDEWAYS_BAR_HEIGHT
+                        : 0);
         table.heightProperty()
                 .subscribe((_, height) -> window.capacity()
-                        .set(Math.max(1, (int) ((height.doubleValue() - FRAME_HEIGHT) / table.getFixedCellSize()))));
+                        .set(Math.max(1, (int) ((height.doubleValue() - frame) / table.getFixedCellSize()))));
         window.rows().subscribe(this::showRows);
+        table.editingCellProperty().subscribe((_, _) -> Platform.runLater(this::showRows));
         window.extent().subscribe(this::placeBar);
         window.top().subscribe(this::placeBar);
         window.capacity().subscribe(this::placeBar);
@@ -52,12 +63,24 @@ final class Scroller<T> {
         table.addEventFilter(KeyEvent.KEY_PRESSED, this::key);
     }
 
+    // New contents of the same rows must neither end an edit nor lose the selection.
     private void showRows() {
+        boolean inPlace = shownTop == window.top().get();
+        if ((inPlace && table.getEditingCell() != null) || table.getItems().equals(window.rows())) {
+            return;
+        }
+        shownTop = window.top().get();
         quietly(() -> {
-            TablePosition<?, ?> focus = table.getFocusModel().getFocusedCell();
-            table.getItems().setAll(window.rows());
+            int focusedColumn = table.getFocusModel().getFocusedCell().getColumn();
+            List<TablePosition<?, ?>> chosen = new ArrayList<>();
+            table.getSelectionModel().getSelectedCells().forEach(chosen::add);
             table.getSelectionModel().clearSelection();
-            table.getFocusModel().focus(0, table.getVisibleLeafColumn(focus.getColumn()));
+            table.getItems().setAll(window.rows());
+            if (inPlace) {
+                chosen.forEach(cell ->
+                        table.getSelectionModel().select(cell.getRow(), table.getVisibleLeafColumn(cell.getColumn())));
+            }
+            table.getFocusModel().focus(Math.max(0, window.selectedIndex()), table.getVisibleLeafColumn(focusedColumn));
             showSelection();
         });
     }

@@ -50,7 +50,9 @@ public final class Views {
 
     /** A node that is hidden takes no room either. */
     public static void showWhen(Node node, ObservableValue<Boolean> condition) {
-        condition.orElse(false).subscribe(shown -> show(node, shown));
+        // Bound and not merely listened to, since nothing else may hold the condition.
+        node.visibleProperty().bind(condition.orElse(false));
+        node.managedProperty().bind(node.visibleProperty());
     }
 
     public static void show(Node node, boolean shown) {

@@ -1,12 +1,18 @@
 package dev.millrace.app.window.wizard;
 
+import dev.millrace.app.window.support.Formats;
+import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.ui.Banner;
+import dev.millrace.app.window.ui.Grid;
 import dev.millrace.app.window.ui.Views;
+import dev.millrace.app.window.workspace.Workspace;
 import javafx.fxml.FXML;
 import javafx.scene.control.Label;
+import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
 
 final class SourceController {
+    private final Workspace workspace;
     private final SourceStep step;
 
     @FXML
@@ -16,9 +22,13 @@ final class SourceController {
     private Label found;
 
     @FXML
+    private TableView<TableChoice> files;
+
+    @FXML
     private Banner problem;
 
-    SourceController(SourceStep step) {
+    SourceController(Workspace workspace, SourceStep step) {
+        this.workspace = workspace;
         this.step = step;
     }
 
@@ -27,6 +37,20 @@ final class SourceController {
         folder.textProperty().bindBidirectional(step.folder);
         Views.say(found, step.found);
         problem.bind(step.problem);
+        files.setItems(step.tables);
+        Grid<TableChoice> grid = new Grid<>(files, workspace, "tables");
+        grid.column("table.file", 240, table -> Formats.fileName(table.survey().file()));
+        grid.column("column.rows", 90, table -> table.survey().rows()).counted();
+        grid.column(
+                        "wizard.columns",
+                        80,
+                        table -> table.survey().schema() == null
+                                ? null
+                                : table.survey().schema().columns().size())
+                .counted();
+        grid.column("table.encoding", 260, TableChoice::codePage)
+                .toned(table ->
+                        table.survey().schema() == null || table.survey().needsEncoding() ? Tone.WARNING : Tone.PLAIN);
     }
 
     @FXML

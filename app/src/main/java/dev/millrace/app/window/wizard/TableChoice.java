@@ -4,6 +4,7 @@ import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.TableSurvey;
 import dev.millrace.change.Column;
+import dev.millrace.change.TableSchema;
 import java.util.List;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
@@ -48,6 +49,11 @@ record TableChoice(TableSurvey survey, BooleanProperty copied, ObjectProperty<Li
             return text("wizard.ownKey");
         }
         return survey.needsEncoding() ? text("wizard.needsEncoding", survey.keyReason()) : survey.keyReason();
+    }
+
+    String codePage() {
+        TableSchema schema = survey.schema();
+        return schema == null ? note() : schema.charset().isEmpty() ? text("wizard.unstated") : schema.charset();
     }
 
     boolean unready() {

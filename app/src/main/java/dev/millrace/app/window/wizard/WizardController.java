@@ -5,6 +5,7 @@ import static dev.millrace.app.window.support.Words.text;
 import dev.millrace.app.window.connection.TargetController;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.ui.Banner;
+import dev.millrace.app.window.ui.Focus;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.workspace.Workspace;
 import java.nio.file.Path;
@@ -61,8 +62,8 @@ public final class WizardController {
     private void initialize() {
         WizardViewModel.STEPS.stream().map(this::marker).forEach(steps.getChildren()::add);
         problem.bind(viewModel.problem);
-        next.disableProperty().bind(viewModel.busy());
-        Views.showWhen(busy, next.disableProperty());
+        // Next is never disabled: it would lose the focus to Cancel, which the next Enter would then press.
+        Views.showWhen(busy, viewModel.busy);
         back.disableProperty()
                 .bind(viewModel.step.isEqualTo(WizardViewModel.Step.SOURCE).or(viewModel.starting));
         Views.showWhen(command, viewModel.step.isEqualTo(WizardViewModel.Step.CHECK));
@@ -92,6 +93,9 @@ public final class WizardController {
         }
         next.setText(text(step == WizardViewModel.Step.CHECK ? "wizard.start" : "wizard.next"));
         page.getChildren().setAll(pages.computeIfAbsent(step, this::load));
+        if (!Focus.first(page)) {
+            next.requestFocus();
+        }
     }
 
     private void head(String titleKey, String leadKey) {
@@ -101,7 +105,7 @@ public final class WizardController {
 
     private Parent load(WizardViewModel.Step step) {
         return switch (step) {
-            case SOURCE -> Views.load("wizard-source", new SourceController(viewModel.source));
+            case SOURCE -> Views.load("wizard-source", new SourceController(viewModel.workspace, viewModel.source));
             case TABLES -> Views.load("wizard-tables", new TablesController(viewModel.workspace, viewModel.source));
             case TARGET -> Views.load("target", new TargetController(viewModel.target));
             case CHECK -> Views.load("wizard-check", new CheckController(viewModel));

@@ -55,6 +55,7 @@ final class WizardViewModel {
     final TargetViewModel target;
     final Rules rules = new Rules();
     final Latest checks = Latest.answerOnly();
+    final ObservableValue<Boolean> busy;
     private final Runnable dismiss;
 
     WizardViewModel(Workspace workspace, @Nullable Path folder, Runnable dismiss) {
@@ -75,6 +76,7 @@ final class WizardViewModel {
         step.subscribe((_, _) -> problem.set(null));
         source.choices.subscribe((_, _) -> problem.set(null));
         rules.onChange(this::check);
+        busy = starting.or(source.surveys.busy()).or(target.testing()).or(checks.busy());
         if (folder != null) {
             source.take(folder);
         }
@@ -85,12 +87,6 @@ final class WizardViewModel {
         if (!Path.of(typed).isAbsolute()) {
             throw Code.INVALID_ARGUMENT.exception(text("wizard.relative"), text("wizard.relative.remedy"));
         }
-    }
-
-    ObservableValue<Boolean> busy() {
-        return starting.or(step.isEqualTo(Step.SOURCE).and(source.surveys.busy()))
-                .or(step.isEqualTo(Step.TARGET).and(target.testing()))
-                .or(step.isEqualTo(Step.CHECK).and(checks.busy()));
     }
 
     void back() {
@@ -175,7 +171,12 @@ final class WizardViewModel {
 
     private void confirmStart() {
         CheckReport checked = report.get();
-        if (checked != null && checked.findings().stream().noneMatch(CheckReport.Finding::blocking)) {
+        if (starting.get()) {
+            return;
+        }
+        if (checked != null
+                && !checks.busy().get()
+                && checked.findings().stream().noneMatch(CheckReport.Finding::blocking)) {
             start();
         } else {
             workspace

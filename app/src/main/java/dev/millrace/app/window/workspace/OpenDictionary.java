@@ -17,6 +17,7 @@ import dev.millrace.app.window.support.Tone;
 import dev.millrace.change.Problem;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -40,6 +41,8 @@ public final class OpenDictionary {
     private static final int MOST_ALERTS = 1000;
 
     private final Engine engine;
+    private final Path path;
+    private final boolean attached;
     private final Runnable closing;
     private final Feedback feedback;
     private final ReadOnlyObjectWrapper<Status> status;
@@ -49,11 +52,14 @@ public final class OpenDictionary {
     private final ReadOnlyBooleanWrapper processing = new ReadOnlyBooleanWrapper();
     private final Latest polls = Latest.everyAnswer();
     private final List<Runnable> awaitingNews = new ArrayList<>();
+    private @Nullable Problem unreachable;
 
     /** Call it off the FX thread. {@code closing} gives up the engine and whatever came with it. */
     public OpenDictionary(Engine engine, Runnable closing, Feedback feedback) {
         this.engine = engine;
         this.closing = closing;
+        path = engine.dictionary();
+        attached = engine.isAttached();
         this.feedback = feedback;
         status = new ReadOnlyObjectWrapper<>(engine.replication().status());
         definitions = new ReadOnlyObjectWrapper<>(engine.setup().definitions());
@@ -66,7 +72,17 @@ public final class OpenDictionary {
     }
 
     public Path path() {
-        return engine.dictionary();
+        return path;
+    }
+
+    /** Whether another process does the work, and goes on when the window closes. */
+    public boolean isAttached() {
+        return attached;
+    }
+
+    /** Whether the engine has stopped answering, so that nothing is known. */
+    public boolean isLost() {
+        return unreachable != null;
     }
 
     public Path folder() {
@@ -89,8 +105,11 @@ public final class OpenDictionary {
         return definitions.getReadOnlyProperty();
     }
 
-    /** Those that are no one subscription's: of the definitions, and of capture. */
+    /** Those that are no one subscription's: of the engine, of the definitions, and of capture. */
     public List<Problem> problems() {
+        if (unreachable != null) {
+            return List.of(unreachable);
+        }
         return Stream.concat(
                         definitions.get().problems().stream(),
                         status.get().source().troubles().stream().map(SourceHealth.Trouble::problem))
@@ -177,16 +196,21 @@ public final class OpenDictionary {
     void poll() {
         long seen = lastAlert();
         List<Runnable> waiters = List.copyOf(awaitingNews);
+        Runnable answer = () -> waiters.stream().filter(awaitingNews::remove).forEach(Runnable::run);
         polls.run(
                 () -> new News(
                         engine.replication().status(),
                         engine.setup().definitions(),
                         engine.monitor().alertsAfter(seen)),
                 news -> {
+                    unreachable = null;
                     accept(news);
-                    waiters.stream().filter(awaitingNews::remove).forEach(Runnable::run);
+                    answer.run();
                 },
-                problem -> feedback.tell(Tone.DANGER, problem.toString()));
+                problem -> {
+                    lose(problem);
+                    answer.run();
+                });
     }
 
     /** Waits for the batches under way. */
@@ -208,6 +232,30 @@ public final class OpenDictionary {
         news.alerts().stream().filter(alert -> alert.id() > lastAlert()).forEach(alerts::addFirst);
         if (alerts.size() > MOST_ALERTS) {
             alerts.remove(MOST_ALERTS, alerts.size());
+        }
+    }
+
+    // What was last heard must not go on showing as if it were so.
+    private void lose(Problem problem) {
+        if (unreachable == null) {
+            unreachable = problem;
+            Status last = status.get();
+            List<SubscriptionStatus> unknown = last.subscriptions().stream()
+                    .map(s -> new SubscriptionStatus(
+                            s.name(),
+                            SubscriptionStatus.State.UNKNOWN,
+                            s.lsn(),
+                            s.behind(),
+                            s.lag(),
+                            s.applied(),
+                            s.contactAt(),
+                            null,
+                            null,
+                            s.guarantee(),
+                            s.verifiedAt()))
+                    .toList();
+            status.set(new Status(Instant.now(), false, null, last.lsn(), last.queueBytes(), last.source(), unknown));
+            feedback.tell(Tone.DANGER, problem.message());
         }
     }
 

@@ -15,7 +15,13 @@ import java.util.stream.Stream;
 public record SourceProblems(Workspace workspace, OpenDictionary dictionary) {
 
     public Advice advice(Problem problem) {
-        if (problem.code() == Code.DEFINITIONS_VANISHED) {
+        if (dictionary.isLost()) {
+            return Advice.of(
+                    problem,
+                    Action.preferred(
+                            "action.reopen",
+                            () -> workspace.close(dictionary, () -> new Opener(workspace).open(dictionary.path()))));
+        } else if (problem.code() == Code.DEFINITIONS_VANISHED) {
             return Advice.of(
                     problem,
                     Action.preferred(

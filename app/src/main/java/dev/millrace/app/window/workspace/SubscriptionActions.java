@@ -49,7 +49,7 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
     }
 
     public Action repair() {
-        return Action.preferred("action.repair", () -> confirmRepair(text("repair.message", target())));
+        return Action.of("action.repair", () -> confirmRepair(text("repair.message", target())));
     }
 
     public void confirmRepair(String consequences) {
@@ -97,7 +97,7 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
         Lifetime waiting = new Lifetime();
         waiting.watch(dictionary.status(), all -> {
             if (all.subscription(name)
-                    .filter(status -> status.progress() == null && status.state() == SubscriptionStatus.State.CAUGHT_UP)
+                    .filter(status -> status.progress() == null && isLoaded(status))
                     .isPresent()) {
                 waiting.end();
                 dictionary.ask(
@@ -162,6 +162,12 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
         return Action.of(
                 labelKey,
                 () -> workspace.feedback().confirm(title, message, Action.destructive(confirmKey, () -> goOn(work))));
+    }
+
+    // The copy of a busy source may never be seen caught up.
+    private static boolean isLoaded(SubscriptionStatus status) {
+        return status.state() == SubscriptionStatus.State.CAUGHT_UP
+                || (status.state() == SubscriptionStatus.State.BEHIND && status.lsn() > 0);
     }
 
     private void announce(CompareReport report) {

@@ -192,8 +192,9 @@ public final class Workspace {
     public void confirmClosing(List<OpenDictionary> which, Runnable closing) {
         List<String> losses = new ArrayList<>();
         which.stream()
-                .filter(dictionary ->
-                        !demos.contains(dictionary) && dictionary.status().get().interval() != null)
+                .filter(dictionary -> !demos.contains(dictionary)
+                        && !dictionary.isAttached()
+                        && dictionary.status().get().interval() != null)
                 .forEach(dictionary -> losses.add(text("close.running", dictionary.name())));
         if (pages.stream()
                 .anyMatch(page -> page instanceof Page.Owned owned

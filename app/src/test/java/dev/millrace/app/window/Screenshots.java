@@ -1,0 +1,205 @@
+package dev.millrace.app.window;
+
+import dev.millrace.api.Edit;
+import dev.millrace.api.Engine;
+import dev.millrace.api.Subscription;
+import dev.millrace.api.SubscriptionStatus;
+import dev.millrace.app.window.support.Preferences;
+import dev.millrace.testing.TestDatabase;
+import dev.millrace.testing.TestFolders;
+import dev.millrace.testing.TestTables;
+import java.awt.image.BufferedImage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javafx.application.Platform;
+import javafx.scene.image.Image;
+import javafx.scene.image.PixelFormat;
+import javafx.scene.input.KeyCode;
+import javax.imageio.ImageIO;
+
+/**
+ * Makes the manual's pictures by using the real window: {@code Screenshots DIR}. With {@code --all} it takes every
+ * screen, in both themes, for review. It needs a display of at least 1280×720.
+ */
+public final class Screenshots {
+    private static final Set<String> IN_THE_MANUAL =
+            Set.of("overview", "queue", "wizard-tables", "fix", "compare", "rows-dark", "console-dark");
+
+    private final Path into;
+    private final boolean all;
+    private final Path folder;
+    private final Dba dba;
+
+    private Screenshots(Path into, boolean all, Path folder, Dba dba) {
+        this.into = into;
+        this.all = all;
+        this.folder = folder;
+        this.dba = dba;
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        Path folder = Files.createTempDirectory("millrace");
+        try (Dba dba = new Dba(folder.resolve("home"))) {
+            Screenshots pictures = new Screenshots(
+                    Files.createDirectories(Path.of(arguments[0])),
+                    List.of(arguments).contains("--all"),
+                    folder,
+                    dba);
+            pictures.take("welcome");
+            pictures.demo();
+            pictures.wizard();
+            pictures.trouble();
+        } finally {
+            TestFolders.delete(folder);
+            Platform.exit();
+        }
+    }
+
+    private void wizard() throws IOException {
+        Path shop = Files.createDirectory(folder.resolve("shop"));
+        TestTables suppliers =
+                TestTables.create(shop.resolve("suppliers.dbf"), "CODE C6, NAME C28, CITY C16, SINCE D, CREDIT N9.2");
+        suppliers.append("S-101", "Moulin de la Rivière", "Besançon", "2011-04-18", "12000");
+        suppliers.append("S-102", "Mühle am Bach", "Würzburg", "2015-09-01", "8500");
+        suppliers.append("S-103", "Molino del Peñón", "Logroño", "2019-02-11", "4000");
+        suppliers.append("S-104", "Kvarnen vid Ån", "Växjö", "2021-10-05", "6250");
+        suppliers.poke(2, "SINCE", "20150931");
+        suppliers.poke(3, "CREDIT", "*********");
+        for (String table : List.of("deliveries", "invoices", "payments")) {
+            TestTables.create(shop.resolve(table + ".dbf"), "NUMBER N8, SUPPLIER C6, AMOUNT N9.2")
+                    .appendAll(IntStream.range(1, 431 * table.length())
+                            .mapToObj(n -> List.of(n, "S-10" + (1 + n % 4), n * 7 % 900))
+                            .toList());
+        }
+        dba.clicks("#welcomeNew").willPick(shop).clicks("#browseSource").sees("4 tables");
+        take("wizard-source");
+        dba.clicks("Next", "tables:suppliers").sees("Besançon");
+        take("wizard-tables");
+        dba.clicks("Next", "#targetKind", "PostgreSQL");
+        take("wizard-target");
+        dba.fills("#address", "sqlite:" + folder.resolve("copy.db"))
+                .clicks("Next")
+                .sees("Impossible date");
+        take("wizard-check");
+        dba.clicks("Rule for: Impossible date", "Send NULL")
+                .sees("One would stop")
+                .clicks("Rule for: Not a number", "Send NULL")
+                .sees("None would")
+                .clicks("Start")
+                .sees("Verified ");
+    }
+
+    private void demo() throws IOException {
+        dba.clicks("#welcomeDemo").sees("Caught up");
+        Engine engine = dba.engine();
+        engine.setup().apply(new Edit.CreateSubscription(Subscription.of("archive", "sales", "sqlite:../archive.db")));
+        dba.waitsUntil(
+                "the load",
+                () -> engine.replication()
+                        .status()
+                        .subscription("archive")
+                        .filter(status -> status.state() == SubscriptionStatus.State.CAUGHT_UP)
+                        .isPresent());
+        Stream.of("branch", "reporting", "archive").forEach(engine.repairs()::compare);
+        dba.clicks("Queue")
+                .sees("TX_COMMIT")
+                .clicks("#follow", "records:UPDATE")
+                .sees("Delivered to");
+        take("queue");
+        dba.clicks("Hex", "fields:LSN");
+        take("queue-hex");
+        dba.clicks("Console")
+                .fills("#editor", "-- Who owes the most?")
+                .presses(KeyCode.ENTER)
+                .types("SELECT ID, NAME, CITY, BALANCE FROM customers WHERE CITY <> 'Leeds' ORDER BY BALANCE DESC;")
+                .clicks("Run")
+                .sees(" rows in ");
+        take("console");
+        dba.commands("customers")
+                .clicks("lines:Harbour Bakery", "History")
+                .edits("lines:Hilltop Bakery", "Hilltop Bread")
+                .sees("not committed");
+        take("rows");
+        dba.clicks("Roll back", "Overview", "tree:customers");
+        take("article");
+        dba.presses(KeyCode.SHORTCUT, KeyCode.K).isIn("#typed").types("or");
+        take("palette");
+        dba.presses(KeyCode.ESCAPE).clicks("Overview", "tree:reporting");
+        dba.waitsUntil(
+                "a minute of history",
+                () -> engine.monitor()
+                        .history("reporting")
+                        .getFirst()
+                        .time()
+                        .isBefore(Instant.now().minusSeconds(60)));
+        take("overview");
+        dba.commands("close dictionary");
+    }
+
+    private void trouble() throws IOException {
+        TestDatabase copy = TestDatabase.sqlite(folder.resolve("copy.db"));
+        String subscription =
+                dba.engine().setup().definitions().subscriptions().getFirst().name();
+        copy.execute(
+                "insert into suppliers (code, name, city, credit) values ('S-105', 'Test supplier', 'Leeds', 0)",
+                "update suppliers set city = 'Paris', credit = 1200 where code = 'S-101'",
+                "delete from invoices where number in (17, 18)");
+        dba.commands("compare " + subscription)
+                .clicks("Compare now")
+                .sees("1 extra")
+                .clicks("differences:CODE=S-101");
+        take("compare");
+        dba.clicks("Repair…").sees("Repair the target");
+        take("repair");
+        dba.engine()
+                .statements()
+                .execute(
+                        "INSERT INTO suppliers (CODE, NAME, CITY, CREDIT) VALUES ('S-105', 'Weir Mill', 'Leeds', 2500)");
+        dba.clicks("Cancel", "Overview").sees("Stopped").clicks("Send a tracer").sees("Took");
+        take("overview-stopped");
+        dba.clicks("Fix…").sees("Weir Mill");
+        take("fix");
+        dba.clicks("#bell").sees("Raised");
+        take("alerts");
+    }
+
+    private void take(String name) throws IOException {
+        for (Preferences.Appearance theme : List.of(Preferences.Appearance.DARK, Preferences.Appearance.LIGHT)) {
+            String file = theme == Preferences.Appearance.DARK ? name + "-dark" : name;
+            if (all || IN_THE_MANUAL.contains(file)) {
+                show(theme);
+                ImageIO.write(
+                        picture(dba.onFx(() -> dba.stage().getScene().snapshot(null))),
+                        "png",
+                        into.resolve(file + ".png").toFile());
+            }
+        }
+        show(Preferences.Appearance.LIGHT);
+    }
+
+    // Lists and switches take some frames to settle.
+    private void show(Preferences.Appearance theme) {
+        long tick = dba.onFx(() -> {
+            dba.workspace().preferences().appearance().set(theme);
+            dba.workspace().feedback().notices().clear();
+            return dba.workspace().ticks().get();
+        });
+        dba.waitsUntil("a moment", () -> dba.onFx(dba.workspace().ticks()::get) > tick + 1);
+    }
+
+    private static BufferedImage picture(Image image) {
+        int width = (int) image.getWidth();
+        int height = (int) image.getHeight();
+        int[] pixels = new int[width * height];
+        image.getPixelReader().getPixels(0, 0, width, height, PixelFormat.getIntArgbInstance(), pixels, 0, width);
+        BufferedImage picture = new BufferedImage(width, height, BufferedImage.TYPE_INT_RGB);
+        picture.setRGB(0, 0, width, height, pixels, 0, width);
+        return picture;
+    }
+}

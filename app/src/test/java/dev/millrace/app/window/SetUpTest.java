@@ -1,0 +1,157 @@
+package dev.millrace.app.window;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.testing.Shared;
+import dev.millrace.testing.TestDatabase;
+import dev.millrace.testing.TestTables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import javafx.scene.input.KeyCode;
+import org.junit.jupiter.api.Test;
+
+class SetUpTest extends AtTheWindow {
+    @Test
+    void oneClickBringsTheSubscriberToThePublishersRowsAndASecondChangesNothing() throws IOException {
+        Path sample = Shared.copy("openads", folder.resolve("openads"));
+
+        dba.opens(sample.resolve("publisher/shop.add")).clicks("Process Queues").sees("Applied ", "Caught up");
+
+        for (String table : List.of("customers.dbf", "notes.dbf", "sales/orderlines.adt")) {
+            assertThat(TestTables.open(sample.resolve("subscriber/" + table)).rows())
+                    .containsExactlyInAnyOrderElementsOf(TestTables.open(sample.resolve("publisher/" + table))
+                            .rows());
+        }
+        Map<Path, String> before = tableBytes(sample.resolve("subscriber"));
+        dba.clicks("Process Queues").sees("There was nothing to apply.");
+        assertThat(tableBytes(sample.resolve("subscriber"))).isEqualTo(before);
+    }
+
+    @Test
+    void aDictionaryPublicationArticleAndSubscriptionAreMadeByMouseAlone() {
+        dba.willPick(shop)
+                .clicks("#welcomeFolder")
+                .willPick(shop.resolve("shop.add"))
+                .clicks("Make a dictionary…");
+        dba.clicks("#firstPublication", "Create");
+        dba.chooses("New article", "Articles")
+                .sees("The key is proposed")
+                .clicks("Send CITY", "Create")
+                .noLongerSees("New article");
+        dba.chooses("New subscription", "Subscriptions")
+                .willPick(branch)
+                .clicks("#browseTarget", "Test connection")
+                .sees("It answers");
+        dba.clicks("Create").sees("Last LSN").clicks("Process Queues").sees("Caught up");
+
+        assertThat(branchRows())
+                .containsExactly(
+                        "1|Harbour Café|2020-01-31", "2|Canal Bakery|2021-06-15", "3|Hilltop Canteen|2019-11-02");
+    }
+
+    @Test
+    void theWizardLeadsByKeyboardFromAFolderToAVerifiedLiveCopy() {
+        dba.clicks("Millrace")
+                .presses(KeyCode.SHORTCUT, KeyCode.N)
+                .isIn("#folder")
+                .types(shop.toString())
+                .presses(KeyCode.ENTER);
+        dba.sees("Harbour Café").presses(KeyCode.ENTER);
+        dba.isIn("#targetKind")
+                .presses(KeyCode.TAB)
+                .isIn("#address")
+                .types(branch.toString())
+                .presses(KeyCode.ENTER);
+        dba.sees("All 3 rows of the table will arrive exactly.").presses(KeyCode.ENTER);
+
+        dba.sees("Verified ");
+        assertThat(branchRows()).isEqualTo(customers.rows());
+        customers.append(4, "Lantern Pizzeria", "Porto", "2024-02-29");
+        dba.waitsUntil("the new row", () -> branchRows().equals(customers.rows()));
+    }
+
+    @Test
+    void theWizardShowsDirtyDataAndItsRuleSettlesIt() {
+        customers.poke(2, "SINCE", "20210231");
+        TestDatabase copy = TestDatabase.sqlite(folder.resolve("copy.db"));
+
+        dba.clicks("#welcomeNew")
+                .willPick(shop)
+                .clicks("#browseSource")
+                .sees("1 table with 3 rows")
+                .clicks("Next")
+                .sees("Harbour Café")
+                .clicks("Next");
+        dba.fills("#address", copy.address()).clicks("Next").sees("Impossible date", "One would stop the copy");
+        dba.clicks("Rule for: Impossible date", "Send NULL")
+                .sees("None would stop the copy")
+                .clicks("Start")
+                .sees("Verified ");
+
+        assertThat(copy.query("select id from customers where since is null")).containsExactly("2");
+    }
+
+    @Test
+    void aFilterIsCheckedAsOneTypesAndAnUnsavedEditOutlivesALookElsewhere() {
+        openReplicatingTo(branch.toString());
+
+        dba.clicks("tree:customers")
+                .fills("properties:#filter", "TOWN = 'Lyon'")
+                .sees("no column TOWN");
+        dba.fills("properties:#filter", "CITY = 'Lyon'")
+                .noLongerSees("no column TOWN")
+                .clicks("tree:sales", "tree:customers", "Show SQL")
+                .sees("Lyon")
+                .presses(KeyCode.ESCAPE);
+        dba.clicks("Save")
+                .waitsUntil(
+                        "the filter",
+                        () -> dba.engine()
+                                .setup()
+                                .definitions()
+                                .articles()
+                                .getFirst()
+                                .filter()
+                                .equals("CITY = 'Lyon'"));
+        dba.clicks("Process Queues").sees("Applied ");
+
+        assertThat(branchRows()).containsExactly("1|Harbour Café|Lyon|2020-01-31");
+    }
+
+    @Test
+    void aSubscriptionIsRenamedAndDroppedByKeyAndAStrayEnterDropsNothing() {
+        openReplicatingTo(branch.toString());
+
+        dba.clicks("tree:copy")
+                .presses(KeyCode.F2)
+                .isIn("properties:#name")
+                .types("east")
+                .presses(KeyCode.SHORTCUT, KeyCode.S);
+        dba.clicks("tree:east")
+                .presses(KeyCode.DELETE)
+                .sees("The target keeps its rows")
+                .presses(KeyCode.ENTER)
+                .noLongerSees("Drop east?");
+        assertThat(dba.engine().setup().definitions().subscription("east")).isPresent();
+        dba.presses(KeyCode.DELETE).clicks("Drop").sees("Topology").noLongerSees("east");
+
+        assertThat(dba.engine().setup().definitions().subscriptions()).isEmpty();
+    }
+
+    private static Map<Path, String> tableBytes(Path top) throws IOException {
+        Map<Path, String> contents = new TreeMap<>();
+        try (Stream<Path> tree = Files.walk(top)) {
+            for (Path file : tree.filter(each -> each.toString().matches(".*\\.(dbf|fpt|adt)"))
+                    .toList()) {
+                contents.put(file, HexFormat.of().formatHex(Files.readAllBytes(file)));
+            }
+        }
+        return contents;
+    }
+}
