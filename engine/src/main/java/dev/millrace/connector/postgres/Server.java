@@ -58,7 +58,7 @@ final class Server implements AutoCloseable {
         try {
             server = new Server(address, PostgresLogin.connect(address.server(), properties));
         } catch (SQLException e) {
-            throw ServerFault.of(address, "log in", e);
+            throw ServerFault.of(address, "open a session", e);
         }
         try {
             server.execute("set up a session", SETTINGS);
