@@ -38,16 +38,6 @@ public final class TableLocks {
         return false;
     }
 
-    /** Whether someone else is appending. */
-    public boolean isHeaderLocked() throws IOException {
-        for (RecordArea area : areas) {
-            if (file.isLocked(area.header().start(), 1)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     /** Takes the right to append. Waits a moment, then fails with {@code TABLE_LOCKED}. */
     public DiskFile.Lock lockHeader() throws IOException {
         return HeldRanges.take(file, areas.stream().map(RecordArea::header).toList(), false, "table " + name);

@@ -11,16 +11,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one table's steps would do to its records, memos aside. It writes nothing, and reads only when asked. */
-record Preview(Steps steps, int position, LiveTable table) implements Iterable<RecordChange> {
+record Preview(Steps steps, int position, StagedTable table, Records records) implements Iterable<RecordChange> {
     @Override
     public Iterator<RecordChange> iterator() {
-        Steps.Cursor overwrites = steps.new Cursor();
-        Steps.Cursor appends = steps.new Cursor();
-        return Stream.concat(changes(overwrites, false), changes(appends, true)).iterator();
+        return Stream.concat(changes(false), changes(true)).iterator();
     }
 
-    private Stream<RecordChange> changes(Steps.Cursor cursor, boolean appends) {
-        return Stream.iterate(next(cursor, appends), Objects::nonNull, _ -> next(cursor, appends));
+    private Stream<RecordChange> changes(boolean appends) {
+        Steps.Cursor cursor = steps.new Cursor();
+        boolean none = (appends ? table.appended() : table.overwritten()) == 0;
+        return Stream.iterate(none ? null : next(cursor, appends), Objects::nonNull, _ -> next(cursor, appends));
     }
 
     private @Nullable RecordChange next(Steps.Cursor cursor, boolean appends) {
@@ -31,7 +31,7 @@ record Preview(Steps steps, int position, LiveTable table) implements Iterable<R
                             step.number(),
                             step.after().deleted(),
                             Images.withoutMemos(step.after().row()));
-                    Records records = table.records();
+
                     byte[] old = appends ? null : records.lastSeen(after.number());
                     return new RecordChange(
                             after.number(),

@@ -22,6 +22,7 @@ public final class Transaction implements Closeable {
     private final Steps steps;
     private final List<StagedTable> tables = new ArrayList<>();
     private final Map<String, StagedTable> byFile = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private long checkedEnd;
 
     Transaction(TableWriter writer, Disk disk, Path file) {
         this.writer = writer;
@@ -55,16 +56,19 @@ public final class Transaction implements Closeable {
 
     /** Refuses steps that an index would refuse, such as a second record under a FoxPro primary key. */
     public void checkIndexes() throws IOException {
-        for (int i = 0; i < tables.size(); i++) {
+        for (int i = 0; checkedEnd < journal.end() && i < tables.size(); i++) {
             if (tables.get(i).isChanged()) {
-                LiveTable table = tables.get(i).file();
+                StagedTable table = tables.get(i);
                 try {
-                    table.indexes().check(new Preview(steps, i, table));
+                    table.file()
+                            .indexes()
+                            .check(new Preview(steps, i, table, table.file().records()));
                 } catch (UncheckedIOException e) {
                     throw e.getCause();
                 }
             }
         }
+        checkedEnd = journal.end();
     }
 
     public List<StagedTable> changedTables() {
@@ -84,6 +88,7 @@ public final class Transaction implements Closeable {
 
     /** Closes the files until they are next needed. A PACK in between makes the commit fail. */
     public void closeFiles() throws IOException {
+        checkedEnd = 0;
         Closeables.closeAll(
                 tables.stream().<Closeable>map(table -> table::closeFile).toList());
     }

@@ -58,7 +58,7 @@ class LockSchemeTest {
 
                     assertThat(other.ask("lock " + program.seventh() + " 1")).isEqualTo("granted");
                     assertThat(locks.isLocked(7)).isTrue();
-                    assertThat(locks.isAnyLocked(1, 6) || locks.isAnyLocked(8, 100) || locks.isHeaderLocked())
+                    assertThat(locks.isAnyLocked(1, 6) || locks.isAnyLocked(8, 100))
                             .isFalse();
                     assertThat(locks.tryLockRecords(5, 7)).isNull();
                     other.ask("release");
