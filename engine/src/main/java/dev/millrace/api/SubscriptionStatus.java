@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param problem why it is stopped, waiting or paused
  * @param progress of the load, compare or repair under way
  * @param guarantee null until the kind of target is known
- * @param verifiedAt when a compare last found no difference
+ * @param verifiedAt when the last compare ended, if it found no difference
  */
 public record SubscriptionStatus(
         String name,

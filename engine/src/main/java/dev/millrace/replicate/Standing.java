@@ -82,7 +82,7 @@ public final class Standing {
     }
 
     synchronized void compared(Instant time, boolean clean) {
-        now = save(new Stored(now.paused(), now.pausedBy(), now.stop(), time, clean ? time : now.verifiedAt()));
+        now = save(new Stored(now.paused(), now.pausedBy(), now.stop(), time, clean ? time : null));
     }
 
     private Stored save(Stored stored) {

@@ -51,7 +51,9 @@ final class LocalReplication implements Replication {
     @Override
     public Status process() {
         capture();
-        Waits.inParallel(roster.all().stream().filter(Runner::mayApply).toList(), LocalReplication::drainAfresh);
+        List<Runner> runners = roster.all().stream().filter(Runner::mayApply).toList();
+        Waits.inParallel(runners, LocalReplication::drainAfresh);
+        runners.forEach(board::noteRun);
         return bookkeeper.update();
     }
 
@@ -161,7 +163,9 @@ final class LocalReplication implements Replication {
         Waits.inParallel(List.of(capturer), Capturer::captureAll);
     }
 
+    /** The status at the end of a request that has captured and drained. */
     SubscriptionStatus settledStatus(Runner runner) {
+        board.noteRun(runner);
         return bookkeeper.update().subscription(runner.name()).orElseThrow();
     }
 

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,7 @@ final class StatusBoard {
     private final Capturer capturer;
     private final Status atOpen;
     private final Map<String, Commit> remembered = new HashMap<>();
+    private final Map<String, Instant> ranAt = new ConcurrentHashMap<>();
     private volatile Map<Runner, Instant> oldestUnapplied = Map.of();
 
     /** {@code atOpen} supplies each subscription's figures until its target has been reached. */
@@ -76,6 +78,11 @@ final class StatusBoard {
     Optional<Commit> positionOf(Runner runner) {
         return Optional.ofNullable(runner.applier().view().position())
                 .or(() -> Optional.ofNullable(remembered.get(idOf(runner))));
+    }
+
+    /** A request has just captured and drained. However long that took, its outcome is news. */
+    void noteRun(Runner runner) {
+        ranAt.put(idOf(runner), upstream.clock().instant());
     }
 
     /** Looks up in the queue how old each backlog is, which {@link #status} must not wait for. */
@@ -166,7 +173,9 @@ final class StatusBoard {
         Instant staleBefore = now.minus(STALE_AFTER).minus(interval == null ? Duration.ZERO : interval.multipliedBy(2));
         boolean fresh = Stream.of(health.checkedAt(), view.contactAt())
                 .allMatch(time -> time != null && time.isAfter(staleBefore));
-        return fresh ? State.CAUGHT_UP : State.UNKNOWN;
+        return fresh || ranAt.getOrDefault(idOf(runner), Instant.MIN).isAfter(staleBefore)
+                ? State.CAUGHT_UP
+                : State.UNKNOWN;
     }
 
     /** A commit that has left the queue is stood in for by the oldest one, under its own LSN. */

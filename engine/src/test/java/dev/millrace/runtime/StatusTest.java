@@ -24,8 +24,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
@@ -66,6 +68,20 @@ class StatusTest {
 
         awaitState(State.CAUGHT_UP);
         assertThat(status().lag()).isZero();
+    }
+
+    @Test
+    void aRunThatTakesHoursStillEndsCaughtUp() {
+        Path dictionary = engine.dictionary();
+        engine.close();
+        AtomicLong readings = new AtomicLong();
+        InstantSource slowApply = () -> Instant.now()
+                .plus(Duration.ofMinutes(
+                        readings.addAndGet(Thread.currentThread().getName().equals("millrace-request") ? 2 : 0)));
+        engine = LocalEngine.open(Millrace.load(), new LocalDisk(), slowApply, dictionary);
+
+        assertThat(engine.replication().process().subscriptions().getFirst().state())
+                .isEqualTo(State.CAUGHT_UP);
     }
 
     @Test
@@ -198,6 +214,7 @@ class StatusTest {
         TestTables.open(copy.resolve("items.dbf")).append(9, "planted");
 
         assertThat(engine.repairs().cutover("copy").go()).isFalse();
+        assertThat(status().verifiedAt()).isNull();
     }
 
     private Engine open(Rig rig) {
