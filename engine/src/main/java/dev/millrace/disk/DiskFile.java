@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,13 @@ public interface DiskFile extends Closeable {
     /** Locks a byte range without waiting. Returns null if someone else holds it. */
     @Nullable
     Lock tryLock(long position, long length, boolean shared) throws IOException;
+
+    /** Releases several of this handle's locks, which a system may be able to do in one call. */
+    default void unlock(List<Lock> locks) throws IOException {
+        for (Lock lock : locks) {
+            lock.close();
+        }
+    }
 
     /** Whether someone else holds an exclusive lock on part of a range. Works on a file opened for reading. */
     boolean isLocked(long position, long length) throws IOException;

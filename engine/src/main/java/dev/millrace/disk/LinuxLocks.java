@@ -44,6 +44,7 @@ final class LinuxLocks implements FileLocks {
     private final MemorySegment state;
     private final MemorySegment scratch;
     private int descriptor = -1;
+    private int heldCount;
     private boolean usedFlock;
 
     private LinuxLocks(Path path) {
@@ -84,17 +85,21 @@ final class LinuxLocks implements FileLocks {
         if (!granted(fcntl(F_OFD_SETLK, shared ? F_RDLCK : F_WRLCK, position, length))) {
             return null;
         }
-        return new DiskFile.Lock() {
-            private boolean held = true;
+        heldCount++;
+        return new Held(position, length);
+    }
 
-            @Override
-            public void close() throws IOException {
-                if (held) {
-                    held = false;
-                    unlock(position, length);
-                }
-            }
-        };
+    /** Releases the locks in one call if they are all that this handle has. Otherwise it does nothing. */
+    synchronized boolean unlockIfAll(List<DiskFile.Lock> locks) throws IOException {
+        if (descriptor < 0
+                || locks.size() != heldCount
+                || !locks.stream().allMatch(lock -> lock instanceof Held each && each.held)) {
+            return false;
+        }
+        checked(fcntl(F_OFD_SETLK, F_UNLCK, 0, 0));
+        locks.forEach(lock -> ((Held) lock).held = false);
+        heldCount = 0;
+        return true;
     }
 
     @Override
@@ -122,9 +127,27 @@ final class LinuxLocks implements FileLocks {
         }
     }
 
-    private synchronized void unlock(long position, long length) throws IOException {
-        if (descriptor >= 0) {
-            checked(fcntl(F_OFD_SETLK, F_UNLCK, position, length));
+    private synchronized void unlock(Held lock) throws IOException {
+        if (lock.held && descriptor >= 0) {
+            lock.held = false;
+            heldCount--;
+            checked(fcntl(F_OFD_SETLK, F_UNLCK, lock.position, lock.length));
+        }
+    }
+
+    private final class Held implements DiskFile.Lock {
+        final long position;
+        final long length;
+        boolean held = true;
+
+        Held(long position, long length) {
+            this.position = position;
+            this.length = length;
+        }
+
+        @Override
+        public void close() throws IOException {
+            unlock(this);
         }
     }
 

@@ -27,7 +27,7 @@ final class LocalFile implements DiskFile {
     private final boolean nativeLocks;
     private final @Nullable Object identity;
     private volatile FileChannel channel;
-    private @Nullable FileLocks locks;
+    private volatile @Nullable FileLocks locks;
     private boolean closed;
 
     LocalFile(Path path, Disk.Access access, boolean nativeLocks) throws IOException {
@@ -87,6 +87,13 @@ final class LocalFile implements DiskFile {
     @Override
     public @Nullable Lock tryLock(long position, long length, boolean shared) throws IOException {
         return locks().tryLock(position, length, shared);
+    }
+
+    @Override
+    public void unlock(List<Lock> held) throws IOException {
+        if (!(locks instanceof LinuxLocks linux && linux.unlockIfAll(held))) {
+            DiskFile.super.unlock(held);
+        }
     }
 
     @Override

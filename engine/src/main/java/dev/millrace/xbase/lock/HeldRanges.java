@@ -15,10 +15,14 @@ final class HeldRanges implements DiskFile.Lock {
 
     private final List<DiskFile.Lock> locks = new ArrayList<>();
 
-    private HeldRanges() {}
+    private final DiskFile file;
+
+    private HeldRanges(DiskFile file) {
+        this.file = file;
+    }
 
     static DiskFile.@Nullable Lock tryTake(DiskFile file, List<Range> ranges, boolean shared) throws IOException {
-        HeldRanges held = new HeldRanges();
+        HeldRanges held = new HeldRanges(file);
         try {
             for (Range range : ranges) {
                 DiskFile.Lock lock = file.tryLock(range.start(), range.length(), shared);
@@ -49,8 +53,9 @@ final class HeldRanges implements DiskFile.Lock {
 
     @Override
     public void close() throws IOException {
-        while (!locks.isEmpty()) {
-            locks.removeLast().close();
+        if (!locks.isEmpty()) {
+            file.unlock(locks);
+            locks.clear();
         }
     }
 }

@@ -72,6 +72,20 @@ class LockSchemeTest {
     }
 
     @Test
+    void releasingARecordLeavesTheHeaderLocked() throws IOException {
+        Path path = folder.resolve("t.dbf");
+        try (DiskFile file = new LocalDisk().open(path, Disk.Access.CREATE);
+                DiskFile other = new LocalDisk().open(path, Disk.Access.READ)) {
+            TableLocks locks = LockScheme.ANY.of(file, "t", HEADER, RECORD);
+            try (DiskFile.Lock _ = locks.lockHeader()) {
+                locks.lockRecords(7).close();
+                assertThat(other.isLocked(1_000_000_000L, 1)).isTrue();
+                assertThat(other.isLocked(1_000_000_007L, 1)).isFalse();
+            }
+        }
+    }
+
+    @Test
     void aLockThatStaysTakenIsAWaitAndLeavesNothingHeld() throws IOException {
         Path path = folder.resolve("t.dbf");
         try (DiskFile file = new LocalDisk().open(path, Disk.Access.CREATE);
