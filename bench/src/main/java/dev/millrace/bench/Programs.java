@@ -1,5 +1,7 @@
 package dev.millrace.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.millrace.testing.Shared;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,10 +17,12 @@ final class Programs {
         List<ProcessBuilder> builders = commands.stream()
                 .map(command -> new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT))
                 .toList();
-        builders.getLast().redirectOutput(ProcessBuilder.Redirect.DISCARD);
-        for (Process process : ProcessBuilder.startPipeline(builders)) {
+        List<Process> processes = ProcessBuilder.startPipeline(builders);
+        String output = new String(processes.getLast().getInputStream().readAllBytes(), UTF_8);
+        for (Process process : processes) {
             if (process.waitFor() != 0) {
-                throw new IllegalStateException(commands + " failed");
+                throw new IllegalStateException(
+                        "%s ended with %d:%n%s".formatted(commands, process.exitValue(), output));
             }
         }
     }
