@@ -1,6 +1,7 @@
 package dev.millrace.api;
 
 import dev.millrace.change.TableSchema;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.ServiceLoader;
@@ -53,6 +54,14 @@ public interface Millrace {
 
     /** Connects and disconnects, or throws. A relative path starts at {@code base}. */
     void testConnection(Path base, String target, String user, String password);
+
+    /**
+     * Serves a folder or a database to senders that have its token, which is the same at each start.
+     *
+     * @param password the database's, or empty
+     * @param renew whether to make a new key and token, which ends every pairing
+     */
+    Receiver receive(String target, String password, InetSocketAddress listen, boolean renew);
 
     /** Runs statements with no dictionary open, as which only a connection test succeeds. */
     List<StatementResult> execute(String script);

@@ -55,8 +55,11 @@ public interface Target extends AutoCloseable {
     /** Checks a table and changes nothing. Throws if it could not hold an exact copy, or must not be written. */
     Fit inspect(TableSchema table);
 
-    /** Reports, by column, each value of a row that its table would refuse. It follows {@link #inspect}, and does no I/O. */
+    /** Reports, by column, each value of a row that its table would refuse. It follows {@link #inspect}, and reads no rows. */
     default void checkValues(Row row, BiConsumer<String, Problem> misfit) {}
+
+    /** Makes the reports that {@link #checkValues} has put off, as a target across a network does to save round trips. */
+    default void finishChecks() {}
 
     /** Starts a transaction. It fails with {@code ANOTHER_APPLIER}, by the commit at the latest, unless the stored checkpoint is the one expected. */
     void begin(@Nullable Checkpoint expected);

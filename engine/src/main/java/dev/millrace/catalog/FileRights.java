@@ -9,10 +9,10 @@ import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 
 /** Who may read a file. Rights are no part of durability, so a {@link Disk} that is not the real one has none. */
-final class FileRights {
+public final class FileRights {
     private FileRights() {}
 
-    static void ownerOnly(Path file) throws IOException {
+    public static void ownerOnly(Path file) throws IOException {
         if (hasRights(file)) {
             Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
         }

@@ -14,8 +14,11 @@ public record TargetAddress(String address, String password) {
     // Up to the last @, since people do not escape that sign in a password.
     private static final Pattern LOGIN = Pattern.compile("([^:/\\[]*):(.*)@", Pattern.DOTALL);
 
+    // A receiver has no users, so whatever stands before its host is the token, even with the colon left out.
+    private static final Pattern BARE_TOKEN = Pattern.compile("(?i)^(millrace://)(?=[^:]*@)");
+
     public static TargetAddress parse(String typed) {
-        String text = typed.strip();
+        String text = BARE_TOKEN.matcher(typed.strip()).replaceFirst("$1:");
         Matcher server = SERVER.matcher(text);
         if (!server.lookingAt()) {
             return new TargetAddress(text, "");

@@ -11,6 +11,7 @@ import dev.millrace.change.Column;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
+import dev.millrace.connector.receiver.ReceiverTarget;
 import dev.millrace.disk.Disk;
 import dev.millrace.replicate.check.Demands;
 import dev.millrace.replicate.check.TableCheck;
@@ -76,7 +77,8 @@ final class Checks {
     /** Asks the target about a table, and adds what it says of the table as a whole to the findings. */
     static Demands demands(Target target, MirrorPlan plan, TableSchema schema, List<Finding> findings) {
         String name = schema.name();
-        boolean refusesNul = plan.target().toLowerCase(Locale.ROOT).matches("(jdbc:)?postgres.*");
+        boolean refusesNul =
+                target instanceof ReceiverTarget remote ? remote.refusesInnerNul() : refusesInnerNul(plan.target());
         Demands.RowFit rowFit = Demands.RowFit.ALWAYS;
         try {
             Article article = Article.of("", name, schema.keyNames());
@@ -111,7 +113,11 @@ final class Checks {
             }
             findings.add(finding(name, "", unfit.problem(), true));
         }
-        return new Demands(target.keepsBytes(), refusesNul, rowFit);
+        return new Demands(target.keepsBytes(), refusesNul, rowFit, target::finishChecks);
+    }
+
+    static boolean refusesInnerNul(String address) {
+        return address.toLowerCase(Locale.ROOT).matches("(jdbc:)?postgres.*");
     }
 
     /** The table as capture would describe it. One with no key is looked at as if it went by record number. */

@@ -7,6 +7,7 @@ import dev.millrace.api.Millrace;
 import dev.millrace.api.Mirror;
 import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.QueueReader;
+import dev.millrace.api.Receiver;
 import dev.millrace.api.StatementResult;
 import dev.millrace.api.Status;
 import dev.millrace.api.TableEntry;
@@ -23,11 +24,13 @@ import dev.millrace.connector.postgres.PostgresSurvey;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.LocalDisk;
 import dev.millrace.queue.QueueReaders;
+import dev.millrace.replicate.TargetSpec;
 import dev.millrace.runtime.sql.SqlStatements;
 import dev.millrace.xbase.table.FileTableReader;
 import dev.millrace.xbase.table.TableFile;
 import dev.millrace.xbase.table.TableFiles;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -172,6 +175,13 @@ public final class LocalMillrace implements Millrace {
     @Override
     public void testConnection(Path base, String target, String user, String password) {
         Targets.test(disk, Targets.visitor(target, base.toAbsolutePath(), user, password));
+    }
+
+    @Override
+    public Receiver receive(String target, String password, InetSocketAddress listen, boolean renew) {
+        TargetSpec spec =
+                Targets.visitor(Targets.absolute(target.strip()), Path.of("").toAbsolutePath(), "", password);
+        return LocalReceiver.start(disk, clock, dataFolder(), spec, listen, renew);
     }
 
     @Override

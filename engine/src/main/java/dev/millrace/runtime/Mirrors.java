@@ -23,6 +23,7 @@ import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.connector.postgres.PostgresSource;
 import dev.millrace.connector.postgres.PostgresSurvey;
+import dev.millrace.connector.receiver.ReceiverTarget;
 import dev.millrace.disk.Disk;
 import dev.millrace.xbase.table.TableFiles;
 import java.io.IOException;
@@ -280,6 +281,8 @@ final class Mirrors {
         if (problem == null
                 && survey.needsEncoding()
                 && entry.encoding().isEmpty()
+                // A receiver may have a folder behind it. If not, the subscription stops at this table.
+                && !ReceiverTarget.accepts(target.address())
                 && Targets.folderOf(target.address()).isEmpty()) {
             problem = Code.UNKNOWN_CODE_PAGE.problem(
                     "Table %s holds text beyond ASCII, and its header names no code page.".formatted(name),

@@ -43,6 +43,7 @@ public final class Cli implements Callable<Integer> {
             StatusCommand.class,
             ProcessCommand.class,
             ServeCommand.class,
+            ReceiveCommand.class,
             SwitchCommand.Pause.class,
             SwitchCommand.Resume.class,
             ApproveCommand.class,

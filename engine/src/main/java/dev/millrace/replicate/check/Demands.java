@@ -9,8 +9,12 @@ import java.util.function.BiConsumer;
  *
  * @param keepsBytes whether it stores cells as they come, so that no cell is dirty to it
  * @param refusesInnerNul whether its text cannot hold a NUL, as in PostgreSQL
+ * @param finish makes the reports that {@code fit} has put off
  */
-public record Demands(boolean keepsBytes, boolean refusesInnerNul, RowFit fit) {
+public record Demands(boolean keepsBytes, boolean refusesInnerNul, RowFit fit, Runnable finish) {
+    public Demands(boolean keepsBytes, boolean refusesInnerNul, RowFit fit) {
+        this(keepsBytes, refusesInnerNul, fit, () -> {});
+    }
     /** The strictest database, with tables that are still to be made. */
     public static final Demands ANY_DATABASE = new Demands(false, true, RowFit.ALWAYS);
 

@@ -58,6 +58,7 @@ public final class TableCheck {
             try (KeyCheck keys = new KeyCheck(schema, room, findings)) {
                 rows = new TableCheck(schema, rules, demands, findings, keys).scan(table);
             }
+            demands.finish().run();
         } catch (ProblemException unreadable) {
             findings.blocking(Findings.WHOLE_TABLE, unreadable.problem());
         }

@@ -1,0 +1,51 @@
+package dev.millrace.connector.receiver;
+
+import dev.millrace.change.Change;
+import dev.millrace.change.Row;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/** Cuts long lists, so that one end works on a batch while the next is packed and sent. */
+final class Batches {
+    static final int BYTES = 1 << 20;
+
+    // Counted on top of each row, which also bounds how many go in a batch.
+    private static final int ROW_BYTES = 64;
+
+    private Batches() {}
+
+    static List<List<Row>> ofRows(List<Row> rows, int bytes) {
+        return cut(rows, Batches::size, bytes);
+    }
+
+    static List<List<Change>> ofChanges(List<Change> changes) {
+        return cut(changes, Batches::size, BYTES);
+    }
+
+    static long size(Row row) {
+        return (long) ROW_BYTES + row.bytes().length;
+    }
+
+    private static long size(Change change) {
+        return switch (change) {
+            case Change.Insert(Row after) -> size(after);
+            case Change.Update(Row before, Row after) -> size(before) + size(after);
+            case Change.Delete(Row before) -> size(before);
+            case Change.Truncate _, Change.Alter _ -> ROW_BYTES;
+        };
+    }
+
+    private static <T> List<List<T>> cut(List<T> items, ToLongFunction<T> size, int fullAtBytes) {
+        List<List<T>> batches = new ArrayList<>();
+        int to = 0;
+        while (to < items.size()) {
+            int from = to;
+            for (long bytes = 0; to < items.size() && bytes < fullAtBytes; to++) {
+                bytes += size.applyAsLong(items.get(to));
+            }
+            batches.add(items.subList(from, to));
+        }
+        return batches;
+    }
+}

@@ -1,0 +1,25 @@
+package dev.millrace.connector.receiver;
+
+import java.net.Socket;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** Cuts a connection unless closed in time. A socket's own time-out covers neither writes nor a trickle of bytes. */
+final class Deadline implements AutoCloseable {
+    private final CompletableFuture<Boolean> met = new CompletableFuture<>();
+
+    Deadline(Socket socket, Duration limit) {
+        var _ = met.completeOnTimeout(false, limit.toMillis(), TimeUnit.MILLISECONDS)
+                .thenAccept(inTime -> {
+                    if (!inTime) {
+                        Wire.cut(socket);
+                    }
+                });
+    }
+
+    @Override
+    public void close() {
+        met.complete(true);
+    }
+}

@@ -1,0 +1,158 @@
+package dev.millrace.connector.receiver;
+
+import dev.millrace.api.Target;
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import dev.millrace.connector.receiver.Protocol.Misfit;
+import dev.millrace.connector.receiver.Protocol.Request;
+import dev.millrace.replicate.Faults;
+import java.net.ProtocolException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out one connection's requests on its target. A frame is read to its end before any of it is done. */
+final class Dispatcher {
+    private record Answer(List<Row> rows, @Nullable Object result) {}
+
+    private final Target target;
+    private final Confinement confinement;
+    // That of a write. It stays until a rollback, so that no commit can follow a write that was dropped.
+    private @Nullable Problem failure;
+
+    Dispatcher(Target target) {
+        this.target = target;
+        confinement = new Confinement(!target.keepsBytes());
+    }
+
+    static byte[] reply(long number, @Nullable Object result) {
+        return new FrameWriter()
+                .number(number)
+                .json(null)
+                .rows(List.of())
+                .json(result)
+                .frame();
+    }
+
+    static byte[] refusal(long number, Problem problem) {
+        return new FrameWriter().number(number).json(problem).frame();
+    }
+
+    /** The frames of the reply, if one is due. */
+    List<byte[]> serve(byte[] frame) throws ProtocolException {
+        FrameReader in = new FrameReader(frame, confinement);
+        long number = in.number();
+        int tag = in.tag();
+        FrameReader.require(tag < Protocol.REQUESTS.size());
+        Request request = Protocol.REQUESTS.get(tag);
+        if (request == Request.BEGIN || request == Request.ROLLBACK) {
+            failure = null;
+        }
+        if (failure != null) {
+            return request.isWrite() ? List.of() : List.of(refusal(number, failure));
+        }
+        try {
+            Supplier<Answer> work = read(request, in);
+            in.end();
+            Answer answer = work.get();
+            return request.isWrite() ? List.of() : frames(number, answer);
+        } catch (RuntimeException fault) {
+            Problem problem = Faults.of(fault).problem();
+            if (request.isWrite() || request == Request.FLUSH || request == Request.COMMIT) {
+                failure = problem;
+                target.rollback();
+            }
+            return List.of(refusal(number, problem));
+        }
+    }
+
+    private static List<byte[]> frames(long number, Answer answer) {
+        List<byte[]> frames = new ArrayList<>();
+        for (List<Row> part : Batches.ofRows(answer.rows(), Batches.BYTES)) {
+            frames.add(new FrameWriter().number(number).json(null).rows(part).frame());
+        }
+        frames.add(reply(number, answer.result()));
+        return frames;
+    }
+
+    private Supplier<Answer> read(Request request, FrameReader in) throws ProtocolException {
+        return switch (request) {
+            case BEGIN -> doing(in.optional(Checkpoint.class), expected -> target.begin(expected.orElse(null)));
+            case CREATE -> doing(in.schema(), target::create);
+            case LOAD -> doing(ofOneSchema(in.rows()), target::load);
+            case FINISH_LOAD -> doing(in.schema(), target::finishLoad);
+            case APPLY -> doing(in.changes(), target::apply);
+            case PURGE -> doing(in.rows(), target::purge);
+            case ROLLBACK -> doing(target, Target::rollback);
+            case FLUSH -> doing(target, Target::flush);
+            case COMMIT -> doing(whole(in.json(Checkpoint.class)), target::commit);
+            case CHECKPOINT -> () -> new Answer(List.of(), target.checkpoint().orElse(null));
+            case DISTURBED_TABLES -> asking(target, Target::disturbedTables);
+            case INSPECT -> asking(in.schema(), target::inspect);
+            case CHECK_VALUES -> asking(in.rows(), this::misfits);
+            case COUNT -> asking(in.schema(), target::count);
+            case ADVANCE_COUNTERS -> asking(in.schema(), target::advanceCounters);
+            case FIND -> {
+                TableSchema table = in.schema();
+                List<Row> keys = in.rows();
+                yield () -> new Answer(target.find(table, keys), null);
+            }
+            case SCAN -> {
+                TableSchema table = in.schema();
+                String cursor = in.json(String.class);
+                yield () -> {
+                    Target.Page page = target.scan(table, cursor);
+                    return new Answer(page.rows(), page.next());
+                };
+            }
+        };
+    }
+
+    private List<Misfit> misfits(List<Row> rows) {
+        Map<List<Object>, Misfit> found = new LinkedHashMap<>();
+        for (int i = 0; i < rows.size(); i++) {
+            int position = i;
+            BiConsumer<String, Problem> misfit = (column, problem) -> found.computeIfAbsent(
+                            List.of(column, problem), _ -> new Misfit(column, problem, new ArrayList<>()))
+                    .rows()
+                    .add(position);
+            try {
+                target.checkValues(rows.get(i), misfit);
+            } catch (ProblemException refused) {
+                misfit.accept("", refused.problem());
+            }
+        }
+        return List.copyOf(found.values());
+    }
+
+    private static List<Row> ofOneSchema(List<Row> rows) throws ProtocolException {
+        FrameReader.require(rows.stream()
+                .allMatch(row -> row.schema().equals(rows.getFirst().schema())));
+        return rows;
+    }
+
+    private static Checkpoint whole(Checkpoint checkpoint) throws ProtocolException {
+        FrameReader.require(checkpoint.queueId() != null);
+        return checkpoint;
+    }
+
+    private static <T> Supplier<Answer> doing(T argument, Consumer<T> work) {
+        return () -> {
+            work.accept(argument);
+            return new Answer(List.of(), null);
+        };
+    }
+
+    private static <T> Supplier<Answer> asking(T argument, Function<T, Object> question) {
+        return () -> new Answer(List.of(), question.apply(argument));
+    }
+}

@@ -1,0 +1,190 @@
+package dev.millrace.connector.receiver;
+
+import dev.millrace.api.Target;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.connector.receiver.Protocol.Greeting;
+import dev.millrace.connector.receiver.Protocol.Login;
+import dev.millrace.replicate.Faults;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ProtocolException;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.UnknownHostException;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves one target to those who have its token. Each connection has a thread, and a target of its own. */
+public final class ReceiverServer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ReceiverServer.class);
+
+    /**
+     * The one target that is served.
+     *
+     * @param opener connects for a subscription
+     * @param test throws unless a copy could be kept there
+     * @param refusesInnerNul whether its text cannot hold a NUL, which a check wants to know
+     */
+    public record Served(Function<UUID, Target> opener, Runnable test, boolean refusesInnerNul) {}
+
+    private final ServerSocket listener;
+    private final Token token;
+    private final Tls tls;
+    private final Served served;
+    private final Executor threads;
+    private final Limits limits;
+    private final Door door;
+    private final Seats seats;
+    private final Map<Socket, CompletableFuture<Boolean>> connections = new ConcurrentHashMap<>();
+
+    /** Takes over a bound socket. */
+    public ReceiverServer(
+            ServerSocket listener, Identity identity, Served served, InstantSource clock, Executor threads)
+            throws IOException {
+        this(listener, identity, served, clock, threads, Limits.DEFAULT);
+    }
+
+    ReceiverServer(
+            ServerSocket listener,
+            Identity identity,
+            Served served,
+            InstantSource clock,
+            Executor threads,
+            Limits limits)
+            throws IOException {
+        this.listener = listener;
+        this.served = served;
+        this.threads = threads;
+        this.limits = limits;
+        token = identity.token();
+        tls = Tls.ofReceiver(identity);
+        door = new Door(clock, limits);
+        seats = new Seats(limits);
+    }
+
+    /** What a sender takes as its target, with the token inside. */
+    public String address() throws UnknownHostException {
+        InetAddress bound = listener.getInetAddress();
+        String host = bound.isAnyLocalAddress() ? InetAddress.getLocalHost().getHostName() : bound.getHostAddress();
+        return "millrace://:%s@%s:%d"
+                .formatted(token.text(), host.contains(":") ? "[" + host + "]" : host, listener.getLocalPort());
+    }
+
+    /** Waits for one connection and sets it going. Returns false if that failed, as it does once closed. */
+    public boolean accept() {
+        try {
+            Socket socket = listener.accept();
+            CompletableFuture<Boolean> done = new CompletableFuture<>();
+            synchronized (this) {
+                if (listener.isClosed() || !door.admits(socket)) {
+                    Wire.cut(socket);
+                    return true;
+                }
+                connections.put(socket, done);
+            }
+            threads.execute(() -> {
+                try {
+                    attend(socket);
+                } finally {
+                    door.leave(socket);
+                    connections.remove(socket);
+                    done.complete(true);
+                }
+            });
+            return true;
+        } catch (IOException e) {
+            if (!listener.isClosed()) {
+                LOG.warn("The receiver could not take a connection: {}", e.getMessage());
+            }
+            return false;
+        }
+    }
+
+    /** Waits for the requests under way, and rolls back what is not committed. */
+    @Override
+    public void close() throws IOException {
+        synchronized (this) {
+            listener.close();
+        }
+        connections.keySet().forEach(Wire::cut);
+        connections.values().forEach(CompletableFuture::join);
+    }
+
+    private void attend(Socket socket) {
+        String peer = socket.getInetAddress().getHostAddress();
+        try (socket;
+                Deadline loginTime = new Deadline(socket, limits.login());
+                Wire wire = new Wire(socket, tls, limits)) {
+            try {
+                Login login = logIn(socket, wire);
+                loginTime.close();
+                wire.start(threads);
+                serve(socket, wire, login);
+            } catch (RuntimeException fault) {
+                Problem problem = Faults.of(fault).problem();
+                LOG.warn("The receiver refused {}: {}", peer, problem.message());
+                wire.send(Dispatcher.refusal(0, problem));
+            }
+        } catch (ProtocolException e) {
+            LOG.warn("The receiver hung up on {}: {}", peer, e.getMessage());
+        } catch (IOException | InterruptedException e) {
+            LOG.debug("The connection from {} ended: {}", peer, e.getClass().getSimpleName());
+        }
+    }
+
+    private Login logIn(Socket socket, Wire wire) throws IOException {
+        try {
+            FrameReader in = new FrameReader(wire.read(Protocol.MOST_LOGIN_BYTES));
+            int version = in.integer();
+            if (!token.hasSecret(in.bytes())) {
+                throw Token.refusal("The token is wrong.");
+            }
+            if (version != Protocol.VERSION) {
+                throw Code.NOT_SUPPORTED.exception(
+                        "It speaks version %d of the protocol, and the sender version %d."
+                                .formatted(Protocol.VERSION, version),
+                        "Use the same release at both ends.");
+            }
+            return in.json(Login.class);
+        } catch (ProtocolException | ProblemException failed) {
+            door.noteFailure(socket.getInetAddress());
+            throw failed;
+        }
+    }
+
+    private void serve(Socket socket, Wire wire, Login login) throws IOException, InterruptedException {
+        try (Seats.Seat _ = seats.take(login.trial() ? Protocol.VISITOR : login.subscription(), wire)) {
+            door.leave(socket);
+            if (login.trial()) {
+                served.test().run();
+            }
+            try (Target target = served.opener().apply(login.subscription())) {
+                wire.send(Dispatcher.reply(
+                        0, new Greeting(target.guarantee(), target.keepsBytes(), served.refusesInnerNul())));
+                Dispatcher dispatcher = new Dispatcher(target);
+                for (byte[] frame; (frame = wire.receive(limits.idle())) != null; ) {
+                    for (byte[] reply : dispatcher.serve(frame)) {
+                        try (Deadline _ = new Deadline(socket, limits.idle())) {
+                            wire.send(reply);
+                        }
+                    }
+                }
+            }
+        } catch (ProblemException failure) {
+            // A sender would take this for a wrong token, and ask its user for another.
+            throw failure.code() == Code.LOGIN_FAILED
+                    ? Code.ACCESS_DENIED.exception(
+                            failure.problem().message(), "Start the receiver with the right password.")
+                    : failure;
+        }
+    }
+}

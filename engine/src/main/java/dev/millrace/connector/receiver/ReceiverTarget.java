@@ -1,0 +1,247 @@
+package dev.millrace.connector.receiver;
+
+import dev.millrace.api.Guarantee;
+import dev.millrace.api.Receiver;
+import dev.millrace.api.Target;
+import dev.millrace.change.Change;
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import dev.millrace.connector.receiver.Protocol.Login;
+import dev.millrace.connector.receiver.Protocol.Misfit;
+import dev.millrace.connector.receiver.Protocol.Request;
+import dev.millrace.replicate.TargetSpec;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The target behind a {@code millrace://} address. Writes are streamed, and a transaction costs one round trip. */
+public final class ReceiverTarget implements Target {
+    private static final String SCHEME = "millrace://";
+    private static final Pattern ADDRESS =
+            Pattern.compile("(?i)" + SCHEME + "(\\[[\\w:.%]+]|[\\w.-]+)(?::(\\d{1,5}))?/?");
+    private static final int HIGHEST_PORT = 65_535;
+    // Each batch of keys costs a round trip, so they are large.
+    private static final int KEY_BYTES = 16 << 20;
+
+    private record Unchecked(Row row, BiConsumer<String, Problem> misfit) {}
+
+    private final Supplier<Connection> connector;
+    private final List<Unchecked> unchecked = new ArrayList<>();
+    private long uncheckedBytes;
+    private Connection connection;
+    private boolean inTransaction;
+
+    ReceiverTarget(TargetSpec spec, boolean trial, Executor threads, Limits limits) {
+        InetSocketAddress address = addressOf(spec);
+        Token token = Token.parse(spec.password());
+        Login login = new Login(UUID.fromString(spec.subscriptionId()), trial);
+        connector = () -> new Connection(address, token, login, threads, limits);
+        connection = connector.get();
+    }
+
+    public static boolean accepts(String address) {
+        return address.strip().regionMatches(true, 0, SCHEME, 0, SCHEME.length());
+    }
+
+    /** The spec's password is the token. */
+    public static Target open(TargetSpec spec, Executor threads) {
+        return new ReceiverTarget(spec, false, threads, Limits.DEFAULT);
+    }
+
+    /** Has the receiver test its own target. It disturbs no subscription that is connected. */
+    public static void test(TargetSpec spec, Executor threads) {
+        new ReceiverTarget(spec, true, threads, Limits.DEFAULT).close();
+    }
+
+    @Override
+    public Guarantee guarantee() {
+        return connection.greeting().guarantee();
+    }
+
+    @Override
+    public boolean keepsBytes() {
+        return connection.greeting().keepsBytes();
+    }
+
+    public boolean refusesInnerNul() {
+        return connection.greeting().refusesInnerNul();
+    }
+
+    @Override
+    public Optional<Checkpoint> checkpoint() {
+        return live().ask(Request.CHECKPOINT, _ -> {}, (_, result) -> result.optional(Checkpoint.class));
+    }
+
+    @Override
+    public Set<String> disturbedTables() {
+        return Set.of(ask(Request.DISTURBED_TABLES, _ -> {}, String[].class));
+    }
+
+    @Override
+    public Fit inspect(TableSchema table) {
+        return ask(Request.INSPECT, out -> out.schema(table), Fit.class);
+    }
+
+    @Override
+    public void checkValues(Row row, BiConsumer<String, Problem> misfit) {
+        unchecked.add(new Unchecked(row, misfit));
+        uncheckedBytes += Batches.size(row);
+        if (uncheckedBytes >= Batches.BYTES) {
+            finishChecks();
+        }
+    }
+
+    @Override
+    public void finishChecks() {
+        List<Unchecked> batch = List.copyOf(unchecked);
+        unchecked.clear();
+        uncheckedBytes = 0;
+        if (batch.isEmpty()) {
+            return;
+        }
+        // Only the connection that has inspected the table can answer.
+        for (Misfit misfit : connection.ask(
+                Request.CHECK_VALUES,
+                out -> out.rows(batch.stream().map(Unchecked::row).toList()),
+                (_, result) -> result.json(Misfit[].class))) {
+            misfit.rows().forEach(row -> batch.get(row).misfit().accept(misfit.column(), misfit.problem()));
+        }
+    }
+
+    @Override
+    public void begin(@Nullable Checkpoint expected) {
+        inTransaction = false;
+        live().tell(Request.BEGIN, out -> out.json(expected));
+        inTransaction = true;
+    }
+
+    @Override
+    public void create(TableSchema table) {
+        connection.tell(Request.CREATE, out -> out.schema(table));
+    }
+
+    @Override
+    public void load(List<Row> rows) {
+        stream(Request.LOAD, rows);
+    }
+
+    @Override
+    public void finishLoad(TableSchema table) {
+        connection.tell(Request.FINISH_LOAD, out -> out.schema(table));
+    }
+
+    @Override
+    public void apply(List<Change> changes) {
+        Batches.ofChanges(changes).forEach(batch -> connection.tell(Request.APPLY, out -> out.changes(batch)));
+    }
+
+    @Override
+    public void purge(List<Row> keys) {
+        stream(Request.PURGE, keys);
+    }
+
+    @Override
+    public void flush() {
+        connection.ask(Request.FLUSH, _ -> {}, (_, _) -> true);
+    }
+
+    @Override
+    public void commit(Checkpoint next) {
+        connection.ask(Request.COMMIT, out -> out.json(next), (_, _) -> true);
+        inTransaction = false;
+    }
+
+    @Override
+    public void rollback() {
+        inTransaction = false;
+        try {
+            connection.tell(Request.ROLLBACK, _ -> {});
+        } catch (ProblemException lost) {
+            // The receiver rolls back when it finds the link dead, or when we connect again.
+        }
+    }
+
+    @Override
+    public List<Row> find(TableSchema table, List<Row> keys) {
+        List<Row> found = new ArrayList<>();
+        for (List<Row> batch : Batches.ofRows(keys, KEY_BYTES)) {
+            found.addAll(live().ask(Request.FIND, out -> out.schema(table).rows(batch), (rows, _) -> rows));
+        }
+        return found;
+    }
+
+    @Override
+    public Page scan(TableSchema table, String cursor) {
+        return live().ask(
+                        Request.SCAN,
+                        out -> out.schema(table).json(cursor),
+                        (rows, result) ->
+                                new Page(rows, result.optional(String.class).orElse(null)));
+    }
+
+    @Override
+    public long count(TableSchema table) {
+        return ask(Request.COUNT, out -> out.schema(table), Long.class);
+    }
+
+    @Override
+    public List<String> advanceCounters(TableSchema table) {
+        return List.of(ask(Request.ADVANCE_COUNTERS, out -> out.schema(table), String[].class));
+    }
+
+    @Override
+    public void close() {
+        connection.close();
+    }
+
+    /** Between transactions nothing is lost with a connection, so one that the receiver has dropped is replaced. */
+    private Connection live() {
+        if (!inTransaction && !connection.isOpen()) {
+            connection.close();
+            Connection fresh = connector.get();
+            if (!fresh.greeting().equals(connection.greeting())) {
+                fresh.close();
+                throw Code.TARGET_UNREACHABLE.exception(
+                        "The receiver now serves another kind of target.", "Millrace connects again by itself.");
+            }
+            connection = fresh;
+        }
+        return connection;
+    }
+
+    private <T> T ask(Request request, Consumer<FrameWriter> arguments, Class<T> type) {
+        return live().ask(request, arguments, (_, result) -> result.json(type));
+    }
+
+    private void stream(Request request, List<Row> rows) {
+        Batches.ofRows(rows, Batches.BYTES).forEach(batch -> connection.tell(request, out -> out.rows(batch)));
+    }
+
+    // The address is not quoted, since one that is mistyped may still hold the token.
+    private static InetSocketAddress addressOf(TargetSpec spec) {
+        Matcher address = ADDRESS.matcher(spec.address().strip());
+        int port = !address.matches()
+                ? 0
+                : address.group(2) == null ? Receiver.DEFAULT_PORT : Integer.parseInt(address.group(2));
+        if (port < 1 || port > HIGHEST_PORT) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "A receiver's address has the form millrace://:TOKEN@HOST:PORT, and this one does not.",
+                    "Paste the address that millrace receive prints.");
+        }
+        return InetSocketAddress.createUnresolved(address.group(1), port);
+    }
+}

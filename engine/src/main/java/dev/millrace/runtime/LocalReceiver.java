@@ -1,0 +1,120 @@
+package dev.millrace.runtime;
+
+import dev.millrace.api.EventTarget;
+import dev.millrace.api.Receiver;
+import dev.millrace.api.Target;
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import dev.millrace.connector.receiver.Identity;
+import dev.millrace.connector.receiver.ReceiverServer;
+import dev.millrace.disk.Disk;
+import dev.millrace.disk.DiskFile;
+import dev.millrace.replicate.TargetSpec;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.concurrent.Executor;
+
+/** A receiver with its threads and its folder, which holds the identity for one target and which one process owns. */
+final class LocalReceiver implements Receiver {
+    /** For both ends of a connection. Not virtual ones, which a database's native code could starve of their pulses. */
+    static final Executor THREADS =
+            work -> Thread.ofPlatform().name("millrace-link").daemon().start(work);
+
+    private static final int BACKLOG = 128;
+    private static final Duration REST_AFTER_FAILURE = Duration.ofSeconds(1);
+
+    private final DiskFile lock;
+    private final ReceiverServer server;
+    private final String address;
+    private final Loop acceptor;
+
+    private LocalReceiver(DiskFile lock, ReceiverServer server) throws IOException {
+        this.lock = lock;
+        this.server = server;
+        address = server.address();
+        acceptor = new Loop("millrace-receiver", () -> server.accept() ? Duration.ZERO : REST_AFTER_FAILURE).start();
+    }
+
+    static Receiver start(
+            Disk disk,
+            InstantSource clock,
+            Path dataFolder,
+            TargetSpec target,
+            InetSocketAddress listen,
+            boolean renew) {
+        requireReceivable(disk, clock, target);
+        Path folder = dataFolder.resolve("receivers").resolve(Targets.digest(target.address()));
+        ReceiverServer.Served served = new ReceiverServer.Served(
+                id -> Targets.open(
+                        disk,
+                        clock,
+                        new TargetSpec(
+                                target.address(), target.base(), target.user(), target.password(), id.toString()),
+                        folder.resolve("target-" + id)),
+                () -> Targets.test(disk, target),
+                Checks.refusesInnerNul(target.address()));
+        try {
+            disk.createPrivateFolder(folder);
+            DiskFile lock = disk.open(folder.resolve("lock"), Disk.Access.CREATE);
+            ServerSocket listener = new ServerSocket();
+            try {
+                // Else a renewal would leave the old token good at the one that runs.
+                if (lock.tryLock(0, 1, false) == null) {
+                    throw Code.STILL_IN_USE.exception(
+                            "Another receiver is serving %s.".formatted(target), "End that one first.");
+                }
+                bind(listener, listen);
+                Identity identity = Identity.open(disk, folder, renew);
+                return new LocalReceiver(lock, new ReceiverServer(listener, identity, served, clock, THREADS));
+            } catch (IOException | RuntimeException e) {
+                try (lock;
+                        listener) {
+                    throw e;
+                }
+            }
+        } catch (IOException e) {
+            throw ProblemException.io("start the receiver", e);
+        }
+    }
+
+    @Override
+    public String address() {
+        return address;
+    }
+
+    @Override
+    public void close() {
+        acceptor.askToEnd();
+        try (lock) {
+            server.close();
+            acceptor.end();
+        } catch (IOException e) {
+            throw ProblemException.io("close the receiver", e);
+        }
+    }
+
+    private static void requireReceivable(Disk disk, InstantSource clock, TargetSpec spec) {
+        Targets.test(disk, spec);
+        try (Target target = Targets.open(disk, clock, spec, null)) {
+            if (target instanceof EventTarget) {
+                throw Code.NOT_SUPPORTED.exception(
+                        "A receiver serves tables, and this target takes events.", "Give a folder or a database.");
+            }
+        }
+    }
+
+    private static void bind(ServerSocket listener, InetSocketAddress listen) {
+        try {
+            listener.bind(listen, BACKLOG);
+        } catch (IOException e) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "The receiver cannot listen on %s, port %d: %s."
+                            .formatted(listen.getHostString(), listen.getPort(), e.getMessage()),
+                    "Choose a port that is free, and an address of this machine.");
+        }
+    }
+}
