@@ -6,6 +6,7 @@ import dev.millrace.catalog.TargetAddress;
 import dev.millrace.change.Code;
 import dev.millrace.connector.folder.target.FolderTarget;
 import dev.millrace.connector.jdbc.JdbcTargets;
+import dev.millrace.connector.openads.OpenAdsTarget;
 import dev.millrace.disk.Disk;
 import dev.millrace.replicate.TargetSpec;
 import java.nio.file.Path;
@@ -25,16 +26,23 @@ final class Targets {
     private static final Pattern SCHEME =
             Pattern.compile("([a-z][a-z0-9+.:-]+)://.*|(jdbc:[a-z0-9]+):.*", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
+    private static final Pattern AUTHORITIES = Pattern.compile("(?i)(?<=[?&]ca=)[^&]+");
+
     private Targets() {}
 
     /** {@code memory} is a file of ours by which a folder that has vanished is told from one that is yet to be made. */
     static Target open(Disk disk, InstantSource clock, TargetSpec spec, @Nullable Path memory) {
+        if (OpenAdsTarget.accepts(spec.address())) {
+            return OpenAdsTarget.open(clock, spec, memory == null ? null : memory.getParent());
+        }
         return isFolder(spec.address()) ? FolderTarget.open(disk, clock, spec, memory) : JdbcTargets.open(spec);
     }
 
     static void test(Disk disk, TargetSpec spec) {
         if (isFolder(spec.address())) {
             FolderTarget.test(disk, spec);
+        } else if (OpenAdsTarget.accepts(spec.address())) {
+            OpenAdsTarget.test(spec);
         } else {
             JdbcTargets.test(spec);
         }
@@ -65,6 +73,11 @@ final class Targets {
 
     /** The address with any path in it made absolute, since a mirror's dictionary lives far from where it was typed. */
     static String absolute(String address) {
+        if (OpenAdsTarget.accepts(address)) {
+            return AUTHORITIES
+                    .matcher(address)
+                    .replaceAll(file -> Matcher.quoteReplacement(absolutePath(file.group())));
+        }
         for (String prefix : List.of("sqlite:", "jdbc:sqlite:")) {
             if (address.regionMatches(true, 0, prefix, 0, prefix.length())) {
                 return prefix + absolutePath(address.substring(prefix.length()));
@@ -82,7 +95,7 @@ final class Targets {
     }
 
     private static boolean isFolder(String address) {
-        if (JdbcTargets.accepts(address)) {
+        if (JdbcTargets.accepts(address) || OpenAdsTarget.accepts(address)) {
             return false;
         }
         Matcher scheme = SCHEME.matcher(address);
@@ -90,7 +103,7 @@ final class Targets {
             throw Code.NOT_SUPPORTED.exception(
                     "Millrace cannot write to a %s target."
                             .formatted(Objects.requireNonNullElse(scheme.group(1), scheme.group(2))),
-                    "Give a folder, a dictionary, postgresql://, mariadb:// or sqlite:FILE.");
+                    "Give a folder, a dictionary, postgresql://, mariadb://, sqlite:FILE, or tcp:// or tls:// for OpenADS.");
         }
         return true;
     }

@@ -1,0 +1,136 @@
+package dev.millrace.connector.openads;
+
+import dev.millrace.api.Target;
+import dev.millrace.change.Row;
+import dev.millrace.change.RowKey;
+import dev.millrace.change.TableSchema;
+import dev.millrace.connector.openads.TableView.Entry;
+import dev.millrace.xbase.write.Clashes;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** One table within a transaction, read and changed strictly by key. */
+final class KeyedTable {
+    private final TableView view;
+    private final TableSchema table;
+    private final IdentityHashMap<TableSchema, Shape> shapes = new IdentityHashMap<>();
+
+    KeyedTable(TableView view) {
+        this.view = view;
+        table = view.layout().schema();
+    }
+
+    TableView view() {
+        return view;
+    }
+
+    void prefetch(List<Row> keys) {
+        view.prefetch(keys.stream()
+                .map(key -> shapeOf(key.schema()).key(key))
+                .filter(Objects::nonNull)
+                .toList());
+    }
+
+    void load(Row row) {
+        view.add(shapeOf(row.schema()).over(row, null));
+    }
+
+    void insert(Row row) {
+        Row whole = shapeOf(row.schema()).over(row, null);
+        requireFree(RowKey.of(whole));
+        view.add(whole);
+    }
+
+    void update(Row before, Row after) {
+        Entry current = only(before);
+        Row changed = shapeOf(after.schema()).over(after, current.row());
+        if (!RowKey.of(changed).equals(RowKey.of(current.row()))) {
+            requireFree(RowKey.of(changed));
+        }
+        view.change(current, changed);
+    }
+
+    void delete(Row before) {
+        view.change(only(before), null);
+    }
+
+    void purge(List<Row> keys) {
+        lookUp(keys).forEach((record, row) -> view.change(new Entry(record, row), null));
+    }
+
+    void truncate() {
+        for (long last = 0; last < view.records(); ) {
+            last = view.page(last + 1, entry -> view.change(entry, null));
+        }
+    }
+
+    List<Row> find(TableSchema wanted, List<Row> keys) {
+        return shapeOf(wanted).outward(lookUp(keys).values());
+    }
+
+    /** The cursor is the number of the last record read. */
+    Target.Page scan(TableSchema wanted, String cursor) {
+        List<Row> rows = new ArrayList<>();
+        long last = view.page(cursor.isEmpty() ? 1 : Long.parseLong(cursor) + 1, entry -> rows.add(entry.row()));
+        return new Target.Page(shapeOf(wanted).outward(rows), last < view.records() ? Long.toString(last) : null);
+    }
+
+    /** It looks from the end, since a reload leaves deleted records in front. */
+    boolean isEmpty() {
+        List<Entry> found = new ArrayList<>();
+        for (long end = view.records(), span = 1; end > 0 && found.isEmpty(); end -= span, span = TableView.PAGE) {
+            view.page(Math.max(1, end - span + 1), found::add);
+        }
+        return found.isEmpty();
+    }
+
+    private Map<Long, Row> lookUp(List<Row> keys) {
+        Map<Long, Row> found = new LinkedHashMap<>();
+        boolean missed = false;
+        prefetch(keys);
+        for (Row key : keys) {
+            List<Entry> entries = matches(key);
+            missed |= entries.isEmpty();
+            entries.forEach(entry -> found.put(entry.record(), entry.row()));
+        }
+        view.dropPrefetched();
+        return missed && view.rescanIfCheap() ? lookUp(keys) : found;
+    }
+
+    private Entry only(Row key) {
+        List<Entry> found = matches(key);
+        if (found.isEmpty() && view.rescan()) {
+            found = matches(key);
+        }
+        if (found.isEmpty()) {
+            throw Clashes.rowMissing(table);
+        } else if (found.size() > 1) {
+            throw Clashes.rowAmbiguous(
+                    table, found.get(0).record(), found.get(1).record());
+        }
+        return found.getFirst();
+    }
+
+    private void requireFree(RowKey key) {
+        List<Entry> found = view.find(key);
+        if (!found.isEmpty()) {
+            throw Clashes.keyExists(table, found.getFirst().record());
+        }
+    }
+
+    private List<Entry> matches(Row row) {
+        RowKey key = shapeOf(row.schema()).key(row);
+        return key == null ? List.of() : view.find(key);
+    }
+
+    private Shape shapeOf(TableSchema source) {
+        return shapes.computeIfAbsent(source, _ -> {
+            Shape.requireColumns(source.columnNames(), table);
+            return new Shape(source, view.layout());
+        });
+    }
+}

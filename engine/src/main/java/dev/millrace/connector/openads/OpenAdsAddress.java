@@ -1,0 +1,83 @@
+package dev.millrace.connector.openads;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.CodePages;
+import dev.millrace.replicate.TargetSpec;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code tcp://user@host:port/path?name=value}, or the same with {@code tls://}.
+ *
+ * @param path a folder or a dictionary under the server's data root
+ * @param authorities a file of the certificates to trust in place of the system's
+ * @param encoding the code page of the server's tables, or empty for that of the source
+ * @param patience the longest wait for one reply
+ */
+record OpenAdsAddress(
+        boolean tls,
+        String user,
+        String host,
+        int port,
+        String path,
+        @Nullable Path authorities,
+        String encoding,
+        Duration patience) {
+    private static final Pattern FORM = Pattern.compile(
+            "(?i)(tcp|tls)://(?:([^/]*)@)?(\\[[0-9a-f:.]+]|[\\w.-]+)(?::(\\d{1,5}))?(?:/([^?]{0,1000}))?(?:\\?(.*))?");
+    private static final int USUAL_PORT = 6262;
+
+    static OpenAdsAddress of(TargetSpec spec) {
+        Matcher parts = FORM.matcher(spec.address());
+        int port = !parts.matches() ? 0 : parts.group(4) == null ? USUAL_PORT : Integer.parseInt(parts.group(4));
+        if (port < 1 || port > 0xFFFF) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "That is not the address of an OpenADS server.",
+                    "Write it as tls://user@host:6262/folder, or with tcp:// for no encryption.");
+        }
+        boolean tls = parts.group(1).equalsIgnoreCase("tls");
+        Path authorities = null;
+        String encoding = "";
+        int seconds = 60;
+        for (String setting :
+                parts.group(6) == null ? new String[0] : parts.group(6).split("&", -1)) {
+            String value = setting.substring(setting.indexOf('=') + 1);
+            String name =
+                    setting.substring(0, setting.length() - value.length()).toLowerCase(Locale.ROOT);
+            if (name.equals("ca=") && tls && !value.isEmpty()) {
+                authorities = spec.base().resolve(value);
+            } else if (name.equals("encoding=")) {
+                encoding = CodePages.canonical(value);
+            } else if (name.equals("timeout=") && value.matches("[1-9]\\d{0,3}")) {
+                seconds = Integer.parseInt(value);
+            } else {
+                throw Code.INVALID_ARGUMENT.exception(
+                        "The address has a setting that Millrace does not know, or one with an impossible value.",
+                        "Use encoding=NAME, timeout=SECONDS and, with tls://, ca=FILE.");
+            }
+        }
+        String path = Objects.requireNonNullElse(parts.group(5), "").replace('\\', '/');
+        return new OpenAdsAddress(
+                tls,
+                spec.user().isEmpty() ? Objects.requireNonNullElse(parts.group(2), "") : spec.user(),
+                parts.group(3).replaceAll("[\\[\\]]", ""),
+                port,
+                path.isEmpty() ? "." : path,
+                authorities,
+                encoding,
+                Duration.ofSeconds(seconds));
+    }
+
+    boolean namesDictionary() {
+        return path.toLowerCase(Locale.ROOT).endsWith(".add");
+    }
+
+    String server() {
+        return host + ":" + port;
+    }
+}

@@ -1,0 +1,268 @@
+package dev.millrace.connector.openads;
+
+import dev.millrace.api.Guarantee;
+import dev.millrace.api.Target;
+import dev.millrace.change.Change;
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Problem;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import dev.millrace.replicate.TargetSpec;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables of an OpenADS server as a target. The server's transactions are not used. A transaction is staged here,
+ * and its commit makes an intent durable on the server before any row is written. A commit that fails late is finished
+ * by the next {@link #checkpoint}, in this process or another.
+ */
+public final class OpenAdsTarget implements Target {
+    private record Open(Staging staging, Ledger.State state) {}
+
+    private final OpenAdsAddress address;
+    private final String password;
+    private final InstantSource clock;
+    private final Path scratchFolder;
+    private final Ledger ledger;
+    private final Map<String, KnownKeys> knownKeys = new HashMap<>();
+    private final Map<String, Layout> inspected = new HashMap<>();
+    private final Set<String> disturbed = new HashSet<>();
+    private Connection connection;
+    private @Nullable Checkpoint keysAsOf;
+    private @Nullable Open open;
+
+    private OpenAdsTarget(InstantSource clock, TargetSpec spec, Path scratchFolder) {
+        address = OpenAdsAddress.of(spec);
+        password = spec.password();
+        this.clock = clock;
+        this.scratchFolder = scratchFolder;
+        ledger = new Ledger(spec.subscriptionId(), scratchFolder);
+        connection = new Connection(address, password);
+    }
+
+    public static boolean accepts(String address) {
+        return address.matches("(?is)(tcp|tls)://.*");
+    }
+
+    /** A large transaction is staged in {@code scratchFolder}, or with null among the system's temporary files. */
+    public static OpenAdsTarget open(InstantSource clock, TargetSpec spec, @Nullable Path scratchFolder) {
+        return new OpenAdsTarget(
+                clock, spec, scratchFolder == null ? Path.of(System.getProperty("java.io.tmpdir")) : scratchFolder);
+    }
+
+    /** Logs in and proves that the folder or dictionary is there. */
+    public static void test(TargetSpec spec) {
+        new Connection(OpenAdsAddress.of(spec), spec.password()).close();
+    }
+
+    @Override
+    public Guarantee guarantee() {
+        return Guarantee.ONCE_AFTER_RECOVERY;
+    }
+
+    @Override
+    public boolean keepsBytes() {
+        return true;
+    }
+
+    @Override
+    public Optional<Checkpoint> checkpoint() {
+        return Optional.ofNullable(state().checkpoint());
+    }
+
+    /** Those that have fewer records than we left in them. */
+    @Override
+    public Set<String> disturbedTables() {
+        Map<String, Long> left = new TreeMap<>(state().records());
+        return read(staging -> {
+            left.forEach((table, records) -> {
+                Handle handle = staging.connection().find(table);
+                if (handle != null && handle.records() < records) {
+                    disturbed.add(table);
+                }
+            });
+            return Set.copyOf(disturbed);
+        });
+    }
+
+    @Override
+    public Fit inspect(TableSchema table) {
+        return read(staging -> {
+            Handle handle = staging.connection().find(table.name());
+            Presence presence = Presence.ABSENT;
+            if (handle == null) {
+                staging.connection().fileFor(table.name());
+            } else {
+                staging.connection().requireMemoFile(handle);
+                presence = staging.table(table).isEmpty() ? Presence.EMPTY : Presence.POPULATED;
+            }
+            Layout layout = staging.layout(handle == null ? NewTable.of(table) : handle.structure(), table);
+            inspected.put(table.name(), layout);
+            return new Fit(
+                    presence, Shape.missing(table.columnNames(), layout.schema()), new Shape(table, layout).losses());
+        });
+    }
+
+    @Override
+    public void checkValues(Row row, BiConsumer<String, Problem> misfit) {
+        Layout layout = inspected.get(row.schema().name());
+        if (layout != null) {
+            new Shape(row.schema(), layout).check(row, misfit);
+        }
+    }
+
+    @Override
+    public void begin(@Nullable Checkpoint expected) {
+        rollback();
+        Ledger.State state = state();
+        ledger.require(expected);
+        open = new Open(newStaging(), state);
+    }
+
+    /** The table is made at once, and stays if the transaction is rolled back. */
+    @Override
+    public void create(TableSchema table) {
+        ledger.fenced(connection, transaction().state().checkpoint(), () -> {
+            if (connection.find(table.name()) == null) {
+                String file = connection.fileFor(table.name());
+                connection.create(file, NewTable.of(table));
+                Handle made = Handle.require(connection.table(file), file);
+                Batch batch = new Batch();
+                made.flush(batch);
+                made.run(batch);
+            }
+        });
+    }
+
+    @Override
+    public void load(List<Row> rows) {
+        rows.forEach(row -> transaction().staging().table(row.schema()).load(row));
+    }
+
+    @Override
+    public void finishLoad(TableSchema table) {
+        // There is no index to build.
+    }
+
+    @Override
+    public void apply(List<Change> changes) {
+        transaction().staging().apply(changes);
+    }
+
+    @Override
+    public void purge(List<Row> keys) {
+        transaction().staging().purge(keys);
+    }
+
+    @Override
+    public void flush() {
+        // Each write was checked when it was staged.
+    }
+
+    @Override
+    public void commit(Checkpoint next) {
+        Open ending = transaction();
+        Map<String, Long> records = new HashMap<>(ending.state().records());
+        records.keySet().removeAll(disturbed);
+        try (Scratch intent = new Scratch(scratchFolder)) {
+            ending.staging().writeIntent(intent, records);
+            ledger.commit(connection, ending.state().checkpoint(), new Ledger.State(next, records), intent);
+        }
+        ending.staging().committed();
+        keysAsOf = next;
+        disturbed.clear();
+        rollback();
+    }
+
+    @Override
+    public void rollback() {
+        if (open != null) {
+            open.staging().close();
+            open = null;
+        }
+    }
+
+    @Override
+    public List<Row> find(TableSchema table, List<Row> keys) {
+        return read(staging -> staging.table(table).find(table, keys));
+    }
+
+    @Override
+    public Page scan(TableSchema table, String cursor) {
+        return read(staging -> staging.table(table).scan(table, cursor));
+    }
+
+    @Override
+    public long count(TableSchema table) {
+        return read(staging -> staging.table(table).view().count());
+    }
+
+    /** The protocol has no request that moves a counter. */
+    @Override
+    public List<String> advanceCounters(TableSchema table) {
+        return List.of();
+    }
+
+    @Override
+    public void close() {
+        connection.close();
+        rollback();
+        forgetKeys();
+    }
+
+    private Ledger.State state() {
+        if (open != null) {
+            return open.state();
+        }
+        Ledger.State state = ledger.read(usableConnection());
+        if (!Objects.equals(state.checkpoint(), keysAsOf)) {
+            forgetKeys();
+            keysAsOf = state.checkpoint();
+        }
+        return state;
+    }
+
+    private Connection usableConnection() {
+        if (!connection.wire().isOpen()) {
+            forgetKeys();
+        }
+        if (connection.isSpent()) {
+            connection.close();
+            connection = new Connection(address, password);
+        }
+        return connection;
+    }
+
+    private void forgetKeys() {
+        knownKeys.values().forEach(KnownKeys::close);
+        knownKeys.clear();
+    }
+
+    private Staging newStaging() {
+        return new Staging(usableConnection(), clock, address.encoding(), knownKeys, scratchFolder);
+    }
+
+    private Open transaction() {
+        return Objects.requireNonNull(open, "no transaction is open");
+    }
+
+    private <T> T read(Function<Staging, T> reading) {
+        if (open != null) {
+            return reading.apply(open.staging());
+        }
+        try (Staging alone = newStaging()) {
+            return reading.apply(alone);
+        }
+    }
+}

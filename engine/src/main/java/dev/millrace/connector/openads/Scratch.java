@@ -1,0 +1,99 @@
+package dev.millrace.connector.openads;
+
+import dev.millrace.change.ProblemException;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Bytes of one transaction, of which only the last few megabytes are in memory. They need not outlive the process. */
+final class Scratch implements AutoCloseable {
+    private static final int MOST_IN_MEMORY = 4 << 20;
+
+    private final Path folder;
+    private ByteBuffer tail = ByteBuffer.allocate(4096);
+    private @Nullable FileChannel file;
+    private long stored;
+
+    Scratch(Path folder) {
+        this.folder = folder;
+    }
+
+    long size() {
+        return stored + tail.position();
+    }
+
+    void append(byte[] bytes) {
+        if (tail.position() >= MOST_IN_MEMORY) {
+            spill();
+        }
+        if (tail.remaining() < bytes.length) {
+            tail = ByteBuffer.allocate(2 * tail.position() + bytes.length).put(tail.flip());
+        }
+        tail.put(bytes);
+    }
+
+    byte[] read(long position, int length) {
+        ByteBuffer bytes = ByteBuffer.allocate(length);
+        int fromFile = Math.clamp(stored - position, 0, length);
+        try {
+            for (bytes.limit(fromFile); bytes.hasRemaining(); ) {
+                if (Objects.requireNonNull(file).read(bytes, position + bytes.position()) < 0) {
+                    throw new EOFException("it was cut short");
+                }
+            }
+        } catch (IOException e) {
+            throw ProblemException.io("read a temporary file", e);
+        }
+        tail.get((int) Math.max(0, position - stored), bytes.array(), fromFile, length - fromFile);
+        return bytes.array();
+    }
+
+    /** Adds bytes after their length, and returns the position for {@link #entry}. */
+    long addEntry(byte[] entry) {
+        long position = size();
+        append(ByteBuffer.allocate(Integer.BYTES).putInt(entry.length).array());
+        append(entry);
+        return position;
+    }
+
+    byte[] entry(long position) {
+        return read(
+                position + Integer.BYTES,
+                ByteBuffer.wrap(read(position, Integer.BYTES)).getInt());
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (file != null) {
+                file.close();
+            }
+        } catch (IOException _) {
+            // Nothing in it is needed any more.
+        }
+    }
+
+    private void spill() {
+        try {
+            if (file == null) {
+                file = FileChannel.open(
+                        Files.createTempFile(Files.createDirectories(folder), "millrace", ".tmp"),
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.DELETE_ON_CLOSE);
+            }
+            for (tail.flip(); tail.hasRemaining(); ) {
+                stored += file.write(tail, stored);
+            }
+            tail.clear();
+        } catch (IOException e) {
+            throw ProblemException.io("write a temporary file", e);
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package dev.millrace.connector.openads;
+
+import dev.millrace.change.Change;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The tables of one transaction, or of one read outside any. Nothing reaches the server's rows from here. */
+final class Staging implements AutoCloseable {
+    private static final int CHANGES_PER_EXCHANGE = 2048;
+
+    private final Connection connection;
+    private final InstantSource clock;
+    private final String encoding;
+    private final Map<String, KnownKeys> knownKeys;
+    private final Scratch scratch;
+    private final Map<String, KeyedTable> tables = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private boolean committed;
+
+    /** {@code knownKeys} goes by file, and lasts from one transaction to the next. */
+    Staging(
+            Connection connection,
+            InstantSource clock,
+            String encoding,
+            Map<String, KnownKeys> knownKeys,
+            Path scratchFolder) {
+        this.connection = connection;
+        this.clock = clock;
+        this.encoding = encoding;
+        this.knownKeys = knownKeys;
+        scratch = new Scratch(scratchFolder);
+    }
+
+    Connection connection() {
+        return connection;
+    }
+
+    /** The server does not tell a table's code page, so text keeps its bytes unless the address names one. */
+    Layout layout(Structure structure, TableSchema wanted) {
+        return new Layout(structure, wanted, encoding.isEmpty() ? wanted.charset() : encoding);
+    }
+
+    KeyedTable table(TableSchema wanted) {
+        KeyedTable table = tables.get(wanted.name());
+        if (table == null) {
+            Handle handle = Handle.require(connection.find(wanted.name()), "table " + wanted.name());
+            connection.requireWritable(handle);
+            Layout layout = layout(handle.structure(), wanted);
+            KnownKeys keys = knownKeys.get(handle.file());
+            if (keys == null || !keys.table.equals(layout.schema())) {
+                if (keys != null) {
+                    keys.close();
+                }
+                keys = new KnownKeys(layout.schema());
+                knownKeys.put(handle.file(), keys);
+            }
+            table = new KeyedTable(new TableView(connection, clock, handle, layout, keys, scratch));
+            tables.put(wanted.name(), table);
+        }
+        return table;
+    }
+
+    void apply(List<Change> changes) {
+        for (int from = 0; from < changes.size(); from += CHANGES_PER_EXCHANGE) {
+            List<Change> some = changes.subList(from, Math.min(changes.size(), from + CHANGES_PER_EXCHANGE));
+            Map<KeyedTable, List<Row>> keys =
+                    byTable(some.stream().flatMap(Staging::keysOf).toList());
+            keys.forEach(KeyedTable::prefetch);
+            some.forEach(this::apply);
+            keys.keySet().forEach(table -> table.view().dropPrefetched());
+        }
+    }
+
+    void purge(List<Row> keys) {
+        byTable(keys).forEach(KeyedTable::purge);
+    }
+
+    /** Writes the intent, and notes how many records each table will have. */
+    void writeIntent(Scratch intent, Map<String, Long> records) {
+        tables.forEach((name, table) -> {
+            long before = intent.size();
+            long appended = Intent.write(intent, table.view());
+            if (intent.size() > before) {
+                records.put(name, table.view().head().records() + appended);
+            }
+        });
+    }
+
+    void committed() {
+        committed = true;
+    }
+
+    /** Never fails. The known keys are dropped if they could not be put right. */
+    @Override
+    public void close() {
+        try (scratch) {
+            if (!committed) {
+                tables.values().forEach(table -> table.view().undo());
+            }
+            connection.closeTables();
+        } catch (ProblemException _) {
+            connection.close();
+        } finally {
+            tables.values().forEach(table -> table.view().close());
+        }
+    }
+
+    private void apply(Change change) {
+        switch (change) {
+            case Change.Insert(Row after) -> table(after.schema()).insert(after);
+            case Change.Update(Row before, Row after) -> table(after.schema()).update(before, after);
+            case Change.Delete(Row before) -> table(before.schema()).delete(before);
+            case Change.Truncate(TableSchema schema) -> table(schema).truncate();
+            case Change.Alter(TableSchema _, TableSchema after) -> requireFit(after);
+        }
+    }
+
+    /** The server's ALTER TABLE removes the file before its successor is safe, and unlinks the memos, so we send none. */
+    private void requireFit(TableSchema wanted) {
+        Handle handle = connection.find(wanted.name());
+        if (handle != null) {
+            Layout layout = layout(handle.structure(), wanted);
+            Shape.requireColumns(wanted.columnNames(), layout.schema());
+            new Shape(wanted, layout).losses();
+        }
+    }
+
+    private Map<KeyedTable, List<Row>> byTable(List<Row> rows) {
+        return rows.stream()
+                .collect(Collectors.groupingBy(row -> table(row.schema()), LinkedHashMap::new, Collectors.toList()));
+    }
+
+    private static Stream<Row> keysOf(Change change) {
+        return switch (change) {
+            case Change.Insert(Row after) -> Stream.of(after);
+            case Change.Update(Row before, Row _) -> Stream.of(before);
+            case Change.Delete(Row before) -> Stream.of(before);
+            case Change.Truncate _, Change.Alter _ -> Stream.empty();
+        };
+    }
+}

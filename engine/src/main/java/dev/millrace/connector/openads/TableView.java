@@ -1,0 +1,233 @@
+package dev.millrace.connector.openads;
+
+import dev.millrace.change.Row;
+import dev.millrace.change.RowKey;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** A server's table as a transaction sees it: the records that are there, under the steps that it has staged. */
+final class TableView implements AutoCloseable {
+    static final int PAGE = 2048;
+    private static final int MOST_PREFETCHED_BYTES = 16 << 20;
+    // A scan takes far less than this for each record, so scans that are this far apart cost little.
+    private static final Duration REST_PER_RECORD = Duration.ofMillis(1);
+
+    record Entry(long record, Row row) {}
+
+    private final Connection connection;
+    private final InstantSource clock;
+    private final String file;
+    private final Layout layout;
+    private final KnownKeys keys;
+    private final Steps steps;
+    private final long base;
+    private final Map<Long, Optional<Row>> prefetched = new HashMap<>();
+    private long prefetchedBytes;
+    private long records;
+    private boolean keysFollow;
+    private boolean scanned;
+
+    TableView(
+            Connection connection, InstantSource clock, Handle table, Layout layout, KnownKeys keys, Scratch scratch) {
+        this.connection = connection;
+        this.clock = clock;
+        this.layout = layout;
+        this.keys = keys;
+        file = table.file();
+        steps = new Steps(scratch, layout.schema());
+        base = table.records();
+        records = base;
+    }
+
+    Layout layout() {
+        return layout;
+    }
+
+    Intent.Table head() {
+        return new Intent.Table(file, layout.schema(), base);
+    }
+
+    Steps steps() {
+        return steps;
+    }
+
+    /** The highest record number, staged rows included. */
+    long records() {
+        return records;
+    }
+
+    /** Reads in one exchange the records that these keys will need. */
+    void prefetch(Collection<RowKey> wanted) {
+        followKeys();
+        dropPrefetched();
+        fetch(
+                wanted.stream()
+                        .flatMap(key -> keys.candidates(key).stream())
+                        .distinct()
+                        .sorted()
+                        .toList(),
+                (record, row) -> {
+                    prefetchedBytes += row == null ? 0 : row.bytes().length;
+                    if (prefetchedBytes <= MOST_PREFETCHED_BYTES) {
+                        prefetched.put(record, Optional.ofNullable(row));
+                    }
+                });
+    }
+
+    void dropPrefetched() {
+        prefetched.clear();
+        prefetchedBytes = 0;
+    }
+
+    /** The live rows that are known to have a key. */
+    List<Entry> find(RowKey key) {
+        followKeys();
+        List<Entry> found = new ArrayList<>();
+        for (long record : keys.candidates(key)) {
+            Row row = row(record);
+            if (row != null && RowKey.of(row).equals(key)) {
+                found.add(new Entry(record, row));
+            } else if (!keys.agrees(record, row) && rescan()) {
+                return find(key);
+            }
+        }
+        return found;
+    }
+
+    /** Reads every key afresh, unless this transaction has already. Returns whether it did. */
+    boolean rescan() {
+        if (scanned) {
+            return false;
+        }
+        keys.forget(base + 1, keys.records);
+        readKeys(1);
+        keys.scanned = clock.instant();
+        scanned = true;
+        return true;
+    }
+
+    /** The same, if the table is small or the last scan was long ago. Others may have changed a key in place. */
+    boolean rescanIfCheap() {
+        return (base <= PAGE
+                        || keys.scanned.plus(REST_PER_RECORD.multipliedBy(base)).isBefore(clock.instant()))
+                && rescan();
+    }
+
+    long count() {
+        rescan();
+        return keys.index.size();
+    }
+
+    /** Visits the live rows among a page of records, in order. Returns the last record read, which memos may bring forward. */
+    long page(long first, Consumer<Entry> visitor) {
+        SortedMap<Long, Row> rows = new TreeMap<>();
+        long[] bytes = {0};
+        long[] last = {Math.min(records, first + PAGE - 1)};
+        List<Long> numbers = LongStream.rangeClosed(first, last[0]).boxed().toList();
+        fetch(numbers, (record, row) -> {
+            if (row != null && record <= last[0]) {
+                rows.put(record, row);
+                bytes[0] += row.bytes().length;
+                last[0] = bytes[0] > MOST_PREFETCHED_BYTES ? record : last[0];
+            }
+        });
+        for (long record = first; record <= last[0]; record++) {
+            Step step = steps.get(record);
+            Row row = step == null ? rows.get(record) : step.after();
+            if (row != null) {
+                visitor.accept(new Entry(record, row));
+            }
+        }
+        return last[0];
+    }
+
+    void add(Row row) {
+        followKeys();
+        stage(new Step(++records, null, row));
+    }
+
+    /** Replaces a row, or with null deletes it. */
+    void change(Entry entry, @Nullable Row row) {
+        followKeys();
+        Step earlier = steps.get(entry.record());
+        stage(new Step(entry.record(), earlier == null ? entry.row() : earlier.before(), row));
+    }
+
+    /** Takes the staged steps out of the known keys again. */
+    void undo() {
+        steps.forEach(step -> keys.note(step.record(), step.before()));
+    }
+
+    /** New rows need not get the numbers that they had here, so the next transaction reads where they are. */
+    @Override
+    public void close() {
+        if (keysFollow) {
+            keys.forget(base + 1, records);
+        }
+        steps.close();
+    }
+
+    private void stage(Step step) {
+        steps.put(step);
+        keys.note(step.record(), step.after());
+    }
+
+    private @Nullable Row row(long record) {
+        Step step = steps.get(record);
+        if (step != null) {
+            return step.after();
+        }
+        List<Optional<Row>> read = new ArrayList<>();
+        if (!prefetched.containsKey(record)) {
+            fetch(List.of(record), (_, row) -> read.add(Optional.ofNullable(row)));
+        }
+        return (read.isEmpty() ? prefetched.getOrDefault(record, Optional.empty()) : read.getFirst()).orElse(null);
+    }
+
+    /** Reads the keys of records that were added. A last known record that has changed betrays a PACK or a restore. */
+    private void followKeys() {
+        if (keysFollow) {
+            return;
+        }
+        if (keys.records == 0 || keys.records > base || !keys.agrees(keys.records, row(keys.records))) {
+            rescan();
+        } else {
+            readKeys(keys.records + 1);
+        }
+    }
+
+    private void readKeys(long from) {
+        for (long first = from; first <= base; first += PAGE) {
+            fetch(LongStream.range(first, first + PAGE).boxed().toList(), keys::note);
+        }
+        keys.records = base;
+        keysFollow = true;
+    }
+
+    /** Reads those of the records that the server has and no step covers. A deleted one has no row. */
+    private void fetch(List<Long> numbers, BiConsumer<Long, @Nullable Row> reader) {
+        Handle table = Handle.require(connection.table(file), file);
+        Batch batch = new Batch();
+        for (long record : numbers) {
+            if (record <= base && !steps.has(record)) {
+                table.read(
+                        batch,
+                        record,
+                        image -> reader.accept(record, image == null || image.isDeleted() ? null : layout.row(image)));
+            }
+        }
+        table.run(batch);
+    }
+}

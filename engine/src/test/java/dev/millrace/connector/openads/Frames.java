@@ -1,0 +1,31 @@
+package dev.millrace.connector.openads;
+
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+
+/** Whole frames of the protocol, for the tests' own ends of a connection. */
+final class Frames {
+    private Frames() {}
+
+    static byte[] read(InputStream stream) throws IOException {
+        DataInputStream in = new DataInputStream(stream);
+        int length = in.readInt();
+        byte[] frame = ByteBuffer.allocate(Wire.HEADER + length).putInt(length).array();
+        in.readFully(frame, Integer.BYTES, 1 + length);
+        return frame;
+    }
+
+    static byte[] of(int code, byte[] payload) {
+        return ByteBuffer.allocate(Wire.HEADER + payload.length)
+                .putInt(payload.length)
+                .put((byte) code)
+                .put(payload)
+                .array();
+    }
+
+    static boolean is(Op op, byte[] frame) {
+        return frame[Integer.BYTES] == (byte) op.code;
+    }
+}
