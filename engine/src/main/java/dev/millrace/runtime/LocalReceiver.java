@@ -54,7 +54,7 @@ final class LocalReceiver implements Receiver {
                         clock,
                         new TargetSpec(
                                 target.address(), target.base(), target.user(), target.password(), id.toString()),
-                        folder.resolve("target-" + id)),
+                        folder.resolve(id.toString()).resolve("target")),
                 () -> Targets.test(disk, target),
                 Checks.refusesInnerNul(target.address()));
         try {

@@ -7,6 +7,7 @@ import dev.millrace.change.Code;
 import dev.millrace.connector.folder.target.FolderTarget;
 import dev.millrace.connector.jdbc.JdbcTargets;
 import dev.millrace.connector.openads.OpenAdsTarget;
+import dev.millrace.connector.receiver.ReceiverTarget;
 import dev.millrace.disk.Disk;
 import dev.millrace.replicate.TargetSpec;
 import java.nio.file.Path;
@@ -32,6 +33,9 @@ final class Targets {
 
     /** {@code memory} is a file of ours by which a folder that has vanished is told from one that is yet to be made. */
     static Target open(Disk disk, InstantSource clock, TargetSpec spec, @Nullable Path memory) {
+        if (ReceiverTarget.accepts(spec.address())) {
+            return ReceiverTarget.open(spec, LocalReceiver.THREADS);
+        }
         if (OpenAdsTarget.accepts(spec.address())) {
             return OpenAdsTarget.open(clock, spec, memory == null ? null : memory.getParent());
         }
@@ -43,6 +47,8 @@ final class Targets {
             FolderTarget.test(disk, spec);
         } else if (OpenAdsTarget.accepts(spec.address())) {
             OpenAdsTarget.test(spec);
+        } else if (ReceiverTarget.accepts(spec.address())) {
+            ReceiverTarget.test(spec, LocalReceiver.THREADS);
         } else {
             JdbcTargets.test(spec);
         }
@@ -95,7 +101,7 @@ final class Targets {
     }
 
     private static boolean isFolder(String address) {
-        if (JdbcTargets.accepts(address) || OpenAdsTarget.accepts(address)) {
+        if (JdbcTargets.accepts(address) || OpenAdsTarget.accepts(address) || ReceiverTarget.accepts(address)) {
             return false;
         }
         Matcher scheme = SCHEME.matcher(address);
@@ -103,7 +109,7 @@ final class Targets {
             throw Code.NOT_SUPPORTED.exception(
                     "Millrace cannot write to a %s target."
                             .formatted(Objects.requireNonNullElse(scheme.group(1), scheme.group(2))),
-                    "Give a folder, a dictionary, postgresql://, mariadb://, sqlite:FILE, or tcp:// or tls:// for OpenADS.");
+                    "Give a folder, a dictionary, postgresql://, mariadb://, sqlite:FILE, millrace://, or tcp:// or tls:// for OpenADS.");
         }
         return true;
     }
