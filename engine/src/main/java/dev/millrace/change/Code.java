@@ -66,6 +66,7 @@ public enum Code {
     TARGET_UNFIT(Effect.STOPS),
     TARGET_DIFFERS(Effect.STOPS),
     RECOVERY_CONFLICT(Effect.STOPS),
+    CHECKPOINT_FAILED(Effect.STOPS),
     KEY_EXISTS(Effect.CLASHES),
     ROW_MISSING(Effect.CLASHES),
     ROW_AMBIGUOUS(Effect.CLASHES),

@@ -104,7 +104,10 @@ final class LocalReplication implements Replication {
                 answered.add(trouble.problem());
             }
         }
-        runners.forEach(runner -> runner.locked(runner.resolver()::approve).ifPresent(answered::add));
+        // One that is running has no question, and may be waiting for a slow target.
+        runners.stream()
+                .filter(runner -> runner.applier().standing().stoppedBy() != null)
+                .forEach(runner -> runner.locked(runner.resolver()::approve).ifPresent(answered::add));
         if (!answered.isEmpty()) {
             capture();
             timer.wake();

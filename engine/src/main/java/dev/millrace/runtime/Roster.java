@@ -9,6 +9,7 @@ import dev.millrace.replicate.Source;
 import dev.millrace.replicate.Upstream;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,13 @@ final class Roster implements AutoCloseable {
         listener = next;
     }
 
-    synchronized void update() {
+    /** Waits for the batch under way of any subscription that was dropped, while other edits go ahead. */
+    void update() {
+        rewire().forEach(Runner::close);
+    }
+
+    /** Returns the runners that are no longer wanted. */
+    private synchronized Collection<Runner> rewire() {
         Definitions definitions = catalog.definitions();
         Map<String, Source.Published> tables = Wiring.published(definitions);
         boolean unwanted =
@@ -63,8 +70,8 @@ final class Roster implements AutoCloseable {
             next.add(runner);
         }
         runners = List.copyOf(next);
-        old.values().forEach(Runner::close);
         listener.run();
+        return old.values();
     }
 
     /** Why this may be a copy of a dictionary, until someone resumes one of its subscriptions. */

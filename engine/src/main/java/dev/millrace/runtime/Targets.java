@@ -6,6 +6,9 @@ import dev.millrace.catalog.TargetAddress;
 import dev.millrace.change.Code;
 import dev.millrace.connector.folder.target.FolderTarget;
 import dev.millrace.connector.jdbc.JdbcTargets;
+import dev.millrace.connector.jsonl.JsonLinesTarget;
+import dev.millrace.connector.kafka.KafkaAddress;
+import dev.millrace.connector.kafka.KafkaTarget;
 import dev.millrace.connector.openads.OpenAdsTarget;
 import dev.millrace.connector.receiver.ReceiverTarget;
 import dev.millrace.disk.Disk;
@@ -33,6 +36,12 @@ final class Targets {
 
     /** {@code memory} is a file of ours by which a folder that has vanished is told from one that is yet to be made. */
     static Target open(Disk disk, InstantSource clock, TargetSpec spec, @Nullable Path memory) {
+        if (KafkaAddress.accepts(spec.address())) {
+            return KafkaTarget.open(disk, clock, spec);
+        }
+        if (JsonLinesTarget.accepts(spec.address())) {
+            return JsonLinesTarget.open(disk, clock, spec, memory, Waits::rest);
+        }
         if (ReceiverTarget.accepts(spec.address())) {
             return ReceiverTarget.open(spec, LocalReceiver.THREADS);
         }
@@ -43,7 +52,11 @@ final class Targets {
     }
 
     static void test(Disk disk, TargetSpec spec) {
-        if (isFolder(spec.address())) {
+        if (KafkaAddress.accepts(spec.address())) {
+            KafkaTarget.open(disk, InstantSource.system(), spec).close();
+        } else if (JsonLinesTarget.accepts(spec.address())) {
+            JsonLinesTarget.test(disk, spec);
+        } else if (isFolder(spec.address())) {
             FolderTarget.test(disk, spec);
         } else if (OpenAdsTarget.accepts(spec.address())) {
             OpenAdsTarget.test(spec);
@@ -79,12 +92,15 @@ final class Targets {
 
     /** The address with any path in it made absolute, since a mirror's dictionary lives far from where it was typed. */
     static String absolute(String address) {
+        if (KafkaAddress.accepts(address)) {
+            return KafkaAddress.withPath(address, Targets::absolutePath);
+        }
         if (OpenAdsTarget.accepts(address)) {
             return AUTHORITIES
                     .matcher(address)
                     .replaceAll(file -> Matcher.quoteReplacement(absolutePath(file.group())));
         }
-        for (String prefix : List.of("sqlite:", "jdbc:sqlite:")) {
+        for (String prefix : List.of("sqlite:", "jdbc:sqlite:", JsonLinesTarget.SCHEME)) {
             if (address.regionMatches(true, 0, prefix, 0, prefix.length())) {
                 return prefix + absolutePath(address.substring(prefix.length()));
             }
@@ -101,7 +117,11 @@ final class Targets {
     }
 
     private static boolean isFolder(String address) {
-        if (JdbcTargets.accepts(address) || OpenAdsTarget.accepts(address) || ReceiverTarget.accepts(address)) {
+        if (JdbcTargets.accepts(address)
+                || KafkaAddress.accepts(address)
+                || JsonLinesTarget.accepts(address)
+                || OpenAdsTarget.accepts(address)
+                || ReceiverTarget.accepts(address)) {
             return false;
         }
         Matcher scheme = SCHEME.matcher(address);
@@ -109,7 +129,7 @@ final class Targets {
             throw Code.NOT_SUPPORTED.exception(
                     "Millrace cannot write to a %s target."
                             .formatted(Objects.requireNonNullElse(scheme.group(1), scheme.group(2))),
-                    "Give a folder, a dictionary, postgresql://, mariadb://, sqlite:FILE, millrace://, or tcp:// or tls:// for OpenADS.");
+                    "Give a folder, a dictionary, postgresql://, kafka://, jsonl:FILE, mariadb://, sqlite:FILE, millrace://, or tcp:// or tls:// for OpenADS.");
         }
         return true;
     }

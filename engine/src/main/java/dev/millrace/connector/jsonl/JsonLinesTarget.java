@@ -1,0 +1,180 @@
+package dev.millrace.connector.jsonl;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.api.Guarantee;
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.TableSchema;
+import dev.millrace.disk.Disk;
+import dev.millrace.replicate.TargetSpec;
+import dev.millrace.replicate.events.Event;
+import dev.millrace.replicate.events.EventStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Appends events to a file. A batch is collected aside, appended and synced, and only then is the checkpoint stored, so
+ * a crash loses nothing and repeats at most that batch. The file is opened by name for each batch, so it may be rotated.
+ */
+public final class JsonLinesTarget extends EventStream {
+    public static final String SCHEME = "jsonl:";
+
+    private static final int MOST_EVENTS = 10_000;
+    private static final byte[] KEY_FIELD = ",\"key\":".getBytes(UTF_8);
+    private static final byte[] NO_KEY = "null".getBytes(UTF_8);
+    private static final byte[] LINE_END = "}\n".getBytes(UTF_8);
+
+    private final Disk disk;
+    private final Path path;
+    private final CheckpointStore store;
+    private final Spool spool;
+    private boolean mended;
+
+    private JsonLinesTarget(Disk disk, InstantSource clock, Path path, Path state, Consumer<Duration> rest) {
+        super("millrace", clock, MOST_EVENTS);
+        this.disk = disk;
+        this.path = path;
+        store = new CheckpointStore(disk, Path.of(state + ".checkpoint"), rest);
+        spool = new Spool(disk, Path.of(state + ".batch"));
+    }
+
+    public static boolean accepts(String address) {
+        return address.regionMatches(true, 0, SCHEME, 0, SCHEME.length());
+    }
+
+    /**
+     * Writes nothing yet.
+     *
+     * @param state how the names of our own files for this target begin, or null if it will only be inspected
+     * @param rest waits between attempts to store the checkpoint
+     */
+    public static JsonLinesTarget open(
+            Disk disk, InstantSource clock, TargetSpec spec, @Nullable Path state, Consumer<Duration> rest) {
+        Path path = test(disk, spec);
+        return new JsonLinesTarget(disk, clock, path, Objects.requireNonNullElse(state, path), rest);
+    }
+
+    /** Checks that the address can name a file, and returns its path. Nothing is written. */
+    public static Path test(Disk disk, TargetSpec spec) {
+        String typed = spec.address().substring(SCHEME.length()).strip();
+        if (typed.isEmpty()) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "The address jsonl: names no file.", "Write it as jsonl:events.jsonl.");
+        }
+        try {
+            Path path = disk.locate(spec.base(), typed);
+            if (disk.stat(path).map(Disk.Stamp::folder).orElse(false)) {
+                throw Code.TARGET_UNFIT.exception(
+                        "%s is a folder.".formatted(path), "Name a file in it, such as events.jsonl.");
+            }
+            return path;
+        } catch (IOException e) {
+            throw ProblemException.io("read " + typed, e);
+        }
+    }
+
+    @Override
+    public Guarantee guarantee() {
+        return Guarantee.EVENTS_AT_LEAST_ONCE;
+    }
+
+    @Override
+    public Optional<Checkpoint> checkpoint() {
+        CheckpointStore.Stored stored = store.read();
+        try {
+            if (stored.checkpoint() != null && !disk.exists(folder())) {
+                // It may be a share that is not mounted, and events written beneath it would be hidden later.
+                throw Code.TARGET_UNREACHABLE.exception(
+                        "The folder %s is gone.".formatted(folder()), "Mount it or make it again.");
+            }
+            if (!mended && disk.exists(path)) {
+                try (EventFile file = EventFile.open(disk, path)) {
+                    file.mend(stored.end());
+                }
+            }
+            mended = true;
+        } catch (IOException e) {
+            throw ProblemException.io("open " + path, e);
+        }
+        return Optional.ofNullable(stored.checkpoint());
+    }
+
+    @Override
+    public Fit inspect(TableSchema table) {
+        return new Fit(Presence.EMPTY, List.of(), List.of());
+    }
+
+    @Override
+    protected Optional<Checkpoint> beginBatch() {
+        return checkpoint();
+    }
+
+    @Override
+    public void create(TableSchema table) {}
+
+    @Override
+    protected void write(Event event) {
+        byte[] key = Objects.requireNonNullElse(event.key(), NO_KEY);
+        try {
+            // The key goes inside the envelope, in place of its closing brace.
+            spool.add(event.value(), event.value().length - 1);
+            spool.add(KEY_FIELD, KEY_FIELD.length);
+            spool.add(key, key.length);
+            spool.add(LINE_END, LINE_END.length);
+        } catch (IOException e) {
+            throw ProblemException.io("set a batch of events aside", e);
+        }
+    }
+
+    @Override
+    public void flush() {}
+
+    @Override
+    public void commit(Checkpoint next) {
+        CheckpointStore.Stored stored = store.read();
+        try {
+            disk.createFolder(folder());
+            // The lines stay if this fails, since the checkpoint may have been stored all the same.
+            store.write(new CheckpointStore.Stored(next, spool.size() == 0 ? stored.end() : append(stored)));
+        } catch (IOException e) {
+            throw ProblemException.io("write " + path, e);
+        }
+        spool.clear();
+    }
+
+    @Override
+    public void rollback() {
+        spool.clear();
+    }
+
+    @Override
+    public void close() {
+        spool.clear();
+    }
+
+    private EventFile.End append(CheckpointStore.Stored stored) throws IOException {
+        try (EventFile file = EventFile.open(disk, path)) {
+            EventFile.End start = file.mend(stored.end());
+            if (start.size() == 0 || !start.equals(stored.end())) {
+                // The file is not as we left it. After a crash we must know where in it this batch began.
+                file.sync();
+                disk.syncFolder(folder());
+                store.write(new CheckpointStore.Stored(stored.checkpoint(), start));
+            }
+            return file.append(spool);
+        }
+    }
+
+    private Path folder() {
+        return Objects.requireNonNull(path.getParent());
+    }
+}

@@ -1,0 +1,134 @@
+package dev.millrace.connector.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.millrace.api.Millrace;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.disk.LocalDisk;
+import dev.millrace.replicate.TargetSpec;
+import dev.millrace.testing.Events;
+import dev.millrace.testing.KafkaBroker;
+import dev.millrace.testing.Rig;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class KafkaConnectionTest {
+    @TempDir
+    Path home;
+
+    @Test
+    void aLoginComesFromThePasswordStoreAndNeverReachesTheDictionary() throws IOException {
+        KafkaBroker broker = KafkaBroker.shared();
+        String prefix = broker.newPrefix();
+        try (Rig rig = new Rig(home)) {
+            Files.writeString(
+                    rig.dictionary().resolveSibling("Client.properties"), "security.protocol=SASL_PLAINTEXT\r\n");
+            rig.published("people", "ID N5").append(1);
+            rig.subscribe(
+                    "feed",
+                    "kafka://%s:%s@127.0.0.1:%d/%s?properties=client.properties"
+                            .formatted(KafkaBroker.USER, KafkaBroker.PASSWORD, broker.loginPort(), prefix));
+
+            rig.settle();
+
+            assertThat(Events.brief(broker.events(prefix + ".people"))).containsExactly("r 1");
+            for (String file : List.of("shop.add", "shop.am")) {
+                assertThat(rig.dictionary().resolveSibling(file))
+                        .content(StandardCharsets.ISO_8859_1)
+                        .doesNotContain("cret");
+            }
+        }
+    }
+
+    @Test
+    void aWrongPasswordIsNamedAndNotQuoted() throws IOException {
+        Files.writeString(home.resolve("c"), "security.protocol=SASL_PLAINTEXT");
+        Problem problem = failure(
+                "kafka://feeder@127.0.0.1:%d?properties=c"
+                        .formatted(KafkaBroker.shared().loginPort()),
+                "mistyped");
+
+        assertThat(problem.code()).isEqualTo(Code.LOGIN_FAILED);
+        assertThat(problem.toString()).doesNotContain("mistyped");
+    }
+
+    @Test
+    void aPasswordTravelsUnderTlsUnlessTheFileSaysOtherwise() {
+        String address = "kafka://feeder@127.0.0.1";
+        assertThat(new ClientSettings(
+                                new LocalDisk(),
+                                new TargetSpec(address, home, "", "secret", "id"),
+                                KafkaAddress.parse(address))
+                        .admin())
+                .containsEntry("security.protocol", "SASL_SSL")
+                .containsEntry("bootstrap.servers", "127.0.0.1:9092");
+    }
+
+    @Test
+    void aClosedPortAndASilentOneAreBothWaitedFor() throws IOException {
+        Problem refused = failure("kafka://127.0.0.1:" + KafkaBroker.closedPort(), "");
+        assertThat(refused.code()).isEqualTo(Code.TARGET_UNREACHABLE);
+        assertThat(refused.message()).contains("refused");
+
+        Files.writeString(home.resolve("c"), "request.timeout.ms=200\ndefault.api.timeout.ms=300");
+        try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+            assertThat(failure("kafka://127.0.0.1:%d?properties=c".formatted(silent.getLocalPort()), "")
+                            .code())
+                    .isEqualTo(Code.TARGET_UNREACHABLE);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "kafka://",
+                "kafka://a:0",
+                "kafka://a:99999",
+                "kafka://a,,b",
+                "kafka://a/b/c",
+                "kafka://a/b c",
+                "kafka://a?ssl.key.password=hush"
+            })
+    void aBadAddressIsRefusedWithoutBeingQuoted(String address) {
+        assertThatThrownBy(() -> KafkaAddress.parse(address))
+                .hasMessageContaining("kafka://host:port")
+                .hasMessageNotContaining("hush");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "request.timeout.ms=hush, request.timeout.ms",
+        "compression.type=zstd, gzip",
+        "'\uFEFFsecurity.protocol=SSL', byte order mark",
+        "ssl.truststore.location=C:\\users\\hush, forward slashes",
+        "'security.protocol=SASL_PLAINTEXT\nsasl.jaas.config=module hush;', properties file"
+    })
+    void aBadPropertiesFileIsRefusedWithoutItsValues(String content, String hint) throws IOException {
+        Files.writeString(home.resolve("c"), content);
+
+        assertThat(failure(KafkaBroker.shared().address("any") + "?properties=c", "")
+                        .toString())
+                .contains(hint)
+                .doesNotContain("hush");
+    }
+
+    private Problem failure(String address, String password) {
+        return Assertions.assertThrows(
+                        ProblemException.class, () -> Millrace.load().testConnection(home, address, "", password))
+                .problem();
+    }
+}
