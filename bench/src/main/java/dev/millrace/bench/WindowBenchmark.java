@@ -86,7 +86,10 @@ final class WindowBenchmark implements Benchmark {
                 starts.add((System.nanoTime() - before) / 1_000_000);
             }
         }
-        report.figure("Window: first frame", starts.stream().sorted().toList().get(STARTS / 2) + " ms", "1,500 ms");
+        report.figure(
+                "Window: first frame, without the launcher's start cache",
+                starts.stream().sorted().toList().get(STARTS / 2) + " ms",
+                "1,500 ms");
 
         Path shop = Files.createDirectory(folder.resolve("shop"));
         List<TestTables> tables = IntStream.range(0, TABLES)

@@ -29,6 +29,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.application.Platform;
+import javafx.event.Event;
 import javafx.geometry.Bounds;
 import javafx.geometry.Point2D;
 import javafx.scene.Node;
@@ -40,7 +41,9 @@ import javafx.scene.control.Labeled;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TableCell;
 import javafx.scene.control.Tooltip;
+import javafx.scene.image.Image;
 import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
 import javafx.scene.input.MouseButton;
 import javafx.scene.layout.Pane;
 import javafx.scene.robot.Robot;
@@ -126,7 +129,23 @@ public final class Dba implements AutoCloseable {
     }
 
     public Dba types(String characters) {
-        robot.write(characters, 0);
+        // One turn of the FX thread for each key, so that the window's answers come in between.
+        characters
+                .chars()
+                .forEach(key -> onFx(() -> {
+                    Event.fireEvent(
+                            stage.getScene().getFocusOwner(),
+                            new KeyEvent(
+                                    KeyEvent.KEY_TYPED,
+                                    Character.toString(key),
+                                    "",
+                                    KeyCode.UNDEFINED,
+                                    false,
+                                    false,
+                                    false,
+                                    false));
+                    return key;
+                }));
         return this;
     }
 
@@ -164,6 +183,15 @@ public final class Dba implements AutoCloseable {
             await(part, () -> texts().filter(shown -> shown.contains(part)).findAny());
         }
         return this;
+    }
+
+    /** The window at a moment when it shows this text. */
+    public Image pictureWith(String part) {
+        return await(
+                part,
+                () -> texts().filter(shown -> shown.contains(part))
+                        .findAny()
+                        .map(_ -> stage.getScene().snapshot(null)));
     }
 
     public Dba noLongerSees(String part) {

@@ -55,6 +55,7 @@ public final class Screenshots {
             pictures.demo();
             pictures.wizard();
             pictures.trouble();
+            pictures.failures();
         } finally {
             TestFolders.delete(folder);
             Platform.exit();
@@ -138,7 +139,7 @@ public final class Screenshots {
                         .getFirst()
                         .time()
                         .isBefore(Instant.now().minusSeconds(60)));
-        take("overview");
+        take("overview", "3 caught up");
         dba.commands("close dictionary");
     }
 
@@ -169,13 +170,47 @@ public final class Screenshots {
         take("alerts");
     }
 
+    private void failures() throws IOException {
+        Path shop = folder.resolve("shop");
+        Files.move(shop.resolve("payments.dbf"), folder.resolve("payments.dbf"));
+        dba.clicks("Overview")
+                .sees("Show the table")
+                .clicks("tree:suppliers")
+                .fills("properties:#filter", "TOWN = 'Leeds'")
+                .sees("no column TOWN");
+        take("overview-problem");
+        dba.clicks("Revert", "Show the table").sees("Try again");
+        take("rows-problem");
+        dba.clicks("#closeProperties", "Console")
+                .fills("#editor", "SELECT * FORM suppliers ")
+                .clicks("Run")
+                .sees("Go to line");
+        take("console-problem");
+        dba.willPick(Files.writeString(shop.resolve("old.add"), "ADS Data Dictionary"))
+                .clicks("Open")
+                .sees("SAP");
+        take("open-problem");
+        dba.clicks("Start from its folder of tables")
+                .willPick(shop.resolve("new.add"))
+                .clicks("Make a dictionary…")
+                .sees("Nothing is published yet")
+                .clicks("tree:new.add");
+        take("overview-empty");
+        dba.clicks("Queue").sees("No records");
+        take("queue-empty");
+    }
+
     private void take(String name) throws IOException {
+        take(name, "");
+    }
+
+    private void take(String name, String showing) throws IOException {
         for (Preferences.Appearance theme : List.of(Preferences.Appearance.DARK, Preferences.Appearance.LIGHT)) {
             String file = theme == Preferences.Appearance.DARK ? name + "-dark" : name;
             if (all || IN_THE_MANUAL.contains(file)) {
                 show(theme);
                 ImageIO.write(
-                        picture(dba.onFx(() -> dba.stage().getScene().snapshot(null))),
+                        picture(dba.pictureWith(showing)),
                         "png",
                         into.resolve(file + ".png").toFile());
             }

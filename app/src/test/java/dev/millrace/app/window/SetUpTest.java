@@ -2,6 +2,7 @@ package dev.millrace.app.window;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.testing.PostgresServer;
 import dev.millrace.testing.Shared;
 import dev.millrace.testing.TestDatabase;
 import dev.millrace.testing.TestTables;
@@ -95,6 +96,56 @@ class SetUpTest extends AtTheWindow {
                 .sees("Verified ");
 
         assertThat(copy.query("select id from customers where since is null")).containsExactly("2");
+    }
+
+    @Test
+    void theWizardCopiesAServerAndItsSlotIsDroppedWithTheLastSubscription() {
+        try (PostgresServer server = PostgresServer.start(false)) {
+            TestDatabase source = server.newDatabase();
+            source.execute("ALTER SYSTEM SET wal_level = logical");
+            server.restart();
+            source.execute(
+                    "create table orders (id int primary key, city text)", "insert into orders values (1, 'Lyon')");
+            TestDatabase copy = TestDatabase.sqlite(folder.resolve("copy.db"));
+            String slots = "select count(*) from pg_replication_slots where database = current_database()";
+
+            dba.clicks("#welcomeNew")
+                    .fills("#folder", source.address())
+                    .clicks("Next")
+                    .sees("Which tables", "orders")
+                    .clicks("Next");
+            dba.fills("#address", copy.address())
+                    .clicks("Next")
+                    .sees("will arrive exactly")
+                    .clicks("Start")
+                    .sees("Verified ", "Retained WAL");
+            assertThat(copy.query("select city from orders")).containsExactly("Lyon");
+            assertThat(source.query(slots)).containsExactly("1");
+
+            dba.chooses("Drop…", "copy")
+                    .clicks("Drop", "Drop the slot…", "Drop")
+                    .sees("Topology")
+                    .noLongerSees("Drop the slot");
+            assertThat(source.query(slots)).containsExactly("0");
+        }
+    }
+
+    @Test
+    void aStreamOfEventsIsNeverCalledVerified() throws IOException {
+        Path events = folder.resolve("changes.jsonl");
+
+        dba.clicks("#welcomeNew")
+                .willPick(shop)
+                .clicks("#browseSource", "Next")
+                .sees("Harbour Café")
+                .clicks("Next", "#targetKind", "JSON Lines file");
+        dba.willPick(events)
+                .clicks("#browseTarget", "Next")
+                .sees("will arrive exactly")
+                .clicks("Start")
+                .sees("Cannot be compared");
+
+        assertThat(Files.readString(events)).contains("Harbour Café");
     }
 
     @Test

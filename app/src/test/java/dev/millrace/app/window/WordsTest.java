@@ -43,7 +43,7 @@ class WordsTest {
                             .results()
                             .map(match -> match.group(1))
                             .filter(key ->
-                                    groups.contains(key.substring(0, key.indexOf('.'))) && !key.endsWith(".json"))
+                                    groups.contains(key.substring(0, key.indexOf('.'))) && !key.contains(".json"))
                             .forEach(asked::add);
                 }
             }

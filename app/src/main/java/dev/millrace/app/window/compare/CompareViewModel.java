@@ -14,6 +14,7 @@ import dev.millrace.app.window.support.Latest;
 import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.workspace.OpenDictionary;
+import dev.millrace.app.window.workspace.StatusText;
 import dev.millrace.app.window.workspace.SubscriptionActions;
 import dev.millrace.app.window.workspace.Workspace;
 import dev.millrace.change.Code;
@@ -63,7 +64,9 @@ final class CompareViewModel {
 
     static String verdict(CompareReport report) {
         String when = Formats.time(report.time());
-        if (report.repaired()) {
+        if (report.resent()) {
+            return StatusText.resent(report);
+        } else if (report.repaired()) {
             return text("compare.repaired", report.differenceCount(), when);
         } else if (report.differenceCount() == 0) {
             return text("compare.equal", sum(report, CompareReport.TableCounts::rows), when);

@@ -5,7 +5,6 @@ import static dev.millrace.app.window.support.Words.text;
 import dev.millrace.app.window.support.Words;
 import dev.millrace.app.window.ui.Banner;
 import dev.millrace.app.window.ui.Views;
-import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -56,7 +55,7 @@ public final class TargetController {
 
     @FXML
     private void initialize() {
-        Views.choose(targetKind, List.of(TargetViewModel.Kind.values()), Words::text, viewModel.kind);
+        Views.choose(targetKind, TargetViewModel.Kind.OFFERED, Words::text, viewModel.kind);
         address.textProperty().bindBidirectional(viewModel.address);
         user.textProperty().bindBidirectional(viewModel.user);
         password.textProperty().bindBidirectional(viewModel.password);
@@ -67,7 +66,11 @@ public final class TargetController {
                             case FOLDER -> "target.example.folder";
                             case POSTGRESQL -> "target.example.postgresql";
                             case MARIADB -> "target.example.mariadb";
-                            case SQLITE -> "target.example.sqlite";
+                            case OPENADS -> "target.example.openads";
+                            case RECEIVER -> "target.example.receiver";
+                            case KAFKA -> "target.example.kafka";
+                            case OTHER -> "target.example.other";
+                            case SQLITE, JSON_LINES -> "target.example.sqlite";
                         })));
         Views.showWhen(login, viewModel.kind.map(TargetViewModel.Kind::isServer));
         Views.showWhen(browseTarget, viewModel.kind.map(kind -> !kind.isServer()));

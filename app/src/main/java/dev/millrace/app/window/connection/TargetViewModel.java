@@ -8,8 +8,10 @@ import dev.millrace.app.window.support.Background;
 import dev.millrace.app.window.support.FilePicker;
 import dev.millrace.app.window.support.Latest;
 import java.nio.file.Path;
-import java.util.Locale;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
@@ -24,28 +26,45 @@ import org.jspecify.annotations.Nullable;
 public final class TargetViewModel {
     /** The kinds of target, each with how its address starts. */
     public enum Kind {
-        FOLDER(""),
-        POSTGRESQL("postgresql://localhost/"),
-        MARIADB("mariadb://localhost/"),
-        SQLITE("sqlite:");
+        POSTGRESQL("postgresql://localhost/", "postgres(ql)?:"),
+        MARIADB("mariadb://localhost/", "(mariadb|mysql):"),
+        SQLITE("sqlite:", "sqlite:"),
+        OPENADS("tls://", "(tcp|tls)://"),
+        RECEIVER("millrace://", "millrace://"),
+        KAFKA("kafka://localhost:9092", "kafka:"),
+        JSON_LINES("jsonl:", "jsonl:"),
+        OTHER("", "(?!file:)[a-z][a-z0-9+.-]+://"),
+        FOLDER("", "(file://(/(?=\\w:))?)?");
+
+        static final List<Kind> OFFERED =
+                List.of(FOLDER, POSTGRESQL, MARIADB, SQLITE, OPENADS, RECEIVER, KAFKA, JSON_LINES, OTHER);
 
         private final String start;
+        private final Pattern scheme;
 
-        Kind(String start) {
+        Kind(String start, String scheme) {
             this.start = start;
+            this.scheme = Pattern.compile("(?i)^(jdbc:)?" + scheme);
         }
 
+        /** The first that fits, and a folder fits anything. */
         public static Kind of(String address) {
-            String scheme = address.strip().toLowerCase(Locale.ROOT).replaceFirst("^jdbc:", "");
-            return scheme.startsWith("postgresql:") || scheme.startsWith("postgres:")
-                    ? POSTGRESQL
-                    : scheme.startsWith("mariadb:") || scheme.startsWith("mysql:")
-                            ? MARIADB
-                            : scheme.startsWith("sqlite:") ? SQLITE : FOLDER;
+            return Stream.of(values())
+                    .filter(kind -> kind.scheme.matcher(address.strip()).lookingAt())
+                    .findFirst()
+                    .orElseThrow();
         }
 
-        public boolean isServer() {
-            return this == POSTGRESQL || this == MARIADB;
+        /** The file or folder that an address names, unless it is a server's. */
+        public static Optional<String> pathIn(String address) {
+            Kind kind = of(address);
+            return kind.isServer()
+                    ? Optional.empty()
+                    : Optional.of(kind.scheme.matcher(address).replaceFirst(""));
+        }
+
+        boolean isServer() {
+            return this != FOLDER && this != SQLITE && this != JSON_LINES;
         }
     }
 
@@ -116,9 +135,10 @@ public final class TargetViewModel {
     }
 
     void browse() {
-        if (kind.get() == Kind.SQLITE) {
-            files.save(text("target.chooseFile"), Path.of("copy.db"))
-                    .ifPresent(file -> address.set(Kind.SQLITE.start + file));
+        Kind chosen = kind.get();
+        if (chosen != Kind.FOLDER) {
+            files.save(text("target.chooseFile"), Path.of(chosen == Kind.SQLITE ? "copy.db" : "changes.jsonl"))
+                    .ifPresent(file -> address.set(chosen.start + file));
         } else {
             files.folder(text("target.chooseFolder")).ifPresent(folder -> address.set(folder.toString()));
         }

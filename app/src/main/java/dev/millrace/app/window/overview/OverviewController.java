@@ -49,6 +49,12 @@ public final class OverviewController {
     private Label queueSize;
 
     @FXML
+    private Node retainedTile;
+
+    @FXML
+    private Label retained;
+
+    @FXML
     private Label verified;
 
     @FXML
@@ -107,6 +113,8 @@ public final class OverviewController {
         rate.textProperty().bind(viewModel.rate);
         queueSize.textProperty().bind(viewModel.queue);
         verified.textProperty().bind(viewModel.verified);
+        retained.textProperty().bind(viewModel.retained);
+        Views.showWhen(retainedTile, viewModel.retained.isNotEmpty());
         summary.textProperty().bind(viewModel.summary);
         viewModel.problems.subscribe(this::showProblems);
         showProblems();

@@ -4,6 +4,7 @@ import static dev.millrace.app.window.support.Observables.whenPresent;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.Monitor;
+import dev.millrace.api.SourceHealth;
 import dev.millrace.api.Status;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.app.window.support.Advice;
@@ -13,6 +14,7 @@ import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.workspace.Item;
 import dev.millrace.app.window.workspace.OpenDictionary;
 import dev.millrace.app.window.workspace.SourceProblems;
+import dev.millrace.app.window.workspace.StatusText;
 import dev.millrace.app.window.workspace.Workspace;
 import dev.millrace.change.Problem;
 import java.time.Duration;
@@ -44,6 +46,7 @@ final class OverviewViewModel {
     final StringProperty lag = new SimpleStringProperty();
     final StringProperty rate = new SimpleStringProperty();
     final StringProperty queue = new SimpleStringProperty();
+    final StringProperty retained = new SimpleStringProperty("");
     final StringProperty verified = new SimpleStringProperty();
     final StringProperty summary = new SimpleStringProperty();
     final ObservableList<Route> routes = FXCollections.observableArrayList();
@@ -101,15 +104,18 @@ final class OverviewViewModel {
                 .orElse(Duration.ZERO)));
         rate.set(perSecond(rateUpTo(status)));
         queue.set(Formats.bytes(status.queueBytes()));
+        long comparable = all.stream().filter(StatusText::isComparable).count();
+        SourceHealth.Retention retention = status.source().retention();
+        retained.set(retention == null ? "" : Formats.bytes(retention.bytes()));
         List<Instant> proofs = all.stream()
                 .flatMap(each -> Stream.ofNullable(each.verifiedAt()))
                 .sorted()
                 .toList();
         verified.set(
                 proofs.isEmpty()
-                        ? Formats.time(null)
-                        : proofs.size() < all.size()
-                                ? text("unit.of", proofs.size(), all.size())
+                        ? text("overview.unverified")
+                        : proofs.size() < comparable
+                                ? text("unit.of", proofs.size(), comparable)
                                 : Formats.shortTime(proofs.getFirst()));
         summary.set(all.stream()
                 .collect(Collectors.groupingBy(SubscriptionStatus::state, TreeMap::new, Collectors.counting()))

@@ -13,6 +13,7 @@ import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.ui.Banner;
 import dev.millrace.app.window.ui.StateBadge;
 import dev.millrace.app.window.ui.Views;
+import dev.millrace.app.window.workspace.StatusText;
 import dev.millrace.app.window.workspace.SubscriptionActions;
 import dev.millrace.change.Dirt;
 import java.time.Duration;
@@ -102,7 +103,12 @@ final class SubscriptionController {
             state.show(status);
             lsn.setText(Formats.count(status.lsn()));
             guarantee.setText(status.guarantee() == null ? text("subscription.noGuarantee") : text(status.guarantee()));
-            verified.setText(Formats.time(status.verifiedAt()));
+            verified.setText(
+                    !StatusText.isComparable(status)
+                            ? text("state.incomparable")
+                            : status.verifiedAt() == null
+                                    ? text("overview.unverified")
+                                    : Formats.time(status.verifiedAt()));
         }
     }
 }

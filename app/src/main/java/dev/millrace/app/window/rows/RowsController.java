@@ -94,11 +94,13 @@ public final class RowsController {
         Stream.of(rollBack, commit)
                 .forEach(button -> button.disableProperty()
                         .bind(viewModel.pendingCount.isEqualTo(0).or(viewModel.committing)));
-        lines.editableProperty().bind(viewModel.committing.not());
-        addRow.disableProperty().bind(viewModel.schema.isNull().or(viewModel.committing));
+        lines.editableProperty()
+                .bind(viewModel.committing.or(viewModel.readOnly).not());
+        addRow.disableProperty()
+                .bind(viewModel.schema.isNull().or(lines.editableProperty().not()));
         deleteRow
                 .disableProperty()
-                .bind(lines.getSelectionModel().selectedItemProperty().isNull().or(viewModel.committing));
+                .bind(lines.getSelectionModel().selectedItemProperty().isNull().or(addRow.disableProperty()));
         deleteRow
                 .textProperty()
                 .bind(viewModel

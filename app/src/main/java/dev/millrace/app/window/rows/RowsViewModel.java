@@ -14,6 +14,7 @@ import dev.millrace.app.window.support.RowWindow;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.workspace.OpenDictionary;
 import dev.millrace.app.window.workspace.Workspace;
+import dev.millrace.change.Code;
 import dev.millrace.change.Column;
 import dev.millrace.change.ColumnType;
 import dev.millrace.change.Problem;
@@ -39,6 +40,9 @@ final class RowsViewModel {
     /** Goes up with each edit. */
     final IntegerProperty revision = new SimpleIntegerProperty();
 
+    /** The tables of a server are its own to write. */
+    final BooleanProperty readOnly = new SimpleBooleanProperty();
+
     final BooleanProperty committing = new SimpleBooleanProperty();
     final RowWindow<Line> lines = new RowWindow<>(this::unreadable);
     private final PendingEdits pending = new PendingEdits();
@@ -46,12 +50,13 @@ final class RowsViewModel {
     private final OpenDictionary dictionary;
     private final String table;
     private final Latest opens = Latest.answerOnly();
-    private boolean failing;
+    private @Nullable Problem failing;
 
     RowsViewModel(Workspace workspace, OpenDictionary dictionary, String table, Lifetime life) {
         this.workspace = workspace;
         this.dictionary = dictionary;
         this.table = table;
+        life.watch(dictionary.status(), status -> readOnly.set(status.source().retention() != null));
         life.unsaved().bind(pendingCount.greaterThan(0));
         life.watch(
                 dictionary
@@ -63,8 +68,10 @@ final class RowsViewModel {
                                         .toList())),
                 _ -> open());
         life.watch(workspace.ticks().map(ticks -> ticks.longValue() / 2), _ -> {
-            if (!failing) {
+            if (failing == null) {
                 lines.refresh();
+            } else if (failing.code().effect() == Code.Effect.PASSES) {
+                open();
             }
         });
         // Another program may restructure the table while it shows.
@@ -176,7 +183,7 @@ final class RowsViewModel {
                 },
                 opened -> {
                     TableReader reader = opened.getKey();
-                    failing = false;
+                    failing = null;
                     problem.set(null);
                     adopt(opened.getValue());
                     lines.update(new RowSource<>(
@@ -208,7 +215,9 @@ final class RowsViewModel {
     }
 
     private void unreadable(Problem failure) {
-        failing = true;
-        problem.set(Advice.of(failure, Action.of("action.tryAgain", this::open)));
+        if (!failure.equals(failing)) {
+            failing = failure;
+            problem.set(Advice.of(failure, Action.of("action.tryAgain", this::open)));
+        }
     }
 }

@@ -12,7 +12,6 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Numbers, times and addresses as the window shows them. */
 public final class Formats {
@@ -48,8 +47,8 @@ public final class Formats {
     }
 
     /** A time, with its day unless that is today. */
-    public static String time(@Nullable Instant time) {
-        return time == null ? text("time.never") : local(time, CLOCK, DAY_AND_CLOCK);
+    public static String time(Instant time) {
+        return local(time, CLOCK, DAY_AND_CLOCK);
     }
 
     /** The clock for today, and else the day. */

@@ -1,10 +1,13 @@
 package dev.millrace.app.window.ui;
 
+import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Advice;
 import dev.millrace.app.window.support.Tone;
+import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.Parent;
+import javafx.scene.control.ContextMenu;
 import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Pane;
@@ -33,6 +36,10 @@ public final class Banner extends HBox {
         getStyleClass().addAll("banner", "toned");
         setMinHeight(USE_PREF_SIZE);
         Views.show(this, false);
+        // A remedy may hold a statement to run.
+        ContextMenu menu = new ContextMenu(
+                Views.menuItem(Action.of("grid.copy", () -> Views.copy(cause.getText() + "\n" + remedy.getText()))));
+        Stream.of(cause, remedy).forEach(label -> label.setContextMenu(menu));
     }
 
     public static Banner of(Advice advice) {

@@ -47,7 +47,7 @@ final class CheckController {
 
     @FXML
     private void initialize() {
-        from.textProperty().bind(viewModel.source.folder);
+        from.textProperty().bind(viewModel.source.folder.map(Formats::address));
         to.textProperty().bind(viewModel.target.address.map(Formats::address));
         Grid<CheckReport.Finding> grid = new Grid<>(findings, viewModel.workspace, "findings");
         grid.column("column.table", 100, CheckReport.Finding::table);

@@ -7,7 +7,10 @@ import dev.millrace.app.window.ui.Grid;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.workspace.Workspace;
 import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
+import javafx.scene.control.PasswordField;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
 
@@ -17,6 +20,15 @@ final class SourceController {
 
     @FXML
     private TextField folder;
+
+    @FXML
+    private Node server;
+
+    @FXML
+    private PasswordField sourcePassword;
+
+    @FXML
+    private CheckBox changesOnly;
 
     @FXML
     private Label found;
@@ -37,9 +49,15 @@ final class SourceController {
         folder.textProperty().bindBidirectional(step.folder);
         Views.say(found, step.found);
         problem.bind(step.problem);
+        sourcePassword.textProperty().bindBidirectional(step.password);
+        changesOnly.selectedProperty().bindBidirectional(step.changesOnly);
+        Views.showWhen(server, step.isServer);
         files.setItems(step.tables);
         Grid<TableChoice> grid = new Grid<>(files, workspace, "tables");
-        grid.column("table.file", 240, table -> Formats.fileName(table.survey().file()));
+        grid.column(
+                "column.table",
+                240,
+                table -> table.isFile() ? Formats.fileName(table.survey().file()) : table.name());
         grid.column("column.rows", 90, table -> table.survey().rows()).counted();
         grid.column(
                         "wizard.columns",

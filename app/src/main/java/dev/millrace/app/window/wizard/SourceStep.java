@@ -2,10 +2,12 @@ package dev.millrace.app.window.wizard;
 
 import static dev.millrace.app.window.support.Words.text;
 
+import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.TableReader;
 import dev.millrace.api.TableSurvey;
 import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Advice;
+import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Latest;
 import dev.millrace.app.window.workspace.Workspace;
 import dev.millrace.change.Code;
@@ -18,8 +20,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.IntegerProperty;
 import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleIntegerProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.property.SimpleStringProperty;
@@ -35,6 +39,9 @@ final class SourceStep {
     private static final int ROWS_SEARCHED = 2000;
 
     final StringProperty folder = new SimpleStringProperty("");
+    final StringProperty password = new SimpleStringProperty("");
+    final BooleanProperty isServer = new SimpleBooleanProperty();
+    final BooleanProperty changesOnly = new SimpleBooleanProperty();
     final StringProperty found = new SimpleStringProperty("");
     final StringProperty encoding = new SimpleStringProperty("");
     final ObjectProperty<@Nullable Advice> problem = new SimpleObjectProperty<>();
@@ -53,11 +60,19 @@ final class SourceStep {
         this.workspace = workspace;
         previewed.subscribe((_, _) -> readPreview());
         encoding.subscribe((_, _) -> readPreview());
-        folder.subscribe((_, _) -> found.set(""));
+        folder.subscribe((_, typed) -> {
+            found.set("");
+            isServer.set(MirrorPlan.isServer(typed));
+        });
     }
 
-    Path path() {
-        return Path.of(surveyed);
+    /** The folder or the server, without the quotes that Windows puts around a copied path. */
+    String address() {
+        return folder.get().strip().replaceAll("^\"|\"$", "");
+    }
+
+    String withPassword() {
+        return isServer.get() ? MirrorPlan.withPassword(address(), password.get()) : address();
     }
 
     List<TableChoice> copied() {
@@ -75,7 +90,7 @@ final class SourceStep {
 
     /** Goes on if the folder has tables. Choices already made about the same folder are kept. */
     void survey(Runnable passed) {
-        String typed = folder.get().strip().replaceAll("^\"|\"$", "");
+        String typed = withPassword();
         if (typed.equals(surveyed) && !tables.isEmpty()) {
             passed.run();
             return;
@@ -85,6 +100,9 @@ final class SourceStep {
         surveys.run(
                 () -> surveyOf(typed),
                 all -> {
+                    if (!typed.equals(withPassword())) {
+                        return;
+                    }
                     surveyed = typed;
                     tables.setAll(all.stream().map(TableChoice::of).toList());
                     tables.stream()
@@ -102,7 +120,11 @@ final class SourceStep {
                 },
                 failure -> {
                     found.set("");
-                    problem.set(Advice.of(failure, Action.of("action.browseFor", this::browse)));
+                    problem.set(Advice.of(
+                            failure,
+                            isServer.get()
+                                    ? Action.of("action.tryAgain", () -> survey(passed))
+                                    : Action.of("action.browseFor", this::browse)));
                 });
     }
 
@@ -114,6 +136,13 @@ final class SourceStep {
             return Optional.of(Advice.of(
                     Code.INVALID_ARGUMENT.problem(text("wizard.noneTicked"), text("wizard.noneTicked.remedy"))));
         }
+        Optional<TableChoice> unfit =
+                unready.stream().filter(TableChoice::unfit).findFirst();
+        Action leaveOut = Action.of(
+                "wizard.leaveOut", () -> unready.forEach(table -> table.copied().set(false)));
+        if (unfit.isPresent()) {
+            return unfit.map(table -> table.survey().problem()).map(why -> Advice.of(why, leaveOut));
+        }
         return unready.stream()
                 .findFirst()
                 .map(first -> Advice.of(
@@ -122,16 +151,20 @@ final class SourceStep {
                         Action.of(
                                 "wizard.byRecordNumber",
                                 () -> unready.forEach(table -> table.setInKey(Column.RECORD_NUMBER.name(), true))),
-                        Action.of(
-                                "wizard.leaveOut",
-                                () -> unready.forEach(table -> table.copied().set(false)))));
+                        leaveOut));
     }
 
     private List<TableSurvey> surveyOf(String typed) {
-        WizardViewModel.requireFullPath(typed);
-        List<TableSurvey> all = workspace.millrace().survey(Path.of(typed));
+        boolean server = MirrorPlan.isServer(typed);
+        if (!server) {
+            WizardViewModel.requireFullPath(typed);
+        }
+        List<TableSurvey> all = server
+                ? workspace.millrace().surveyServer(typed)
+                : workspace.millrace().survey(Path.of(typed));
         if (all.isEmpty()) {
-            throw Code.NO_SUCH_TABLE.exception(text("wizard.noTables", typed), text("wizard.noTables.remedy"));
+            throw Code.NO_SUCH_TABLE.exception(
+                    text("wizard.noTables", Formats.address(typed)), text("wizard.noTables.remedy"));
         }
         return all;
     }
@@ -140,7 +173,7 @@ final class SourceStep {
     private void readPreview() {
         TableChoice table = previewed.get();
         String codePage = encoding.get();
-        if (table != null) {
+        if (table != null && table.isFile()) {
             previews.run(
                     () ->
                             workspace

@@ -16,7 +16,24 @@ import javafx.beans.property.SimpleObjectProperty;
 record TableChoice(TableSurvey survey, BooleanProperty copied, ObjectProperty<List<String>> key) {
     static TableChoice of(TableSurvey survey) {
         return new TableChoice(
-                survey, new SimpleBooleanProperty(survey.schema() != null), new SimpleObjectProperty<>(survey.key()));
+                survey, new SimpleBooleanProperty(!unfit(survey)), new SimpleObjectProperty<>(survey.key()));
+    }
+
+    boolean isFile() {
+        return isFile(survey);
+    }
+
+    /** Whether no choice here can make it fit to copy. */
+    boolean unfit() {
+        return unfit(survey);
+    }
+
+    private static boolean unfit(TableSurvey survey) {
+        return survey.schema() == null || (!isFile(survey) && survey.problem() != null);
+    }
+
+    private static boolean isFile(TableSurvey survey) {
+        return !survey.file().toString().isEmpty();
     }
 
     String name() {
@@ -26,7 +43,9 @@ record TableChoice(TableSurvey survey, BooleanProperty copied, ObjectProperty<Li
     List<String> keyCandidates() {
         return survey.schema() == null
                 ? List.of()
-                : Stream.concat(survey.schema().columnNames().stream(), Stream.of(Column.RECORD_NUMBER.name()))
+                : Stream.concat(
+                                survey.schema().columnNames().stream(),
+                                Stream.of(Column.RECORD_NUMBER.name()).filter(_ -> isFile()))
                         .distinct()
                         .toList();
     }
@@ -41,7 +60,7 @@ record TableChoice(TableSurvey survey, BooleanProperty copied, ObjectProperty<Li
     }
 
     String note() {
-        if (survey.schema() == null) {
+        if (unfit()) {
             return String.valueOf(survey.problem());
         } else if (key.get().isEmpty()) {
             return text("wizard.noKey");
@@ -57,6 +76,6 @@ record TableChoice(TableSurvey survey, BooleanProperty copied, ObjectProperty<Li
     }
 
     boolean unready() {
-        return survey.schema() == null || key.get().isEmpty();
+        return unfit() || key.get().isEmpty();
     }
 }

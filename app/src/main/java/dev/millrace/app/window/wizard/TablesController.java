@@ -10,6 +10,7 @@ import dev.millrace.app.window.ui.Grid;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.workspace.Workspace;
 import dev.millrace.change.Values;
+import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
@@ -58,6 +59,7 @@ final class TablesController {
         tables.getSelectionModel().select(step.previewed.get());
         tables.getSelectionModel().selectedItemProperty().subscribe((_, table) -> step.previewed.set(table));
         previewOf.textProperty().bind(whenPresent(step.previewed).map(table -> text("wizard.previewOf", table.name())));
+        Stream.of(previewOf, encoding, preview).forEach(node -> Views.showWhen(node, step.isServer.not()));
         Views.choose(encoding, CodePages.NAMES, CodePages::label, step.encoding);
         Grid<TableReader.Entry> rows = new Grid<>(preview, workspace, "preview");
         rows.scrollSideways();
@@ -79,8 +81,7 @@ final class TablesController {
 
     @FXML
     private void tickAll() {
-        step.tables.forEach(
-                table -> table.copied().set(all.isSelected() && table.survey().schema() != null));
+        step.tables.forEach(table -> table.copied().set(all.isSelected() && !table.unfit()));
     }
 
     private static Node keyPicker(TableChoice table) {

@@ -63,14 +63,12 @@ final class WizardViewModel {
         this.dismiss = dismiss;
         source = new SourceStep(workspace);
         target = new TargetViewModel(workspace.files(), login -> {
-            Path base = source.path();
             return () -> {
-                switch (TargetViewModel.Kind.of(login.address())) {
-                    case FOLDER -> requireFullPath(login.address().replaceFirst("^file://(/(?=\\w:))?", ""));
-                    case SQLITE -> requireFullPath(login.address().replaceFirst("(?i)^(jdbc:)?sqlite:", ""));
-                    case POSTGRESQL, MARIADB -> {}
-                }
-                workspace.millrace().testConnection(base, login.address(), login.user(), login.password());
+                TargetViewModel.Kind.pathIn(login.address()).ifPresent(WizardViewModel::requireFullPath);
+                workspace
+                        .millrace()
+                        .testConnection(
+                                workspace.millrace().dataFolder(), login.address(), login.user(), login.password());
             };
         });
         step.subscribe((_, _) -> problem.set(null));
@@ -118,13 +116,16 @@ final class WizardViewModel {
                         .replace(
                                 "://",
                                 "://" + URLEncoder.encode(plan.user(), UTF_8).replace("+", "%20") + "@");
-        List<String> words =
-                new ArrayList<>(List.of("millrace", "mirror", plan.source().toString(), Formats.address(address)));
+        List<String> words = new ArrayList<>(
+                List.of("millrace", "mirror", Formats.address(source.address()), Formats.address(address)));
         plan.tables().forEach(table -> words.addAll(List.of("--table", table)));
         plan.keys().forEach((table, key) -> words.addAll(List.of("--key", table + "=" + String.join(",", key))));
         plan.rules()
                 .forEach((dirt, rule) -> words.addAll(List.of(
                         "--rule", (dirt + "=" + rule).toLowerCase(Locale.ROOT).replace('_', '-'))));
+        if (plan.changesOnly()) {
+            words.add("--changes-only");
+        }
         if (!plan.encoding().isEmpty()) {
             words.addAll(List.of("--encoding", plan.encoding()));
         }
@@ -143,7 +144,7 @@ final class WizardViewModel {
         TargetViewModel.Login login = target.login();
         List<TableChoice> copied = source.copied();
         return new MirrorPlan(
-                source.path(),
+                source.withPassword(),
                 login.address(),
                 login.user(),
                 login.password(),
@@ -156,8 +157,9 @@ final class WizardViewModel {
                                 !table.key().get().equals(table.survey().key()))
                         .collect(Collectors.toMap(
                                 TableChoice::name, table -> table.key().get())),
-                source.encoding.get(),
-                rules.chosen());
+                source.isServer.get() ? "" : source.encoding.get(),
+                rules.chosen(),
+                source.isServer.get() && source.changesOnly.get());
     }
 
     private void check() {
@@ -214,7 +216,11 @@ final class WizardViewModel {
                     dismiss.run();
                     workspace.preferences().remember(dictionary.path());
                     workspace.add(dictionary);
-                    new SubscriptionActions(workspace, dictionary, made.getKey().subscription()).verifyOnceLoaded();
+                    if (!plan.changesOnly()) {
+                        new SubscriptionActions(
+                                        workspace, dictionary, made.getKey().subscription())
+                                .verifyOnceLoaded();
+                    }
                     made.getKey().tables().stream()
                             .flatMap(table -> Stream.ofNullable(table.problem()))
                             .findFirst()

@@ -14,6 +14,7 @@ import dev.millrace.app.window.support.Background;
 import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Latest;
 import dev.millrace.app.window.support.Tone;
+import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javafx.beans.property.ReadOnlyBooleanProperty;
@@ -110,11 +112,20 @@ public final class OpenDictionary {
         if (unreachable != null) {
             return List.of(unreachable);
         }
-        return Stream.concat(
+        return Stream.of(
                         definitions.get().problems().stream(),
-                        status.get().source().troubles().stream().map(SourceHealth.Trouble::problem))
+                        status.get().source().troubles().stream().map(SourceHealth.Trouble::problem),
+                        idleSlot().stream())
+                .flatMap(some -> some)
                 .distinct()
                 .toList();
+    }
+
+    /** A slot that nobody reads fills its server's disk in the end. */
+    Optional<Problem> idleSlot() {
+        return Optional.ofNullable(status.get().source().retention())
+                .filter(_ -> definitions.get().subscriptions().isEmpty())
+                .map(slot -> Code.ORPHAN.problem(text("slot.idle", slot.slot()), text("slot.idle.remedy")));
     }
 
     /** The newest first. */

@@ -32,7 +32,7 @@ public sealed interface Page {
         Page page = switch (alert.kind()) {
             case STOPPED -> new Fix(dictionary, alert.subscription());
             case COMPARE_FAILED -> new Compare(dictionary, alert.subscription());
-            case LAG, SILENCE, DISK_SPACE -> new Overview(dictionary);
+            default -> new Overview(dictionary);
         };
         return page.exists() ? page : new Alerts(dictionary);
     }

@@ -43,6 +43,22 @@ public record SourceProblems(Workspace workspace, OpenDictionary dictionary) {
                                                                     .forgetVanished())))));
         } else if (problem.code().effect() == Code.Effect.ASKS) {
             return Advice.of(problem, Action.preferred("action.approve", this::approve));
+        } else if (dictionary.idleSlot().filter(problem::equals).isPresent()) {
+            return Advice.of(
+                    problem,
+                    Action.of(
+                            "slot.drop",
+                            () -> workspace
+                                    .feedback()
+                                    .confirm(
+                                            text("slot.drop.title"),
+                                            text("slot.drop.message"),
+                                            Action.destructive(
+                                                    "drop.confirm",
+                                                    () -> dictionary.run(
+                                                            text("job.saving"),
+                                                            engine -> engine.replication()
+                                                                    .dropSlot())))));
         } else if (problem.code() == Code.ORPHAN) {
             return Advice.of(
                     problem, Action.of("action.openConsole", () -> workspace.show(new Page.Console(dictionary))));

@@ -3,6 +3,7 @@ package dev.millrace.app.window.workspace;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.CellView;
+import dev.millrace.api.CompareReport;
 import dev.millrace.api.Progress;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.app.window.support.Formats;
@@ -28,15 +29,22 @@ public final class StatusText {
         return switch (status.state()) {
             case BEHIND -> text("state.behind", status.behind(), Formats.duration(status.lag()));
             case CAUGHT_UP ->
-                status.verifiedAt() == null
-                        ? text("state.unverified")
-                        : text("state.verified", Formats.time(status.verifiedAt()));
+                !isComparable(status)
+                        ? text("state.incomparable")
+                        : status.verifiedAt() == null
+                                ? text("state.unverified")
+                                : text("state.verified", Formats.time(status.verifiedAt()));
             case UNKNOWN ->
                 status.contactAt() == null
                         ? text("state.neverRun")
                         : text("state.lastContact", Formats.time(status.contactAt()));
             case LOADING, WAITING, PAUSED, STOPPED -> text("state.queued", status.behind());
         };
+    }
+
+    /** False for a target that takes events, and cannot be read back. */
+    public static boolean isComparable(SubscriptionStatus status) {
+        return status.guarantee() == null || status.guarantee().isComparable();
     }
 
     public static String of(Progress progress) {
@@ -52,6 +60,15 @@ public final class StatusText {
                                 .filter(Objects::nonNull)
                                 .collect(Collectors.joining(" → ")))
                 .collect(Collectors.joining(",  "));
+    }
+
+    public static String resent(CompareReport repair) {
+        return text(
+                "compare.resent",
+                repair.tables().stream()
+                        .mapToLong(CompareReport.TableCounts::rows)
+                        .sum(),
+                Formats.time(repair.time()));
     }
 
     public static double share(Progress progress) {

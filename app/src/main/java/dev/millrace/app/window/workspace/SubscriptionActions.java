@@ -12,7 +12,6 @@ import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.change.Problem;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /** What can be done to a subscription from any screen, and which of it answers a problem. */
@@ -62,25 +61,20 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
                                 "repair.confirm",
                                 () -> dictionary.ask(
                                         text("job.repairing", name),
-                                        engine -> {
-                                            long written = engine.repairs()
-                                                    .repair(name)
-                                                    .differenceCount();
-                                            return Map.entry(
-                                                    written,
-                                                    engine.repairs()
-                                                            .compare(name)
-                                                            .differenceCount());
-                                        },
-                                        counts -> workspace
-                                                .feedback()
-                                                .tell(
-                                                        counts.getValue() == 0 ? Tone.SUCCESS : Tone.WARNING,
-                                                        text(
-                                                                "notice.repaired",
-                                                                name,
-                                                                counts.getKey(),
-                                                                counts.getValue())))));
+                                        this::repairAndProve,
+                                        outcome -> workspace.feedback().tell(outcome.tone(), outcome.message()))));
+    }
+
+    private Feedback.Notice repairAndProve(Engine engine) {
+        CompareReport repair = engine.repairs().repair(name);
+        if (repair.resent()) {
+            return new Feedback.Notice(Tone.ACCENT, StatusText.resent(repair), List.of());
+        }
+        long left = engine.repairs().compare(name).differenceCount();
+        return new Feedback.Notice(
+                left == 0 ? Tone.SUCCESS : Tone.WARNING,
+                text("notice.repaired", name, repair.differenceCount(), left),
+                List.of());
     }
 
     public Action reload() {
@@ -100,8 +94,12 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
                     .filter(status -> status.progress() == null && isLoaded(status))
                     .isPresent()) {
                 waiting.end();
-                dictionary.ask(
-                        text("job.comparing", name), engine -> engine.repairs().compare(name), this::announce);
+                if (all.subscription(name).filter(StatusText::isComparable).isPresent()) {
+                    dictionary.ask(
+                            text("job.comparing", name),
+                            engine -> engine.repairs().compare(name),
+                            this::announce);
+                }
             }
         });
     }
@@ -121,7 +119,7 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
                 problem,
                 switch (problem.code()) {
                     case TARGET_DIFFERS -> List.of(repair(), compare(), reload(), changesOnly());
-                    case CHANGES_EXPIRED, CHECKPOINT_MISMATCH, RECOVERY_CONFLICT, QUEUE_DAMAGED ->
+                    case SOURCE_GAP, CHANGES_EXPIRED, CHECKPOINT_MISMATCH, RECOVERY_CONFLICT, QUEUE_DAMAGED ->
                         List.of(repair(), reload(), retry);
                     case STATE_MOVED -> List.of(resume(), settings);
                     default ->
