@@ -68,7 +68,7 @@ final class Delivery {
                         ? Leniency.ALL
                         : Leniency.of(route.article().merging());
                 Change sent = send(route, change, leniency, size, buffer);
-                if (sent != null && Patches.areNeeded(sent, forced, mark)) {
+                if (sent != null && patches.areNeeded(sent, forced, mark)) {
                     patches.add(route, change, mark, transaction);
                 }
             }

@@ -1,5 +1,6 @@
 package dev.millrace.replicate;
 
+import dev.millrace.api.EventTarget;
 import dev.millrace.change.Change;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowKey;
@@ -29,13 +30,13 @@ final class Patches {
 
     /**
      * Whether a mapped change may leave its row without a cell: it enters the filter, the DBA has it inserted, or it
-     * moves to a key that the pass under way may have gone by.
+     * moves to a key that the pass under way may have gone by, or under which the readers of events have no earlier row.
      */
-    static boolean areNeeded(Change mapped, boolean forced, TableMark mark) {
+    boolean areNeeded(Change mapped, boolean forced, TableMark mark) {
         return mapped instanceof Change.Insert(Row added)
                 ? !added.isWhole()
                 : mapped instanceof Change.Update(Row before, Row after)
-                        && (forced || mark.isIncomplete())
+                        && (forced || mark.isIncomplete() || link.target() instanceof EventTarget)
                         && !after.isWhole()
                         && (forced || !RowKey.of(before).equals(RowKey.of(after)));
     }

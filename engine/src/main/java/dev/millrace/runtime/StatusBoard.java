@@ -126,7 +126,10 @@ final class StatusBoard {
                 view.guarantee() == null
                         ? last.map(SubscriptionStatus::guarantee).orElse(null)
                         : view.guarantee(),
-                applier.standing().verifiedAt());
+                // It may date from an earlier address of the subscription.
+                view.guarantee() == null || view.guarantee().isComparable()
+                        ? applier.standing().verifiedAt()
+                        : null);
     }
 
     private record Verdict(State state, @Nullable Problem problem) {}

@@ -65,6 +65,7 @@ public final class KafkaBroker {
                 transaction.state.log.replication.factor=1
                 transaction.state.log.min.isr=1
                 transaction.state.log.num.partitions=1
+                transaction.abort.timed.out.transaction.cleanup.interval.ms=200
                 log.cleaner.dedupe.buffer.size=2097152
                 log.index.size.max.bytes=65536
                 num.network.threads=1

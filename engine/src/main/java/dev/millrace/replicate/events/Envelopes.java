@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import dev.millrace.change.Change;
 import dev.millrace.change.Commit;
 import dev.millrace.change.Json;
+import dev.millrace.change.PostgresTypes;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import dev.millrace.replicate.events.Event.Op;
@@ -68,8 +69,13 @@ final class Envelopes {
     private List<Event> update(TableSchema table, Row before, Row after) {
         byte[] oldKey = key(before);
         byte[] newKey = key(after);
+        // A reader that retracts old rows must not take the cells that the source keeps back for nulls.
+        boolean hasOldValues = before.isWhole()
+                || table.traits()
+                        .getOrDefault(PostgresTypes.IDENTITY_TRAIT, PostgresTypes.FULL)
+                        .equals(PostgresTypes.FULL);
         return Arrays.equals(oldKey, newKey)
-                ? List.of(event(table, Op.UPDATE, before, after, newKey, null))
+                ? List.of(event(table, Op.UPDATE, hasOldValues ? before : null, after, newKey, null))
                 : List.of(
                         event(table, Op.DELETE, before, null, oldKey, newKey),
                         event(table, Op.CREATE, null, after, newKey, oldKey));

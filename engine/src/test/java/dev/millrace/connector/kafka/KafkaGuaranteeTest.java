@@ -75,6 +75,25 @@ class KafkaGuaranteeTest {
         assertThat(Events.brief(broker.events(prefix + ".people"))).containsExactly("r 1", "r 3");
     }
 
+    @Test
+    void aTransactionThatRunsOutOfTimeIsSentAgainAndBlamesNoOtherApplier() throws IOException {
+        Files.writeString(home.resolve("brief"), "transaction.timeout.ms=2000");
+        TargetSpec spec = new TargetSpec(broker.address(prefix) + "?properties=brief", home, "", "", "one");
+        try (KafkaTarget target = KafkaTarget.open(new LocalDisk(), InstantSource.system(), spec)) {
+            target.create(TABLE);
+            target.checkpoint();
+            ProblemException failure = Assertions.assertThrows(ProblemException.class, () -> {
+                target.begin(null);
+                target.load(List.of(row(1)));
+                target.flush();
+                assertThat(broker.records(prefix + ".people")).isEmpty();
+                target.commit(checkpoint(1));
+            });
+
+            assertThat(failure.code()).isEqualTo(Code.TARGET_BUSY);
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({"PRODUCE, true", "END_TXN, false", "END_TXN, true"})
     void aCutLinkNeitherLosesNorRepeatsAnEvent(ApiKeys request, boolean delivered) throws IOException {
