@@ -23,8 +23,8 @@ import java.util.function.IntConsumer;
 /** A long or bad line on loopback, between a client and a server that the test has started. */
 public final class DelayingProxy implements AutoCloseable {
     private static final int CHUNK_BYTES = 32 << 10;
-    // Four MB in flight, which is what Linux lets a socket's window grow to.
-    private static final int CHUNKS_IN_FLIGHT = 128;
+    // What Linux lets a socket's send buffer grow to.
+    private static final int BYTES_IN_FLIGHT = 4 << 20;
 
     @SuppressWarnings("ArrayRecordComponent") // It is only passed along.
     private record Chunk(byte[] bytes, long dueNanos) {}
@@ -133,13 +133,13 @@ public final class DelayingProxy implements AutoCloseable {
 
     private void pass(Socket from, Socket to, IntConsumer counter, BooleanSupplier dead) {
         Queue<Chunk> flight = new ConcurrentLinkedQueue<>();
-        Semaphore room = new Semaphore(CHUNKS_IN_FLIGHT);
+        Semaphore room = new Semaphore(BYTES_IN_FLIGHT);
         Semaphore sent = new Semaphore(0);
         Thread.ofPlatform().daemon().start(() -> {
             byte[] buffer = new byte[CHUNK_BYTES];
             try {
                 for (int count; (count = from.getInputStream().read(buffer)) > 0; sent.release()) {
-                    room.acquireUninterruptibly();
+                    room.acquireUninterruptibly(count);
                     flight.add(new Chunk(Arrays.copyOf(buffer, count), System.nanoTime() + oneWayNanos));
                 }
             } catch (IOException closed) {
@@ -152,17 +152,18 @@ public final class DelayingProxy implements AutoCloseable {
                 sent.acquireUninterruptibly();
                 for (Chunk chunk; (chunk = flight.poll()) != null; sent.acquireUninterruptibly()) {
                     waitUntil(chunk.dueNanos());
-                    counter.accept(chunk.bytes().length);
+                    int count = chunk.bytes().length;
+                    counter.accept(count);
                     if (!dead.getAsBoolean()) {
                         to.getOutputStream().write(chunk.bytes());
                     }
                     // The window opens when the acknowledgement is back.
                     CompletableFuture.delayedExecutor(oneWayNanos, TimeUnit.NANOSECONDS, Runnable::run)
-                            .execute(room::release);
+                            .execute(() -> room.release(count));
                 }
             } catch (IOException closed) {
                 hangUp(from);
-                room.release(CHUNKS_IN_FLIGHT);
+                room.release(BYTES_IN_FLIGHT);
             }
             if (!dead.getAsBoolean()) {
                 hangUp(to);

@@ -40,7 +40,9 @@ final class Confinement implements FrameReader.Schemas {
             "(?i)(?![. ]|(con|prn|aux|nul|com\\d|lpt\\d) *(\\.|$))[^/\\\\:\\p{Cc}]{1,%d}".formatted(MOST_NAME_CHARS));
 
     private static final Pattern TABLE_FILE = Pattern.compile("(?i)[^.]*|.*\\.(dbf|adt|dat|db\\d|\\d+)");
-    private static final List<String> DATABASE_OWN = List.of("millrace_", "sqlite_", "pg_");
+    // Targets keep checkpoints in tables and files that begin so.
+    private static final List<String> OUR_OWN = List.of("millrace_");
+    private static final List<String> DATABASE_OWN = List.of("sqlite_", "pg_");
 
     /** A field type of a table file, or one of PostgreSQL's own. */
     private static final Pattern NATIVE_TYPE = Pattern.compile("([\\w@+^=]\\w{0,31})?|postgresql:"
@@ -95,9 +97,7 @@ final class Confinement implements FrameReader.Schemas {
 
     private void requireHarmlessNames(TableSchema schema) {
         String name = schema.name();
-        if (!isPlain(name)
-                || (database
-                        && DATABASE_OWN.stream().anyMatch(own -> name.regionMatches(true, 0, own, 0, own.length())))) {
+        if (!isPlain(name) || (database && begins(name, DATABASE_OWN))) {
             throw refusal("a table named "
                     + name.substring(0, Math.min(name.length(), MOST_NAME_CHARS))
                             .replaceAll("\\p{Cc}", "?"));
@@ -121,7 +121,11 @@ final class Confinement implements FrameReader.Schemas {
     }
 
     private static boolean isPlain(@Nullable String name) {
-        return name != null && PLAIN_NAME.matcher(name).matches();
+        return name != null && PLAIN_NAME.matcher(name).matches() && !begins(name, OUR_OWN);
+    }
+
+    private static boolean begins(String name, List<String> prefixes) {
+        return prefixes.stream().anyMatch(prefix -> name.regionMatches(true, 0, prefix, 0, prefix.length()));
     }
 
     private static boolean isText(@Nullable String text) {

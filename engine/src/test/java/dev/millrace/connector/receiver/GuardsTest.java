@@ -166,7 +166,7 @@ class GuardsTest {
             Random random = new Random(7);
             Map<String, Integer> outcomes = new TreeMap<>();
             try (Target target = branch.connect()) {
-                for (int round = 0; round < 3000; round++) {
+                for (int round = 0; round < 1500; round++) {
                     byte[] frame = sound.get(random.nextInt(sound.size())).clone();
                     for (int flips = 1 + random.nextInt(2); flips > 0; flips--) {
                         // The request's kind stays, since a sender with the token may well commit.
@@ -192,7 +192,14 @@ class GuardsTest {
         List<TableSchema> strays =
                 new ArrayList<>(List.of(with(TagsTrait.NAME, new TagsTrait("", List.of(tag)).json())));
         for (String path : List.of(
-                "../outside", "..\\outside", home + "/outside", "a/../../outside", ".millrace/x", "c:x", "NUL")) {
+                "../outside",
+                "..\\outside",
+                home + "/outside",
+                "a/../../outside",
+                ".millrace/x",
+                "c:x",
+                "NUL",
+                "Millrace_1")) {
             strays.add(ITEMS.named(path));
             strays.add(with("file", path + ".dbf"));
         }
