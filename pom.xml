@@ -22,6 +22,8 @@
     <!-- Later builds of JavaFX need a newer glibc on aarch64 than Debian 12 has. -->
     <javafx.version>25.0.2</javafx.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <!-- Error Prone needs the compiler's insides, also when an older Maven has to fork the compiler. -->
+    <forked.compiler.options>-J-XX:VMOptionsFile=${maven.multiModuleProjectDirectory}/.mvn/jvm.config</forked.compiler.options>
   </properties>
 
   <dependencyManagement>
@@ -137,6 +139,7 @@
               <compilerArgs combine.children="append">
                 <arg>-Xlint:all,-processing,-serial,-try,-restricted,-classfile,-path</arg>
                 <arg>-Werror</arg>
+                <arg>${forked.compiler.options}</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true -XepOpt:NullAway:ExcludedFieldAnnotations=javafx.fxml.FXML,picocli.CommandLine.Spec,picocli.CommandLine.Parameters,picocli.CommandLine.Mixin,picocli.CommandLine.ParentCommand -XepOpt:UnusedMethod:ExemptingMethodAnnotations=javafx.fxml.FXML</arg>
@@ -161,6 +164,7 @@
                   <compilerArgs combine.self="override">
                     <arg>-Xlint:all,-processing,-serial,-try,-restricted,-classfile,-path</arg>
                     <arg>-Werror</arg>
+                    <arg>${forked.compiler.options}</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:OnlyNullMarked=true</arg>

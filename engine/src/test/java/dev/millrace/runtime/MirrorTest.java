@@ -10,8 +10,8 @@ import dev.millrace.api.Mirror;
 import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.SubscriptionStatus.State;
 import dev.millrace.api.TableSurvey;
-import dev.millrace.testing.Rig;
 import dev.millrace.testing.TestDatabase;
+import dev.millrace.testing.TestFolders;
 import dev.millrace.testing.TestTables;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,7 +58,7 @@ class MirrorTest {
     @Test
     void nothingIsWrittenIntoTheSourceAndADeletedCopyIsMadeAgain() {
         run(Map.of());
-        Rig.deleteFolder(home.resolve("copy"));
+        TestFolders.delete(home.resolve("copy"));
 
         run(Map.of());
 

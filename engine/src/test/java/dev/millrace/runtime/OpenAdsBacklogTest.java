@@ -11,8 +11,8 @@ import dev.millrace.api.SubscriptionStatus.State;
 import dev.millrace.catalog.Catalog;
 import dev.millrace.change.Code;
 import dev.millrace.disk.LocalDisk;
-import dev.millrace.testing.Rig;
 import dev.millrace.testing.Shared;
+import dev.millrace.testing.TestFolders;
 import dev.millrace.testing.TestTables;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -75,7 +75,7 @@ class OpenAdsBacklogTest {
 
     @Test
     void anAbsentSubscriberIsLoadedInstead() {
-        Rig.deleteFolder(folder.resolve("subscriber"));
+        TestFolders.delete(folder.resolve("subscriber"));
 
         assertThat(process().state()).isEqualTo(State.CAUGHT_UP);
         TABLES.forEach(table ->

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
-import dev.millrace.testing.Rig;
+import dev.millrace.testing.TestFolders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,7 +42,7 @@ public final class LiveProof {
                 new LiveMirror(server, home).prove();
             }
         } finally {
-            Rig.deleteFolder(home);
+            TestFolders.delete(home);
         }
     }
 
