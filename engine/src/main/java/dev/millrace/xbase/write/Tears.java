@@ -50,18 +50,22 @@ final class Tears {
 
     /** Leaves a blank, deleted record in place of each torn one from {@code first} on. Its row is appended again. */
     void clearAppended(long first) throws IOException {
+        RowBuilder blank = new RowBuilder(records.schema());
+        records.schema().columns().forEach(_ -> blank.unchanged());
+        byte[] cleared = records.encodeNew(List.of(new Entry(0, true, blank.build())));
         Map<Long, byte[]> suspects = new TreeMap<>();
         RecordNumbers torn = new RecordNumbers();
         for (long number = first; number <= file.recordCount(); number++) {
             byte[] found = records.raw(number, 1);
             if (isVoid(found, 0, found.length) && !file.locks().isLocked(number)) {
                 torn.mark(number, 1);
-            } else if (hasVoidPiece(number, found) && !isWhole(number, found)) {
+            } else if ((hasVoidPiece(number, found) || isHalfCleared(number, found, cleared))
+                    && !isWhole(number, found)) {
                 suspects.put(number, found);
             }
             if (!suspects.isEmpty()
                     && (number == file.recordCount() || (long) suspects.size() * found.length > MOST_SUSPECT_BYTES)) {
-                steps.forEach(step -> convict(step, suspects, torn));
+                steps.forEach(step -> convict(step, suspects, cleared, torn));
                 suspects.clear();
             }
         }
@@ -70,9 +74,6 @@ final class Tears {
             file.file().setDeleted(number, true);
         }
         file.sync();
-        RowBuilder blank = new RowBuilder(records.schema());
-        records.schema().columns().forEach(_ -> blank.unchanged());
-        byte[] cleared = records.encodeNew(List.of(new Entry(0, true, blank.build())));
         for (long number : torn) {
             file.overwrite(number, records.raw(number, 1), cleared);
         }
@@ -128,7 +129,7 @@ final class Tears {
                         .anyMatch(step -> Images.same(step.after(), entry));
     }
 
-    private void convict(Step step, Map<Long, byte[]> suspects, RecordNumbers torn) throws IOException {
+    private void convict(Step step, Map<Long, byte[]> suspects, byte[] cleared, RecordNumbers torn) throws IOException {
         if (step.table() != position || step.before() != null) {
             return;
         }
@@ -138,7 +139,8 @@ final class Tears {
             byte[] found = suspect.getValue();
             records.pointAs(ours, after.row(), found);
             records.layout().setDeleted(ours, 0, records.isDeleted(found, 0));
-            if (isMixture(suspect.getKey(), found, null, ours)) {
+            if (isMixture(suspect.getKey(), found, null, ours)
+                    || (records.isDeleted(found, 0) && isMixture(suspect.getKey(), found, cleared, ours))) {
                 Entry entry = readable(suspect.getKey(), found);
                 if (entry == null || !Images.same(entry.row(), after.row())) {
                     torn.mark(suspect.getKey(), 1);
@@ -157,6 +159,20 @@ final class Tears {
             }
         }
         return true;
+    }
+
+    /** Whether a power cut may have torn the blank with which an earlier recovery was replacing the record. */
+    private boolean isHalfCleared(long number, byte[] found, byte[] cleared) {
+        if (!records.isDeleted(found, 0) || Arrays.equals(found, cleared)) {
+            return false;
+        }
+        for (int from = 0, to; from < found.length; from = to) {
+            to = endOfPiece(number, from);
+            if (Arrays.equals(found, from, to, cleared, from, to)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private boolean hasVoidPiece(long number, byte[] found) {

@@ -147,7 +147,7 @@ final class ReplqImages implements AutoCloseable {
             LiveTable.Reading<@Nullable Row> decoding =
                     () -> decoder(shadow).row(record, 0, 0, table.file().reader());
             Row first = LiveTable.reading(watch.name(), decoding);
-            boolean locked = number != KeyIndex.NONE && table.isAnyLocked(number, 1);
+            boolean locked = number != KeyIndex.NONE && mayBeLocked(table, record, number);
             return !locked && Objects.equals(first, LiveTable.reading(watch.name(), decoding)) ? first : null;
         } catch (ProblemException failure) {
             // Before the first shadow no sweep would make the loss good, so an outage is waited out.
@@ -156,6 +156,15 @@ final class ReplqImages implements AutoCloseable {
             }
             return null;
         }
+    }
+
+    /** The queue names no record number. Where the shadow's guess does not hold the image, any lock may be the row's. */
+    private static boolean mayBeLocked(LiveTable table, byte[] record, long number) {
+        byte[] there = new byte[record.length];
+        if (number <= table.records()) {
+            table.read(number, 1, there);
+        }
+        return Arrays.equals(there, record) ? table.isAnyLocked(number, 1) : table.isAnyLocked(1, table.records());
     }
 
     private RecordDecoder decoder(Shadow shadow) {
