@@ -1,6 +1,5 @@
 package dev.millrace.catalog;
 
-import dev.millrace.change.Code;
 import dev.millrace.change.Json;
 import dev.millrace.disk.Disk;
 import java.io.IOException;
@@ -38,9 +37,6 @@ final class StateFiles {
         }
     }
 
-    @com.fasterxml.jackson.annotation.JsonIgnoreProperties(ignoreUnknown = true)
-    private record Versioned(int version) {}
-
     private final Disk disk;
     private final Path catalog;
     private final Path passwords;
@@ -75,14 +71,7 @@ final class StateFiles {
         if (!disk.exists(file)) {
             return Optional.empty();
         }
-        byte[] json = disk.readAll(file);
-        int version = Json.read(json, Versioned.class, file.toString()).version();
-        if (version > VERSION) {
-            throw Code.NOT_SUPPORTED.exception(
-                    "%s has format version %d, and this release reads up to %d.".formatted(file, version, VERSION),
-                    "Use the release that wrote it.");
-        }
-        return Optional.of(Json.read(json, type, file.toString()));
+        return Optional.of(Json.readVersioned(disk.readAll(file), type, VERSION, file.toString()));
     }
 
     // The folder is private, so the file is safe before it is restricted; that matters once someone copies it out.

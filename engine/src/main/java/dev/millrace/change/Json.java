@@ -1,5 +1,6 @@
 package dev.millrace.change;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -15,6 +16,9 @@ public final class Json {
             .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS, SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS)
             .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
             .build();
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    private record Versioned(int version) {}
 
     private Json() {}
 
@@ -35,5 +39,16 @@ public final class Json {
                     what + " is damaged, or a later release wrote it.",
                     "Restore it from a backup, or use the release that wrote it.");
         }
+    }
+
+    /** Reads a record that has a {@code version}, and refuses a later one by name. */
+    public static <T> T readVersioned(byte[] json, Class<T> type, int latest, String what) {
+        int version = read(json, Versioned.class, what).version();
+        if (version > latest) {
+            throw Code.NOT_SUPPORTED.exception(
+                    "%s has format version %d, and this release reads up to %d.".formatted(what, version, latest),
+                    "Use the release that wrote it.");
+        }
+        return read(json, type, what);
     }
 }

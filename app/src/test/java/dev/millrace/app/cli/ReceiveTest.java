@@ -148,6 +148,10 @@ class ReceiveTest extends CliFixture {
                     .isEqualTo(PosixFilePermissions.fromString("rw-------"));
         }
 
+        assertThat(exits(1, "receive", "jsonl:" + folder.resolve("events"), "--port", 0)
+                        .err())
+                .contains("takes events");
+
         try (Receiver renewed = Millrace.load().receive(target, "", ANY_PORT, true)) {
             assertThat(exits(1, "receive", target, "--port", 0, "--renew").err())
                     .contains("Another receiver");

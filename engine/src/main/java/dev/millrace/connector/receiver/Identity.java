@@ -1,6 +1,5 @@
 package dev.millrace.connector.receiver;
 
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.millrace.catalog.FileRights;
 import dev.millrace.change.Code;
 import dev.millrace.change.Json;
@@ -25,9 +24,6 @@ import java.util.HexFormat;
 public final class Identity {
     private static final int VERSION = 1;
     private static final String ALGORITHM = "Ed25519";
-
-    @JsonIgnoreProperties(ignoreUnknown = true)
-    private record Versioned(int version) {}
 
     @SuppressWarnings("ArrayRecordComponent") // It is only written and read.
     private record Stored(int version, byte[] key, byte[] certificate, byte[] secret) {}
@@ -57,14 +53,7 @@ public final class Identity {
                 disk.replace(file, Json.write(generate()));
             }
             FileRights.ownerOnly(file);
-            byte[] json = disk.readAll(file);
-            int version = Json.read(json, Versioned.class, file.toString()).version();
-            if (version > VERSION) {
-                throw Code.NOT_SUPPORTED.exception(
-                        "%s has format version %d, and this release reads up to %d.".formatted(file, version, VERSION),
-                        "Use the release that wrote it.");
-            }
-            return new Identity(Json.read(json, Stored.class, file.toString()));
+            return new Identity(Json.readVersioned(disk.readAll(file), Stored.class, VERSION, file.toString()));
         } catch (GeneralSecurityException e) {
             throw Code.STATE_DAMAGED.exception(
                     "%s holds no usable key.".formatted(file), "Restore it, or renew the token and pair again.");

@@ -20,6 +20,7 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import dev.millrace.connector.receiver.Protocol.Request;
+import dev.millrace.disk.LocalDisk;
 import dev.millrace.xbase.index.TagDefinition;
 import dev.millrace.xbase.index.TagsTrait;
 import java.io.ByteArrayOutputStream;
@@ -29,6 +30,7 @@ import java.net.ProtocolException;
 import java.net.Socket;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -81,6 +83,20 @@ class GuardsTest {
             branch.now.set(Instant.EPOCH.plusSeconds(61));
             branch.stocked();
         }
+    }
+
+    @Test
+    void anIdentityThatCannotBeUsedIsNamedAndNotReplaced() throws Exception {
+        Path file = home.resolve("identity.json");
+        Map.of("{\"version\":2}", Code.NOT_SUPPORTED, "{\"version\":1}", Code.STATE_DAMAGED, "{", Code.STATE_DAMAGED)
+                .forEach((content, code) -> {
+                    assertThat(codeOf(() -> {
+                                Files.writeString(file, content);
+                                Identity.open(new LocalDisk(), home, false);
+                            }))
+                            .isEqualTo(code);
+                    assertThat(file).hasContent(content);
+                });
     }
 
     @Test
