@@ -1,5 +1,6 @@
 package dev.millrace.connector.postgres;
 
+import dev.millrace.change.ProblemException;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import java.util.ArrayList;
@@ -43,6 +44,19 @@ final class Fitness {
                 "A table's path is its schema and name, such as public.orders. Correct it, or drop the table's article.");
     }
 
+    /** A standby's snapshots lag behind the stream. */
+    static void requirePrimary(Server server) {
+        if (server.text("set up a session", "SELECT pg_is_in_recovery()::text").equals("true")) {
+            throw new ProblemException(standby(server.address()));
+        }
+    }
+
+    private static Problem standby(SourceAddress address) {
+        return Code.SOURCE_UNAVAILABLE.problem(
+                "%s is a standby, and a slot that is synced to it cannot be read until it is promoted.".formatted(address.place()),
+                "Give the primary's address or, to fail over, run on the standby: SELECT pg_promote();");
+    }
+
     /** Whether the catalog has all that we ask it for. */
     boolean isRecent() {
         return settings.version() >= OLDEST_VERSION;
@@ -57,10 +71,7 @@ final class Fitness {
                     "Upgrade it to %d or later.".formatted(OLDEST_VERSION)));
         }
         if (settings.standby()) {
-            problems.add(Code.SOURCE_UNAVAILABLE.problem(
-                    "%s is a standby, and a slot that is synced to it cannot be read until it is promoted."
-                            .formatted(place),
-                    "Give the primary's address or, to fail over, run on the standby: SELECT pg_promote();"));
+            problems.add(standby(address));
         }
         if (!settings.walLevel().equals("logical")) {
             problems.add(Code.SOURCE_UNFIT.problem(

@@ -34,18 +34,14 @@ final class Intake implements Assembler.Receiver {
     private long taken;
     private boolean begun;
 
-    /**
-     * @param prefixes those of the logical messages to pass on
-     * @param signOfLife runs now and then while a large transaction is being written
-     */
+    /** {@code signOfLife} runs now and then while a large transaction is being written. */
     Intake(
             ChangeQueue queue,
             Ledger ledger,
             Reshaper reshaper,
             Unsettled unsettled,
-            List<String> prefixes,
-            Runnable signOfLife) {
-        this.prefixes = prefixes;
+            Server server, Runnable signOfLife) {
+        prefixes = server.address().messages();
         this.queue = queue;
         this.ledger = ledger;
         this.reshaper = reshaper;
@@ -54,7 +50,7 @@ final class Intake implements Assembler.Receiver {
         changes = new RowChanges(oid -> {
             CapturedTable table = ledger.withOid(oid);
             return table == null ? null : table.schema();
-        });
+        }, oids -> TruncateOrder.of(server, oids));
         queuedPosition = Position.of(queue.head()).wal();
         lastLsn = queue.head().lsn();
     }

@@ -259,7 +259,7 @@ public final class PostgresSource implements Source {
                 tap.pump(marker);
             }
             if (ledger.named(locked.schema().name()).filter(locked::equals).isPresent()
-                    && tap.review().isCurrent(locked)) {
+                    && tap.isCurrent(locked)) {
                 return Optional.of(new Cut(locked, queue.head().lsn(), tap.unseenBy(snapshot)));
             }
             follower.hurry();
@@ -306,6 +306,7 @@ public final class PostgresSource implements Source {
         } catch (RuntimeException | OutOfMemoryError fault) {
             thoroughMarker = null;
             follower.close();
+            readers.close();
             ProblemException failure = fault instanceof OutOfMemoryError
                     ? Code.LIMIT_EXCEEDED.exception(
                             "The source sent a row that is too large for the heap.",

@@ -1,5 +1,6 @@
 package dev.millrace.connector.postgres;
 
+import dev.millrace.change.ProblemException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -47,16 +48,17 @@ final class Readers implements AutoCloseable {
         try {
             if (kept == null) {
                 server.execute("set up a session", SETTINGS);
+                Fitness.requirePrimary(server);
             }
             server.execute(
                     "read table " + table.path(),
                     "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; LOCK TABLE %s IN ACCESS SHARE MODE"
                             .formatted(table.from()));
             return server;
-        } catch (ServerFault fault) {
+        } catch (ProblemException fault) {
             server.close();
             // The server may have hung up on a connection that lay idle.
-            if (kept == null || fault.is(ServerFault.LOCK_TIMEOUT)) {
+            if (kept == null || (fault instanceof ServerFault refused && refused.is(ServerFault.LOCK_TIMEOUT))) {
                 throw fault;
             }
             return begin(table);

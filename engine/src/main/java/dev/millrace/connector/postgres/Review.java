@@ -64,14 +64,7 @@ final class Review {
         return new Outcome(tables, troubles);
     }
 
-    /** Whether the catalog has a table as it is captured. */
-    boolean isCurrent(CapturedTable table) {
-        ServerTable found = ServerTable.at(server, publications.names(), List.of(table.path()))
-                .get(table.path());
-        return found != null
-                && found.relation().equals(table.relation())
-                && found.lineage().equals(table.lineage());
-    }
+    
 
     private boolean publish(
             List<Source.Published> wanted, Map<String, ServerTable> found, Map<String, Problem> refusals) {

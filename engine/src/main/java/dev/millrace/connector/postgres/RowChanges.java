@@ -1,5 +1,8 @@
 package dev.millrace.connector.postgres;
 
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import dev.millrace.change.Change;
 import dev.millrace.change.TableSchema;
@@ -14,12 +17,17 @@ final class RowChanges {
     private record Reading(TableSchema schema, TupleReader reader) {}
 
     private final IntFunction<@Nullable TableSchema> schemas;
+    private final UnaryOperator<List<Integer>> truncateOrder;
     private final IntObjectHashMap<Relation> relations = new IntObjectHashMap<>();
     private final IntObjectHashMap<Reading> readings = new IntObjectHashMap<>();
 
-    /** {@code schemas} gives a table's shape by its oid, or null if it is not captured. */
-    RowChanges(IntFunction<@Nullable TableSchema> schemas) {
+    /**
+     * @param schemas gives a table's shape by its oid, or null if it is not captured
+     * @param truncateOrder arranges the oids of the tables that one statement truncates
+     */
+    RowChanges(IntFunction<@Nullable TableSchema> schemas, UnaryOperator<List<Integer>> truncateOrder) {
         this.schemas = schemas;
+        this.truncateOrder = truncateOrder;
     }
 
     void describe(Relation relation) {
@@ -52,8 +60,8 @@ final class RowChanges {
         int count = in.getInt();
         // The list has the tables that CASCADE reached, and counters are set at a cutover, so the options can go.
         in.get();
-        for (int i = 0; i < count; i++) {
-            Reading reading = readingOf(in.getInt());
+        for (int oid : truncateOrder.apply(Stream.generate(in::getInt).limit(Math.max(0, count)).toList())) {
+            Reading reading = readingOf(oid);
             if (reading != null) {
                 changes.accept(new Change.Truncate(reading.schema()));
             }

@@ -98,6 +98,11 @@ record ServerTable(
                 .collect(Collectors.toMap(ServerTable::path, table -> table));
     }
 
+    /** What a quick look finds of one table, which says nothing of its publications. */
+    static Optional<ServerTable> withOid(Server server, int oid) {
+        return server.records(ServerTable.class, QUERY + "c.oid = ?::int::oid", new String[0], oid).stream().findFirst();
+    }
+
     /** The name under which a dictionary lists it, and targets get it. */
     String alias() {
         return namespace.equals("public") ? name : namespace + "_" + name;
@@ -114,8 +119,12 @@ record ServerTable(
 
     /** The stream says nothing when a partition is attached, detached or truncated, nor while a table is not published. */
     String lineage() {
-        return relation.oid() + " " + publishedBy
-                + partitions.stream().map(Partition::file).toList();
+        return storage() + publishedBy;
+    }
+
+    /** The part of the lineage that says where the rows are. */
+    String storage() {
+        return relation.oid() + " " + partitions.stream().map(Partition::file).toList();
     }
 
     /** The index that makes these columns a key. */

@@ -31,6 +31,7 @@ final class Tap implements AutoCloseable {
     private final Server replication;
     private long passed;
     private long lagMicros;
+    private long syncedAtNanos = System.nanoTime();
 
     /** Takes over the replication connection, and borrows the other. */
     Tap(
@@ -62,14 +63,20 @@ final class Tap implements AutoCloseable {
                 ledger,
                 new Reshaper(server, ledger, types),
                 unsettled,
-                server.address().messages(),
-                stream::reassure);
+                server, stream::reassure);
         assembler = new Assembler(spills, intake);
     }
 
     Review review() {
         slot.requireSame(publications);
         return review;
+    }
+
+    /** Whether the catalog has a table as it is captured. */
+    boolean isCurrent(CapturedTable table) {
+        return ServerTable.withOid(server, table.relation().oid())
+                .filter(found -> found.path().equals(table.path()) && found.relation().equals(table.relation()) && table.lineage().startsWith(found.storage()))
+                .isPresent();
     }
 
     Intake intake() {
@@ -108,7 +115,8 @@ final class Tap implements AutoCloseable {
                 seen = intake.position();
                 lagMicros = intake.committedAtMicros() == 0 ? 0 : stream.sentAtMicros() - intake.committedAtMicros();
                 boolean live = !assembler.isMidway() && lagMicros < LIVE_LAG_MICROS;
-                if (System.nanoTime() - start > (live ? LIVE_NANOS : BACKLOG_NANOS)) {
+                long now = System.nanoTime();
+                if (live ? now - syncedAtNanos > LIVE_NANOS : now - start > BACKLOG_NANOS) {
                     break;
                 }
             }
@@ -118,6 +126,7 @@ final class Tap implements AutoCloseable {
         if (Position.of(queue.head()).wal() > passed) {
             passed = Position.of(queue.head()).wal();
             stream.confirm(passed);
+            syncedAtNanos = System.nanoTime();
         }
         stream.reassure();
         return any;

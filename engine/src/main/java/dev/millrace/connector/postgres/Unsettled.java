@@ -1,5 +1,7 @@
 package dev.millrace.connector.postgres;
 
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.LongArrayList;
 import dev.millrace.change.Commit;
@@ -21,11 +23,18 @@ final class Unsettled {
     Unsettled(ChangeQueue queue, long settledLsn) {
         long previous =
                 Math.clamp(settledLsn, queue.oldest().lsn(), queue.head().lsn());
-        QueueCursor cursor = queue.cursorAfter(previous);
-        for (QueueEntry entry = cursor.next(); entry != null; entry = cursor.next()) {
-            if (entry instanceof QueueEntry.Committed(Commit commit)) {
-                add(Position.of(commit).xid(), previous);
-                previous = commit.lsn();
+        try {
+            QueueCursor cursor = queue.cursorAfter(previous);
+            for (QueueEntry entry = cursor.next(); entry != null; entry = cursor.next()) {
+                if (entry instanceof QueueEntry.Committed(Commit commit)) {
+                    add(Position.of(commit).xid(), previous);
+                    previous = commit.lsn();
+                }
+            }
+        } catch (ProblemException unreadable) {
+            // Damage stops the subscriptions, and the repair that frees them needs capture to go on.
+            if (unreadable.code() != Code.QUEUE_DAMAGED) {
+                throw unreadable;
             }
         }
     }

@@ -109,7 +109,7 @@ class PgOutputTest {
     private List<String> read(List<byte[]> messages) {
         List<String> lines = new ArrayList<>();
         Map<Integer, TableSchema> schemas = new HashMap<>();
-        RowChanges changes = new RowChanges(schemas::get);
+        RowChanges changes = new RowChanges(schemas::get, oids -> oids);
         Assembler assembler =
                 new Assembler(new SpillFolder(new LocalDisk(), folder, 1 << 20), new Assembler.Receiver() {
                     @Override

@@ -151,7 +151,7 @@ class StreamTest {
     }
 
     @Test
-    void truncatesKeepTheirPlaceAndOrder() {
+    void truncatesKeepTheirPlaceAndOrderExceptThatChildrenGoFirst() {
         database.execute(
                 "CREATE TABLE child (id int PRIMARY KEY REFERENCES t)", "CREATE TABLE other (id int PRIMARY KEY)");
         rig.publish("child", "other");
@@ -159,7 +159,7 @@ class StreamTest {
                 "BEGIN; INSERT INTO t VALUES (1, 'a'); TRUNCATE other, t CASCADE; INSERT INTO t VALUES (2, 'b'); COMMIT");
 
         assertThat(rig.take())
-                .containsExactly("insert t 1|a", "truncate other", "truncate t", "truncate child", "insert t 2|b", ";");
+                .containsExactly("insert t 1|a", "truncate other", "truncate child", "truncate t", "insert t 2|b", ";");
     }
 
     @Test
