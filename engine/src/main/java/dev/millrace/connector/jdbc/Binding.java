@@ -134,7 +134,8 @@ final class Binding {
     private Field field(int position) {
         Column source = schema.column(position);
         StoredColumn column = table.require(source.name());
-        if (column.computed() || !TypeRules.suits(column.type(), SqlType.of(source))) {
+        boolean verbatim = dialect.isOwnType(source, column);
+        if (column.computed() || !(verbatim || TypeRules.suits(column.type(), SqlType.of(source)))) {
             throw Code.TARGET_UNFIT.exception(
                     "Column %s of table %s in the target is %s, and cannot keep the source's %s values exactly."
                             .formatted(
@@ -144,6 +145,6 @@ final class Binding {
                                     Names.lower(source.type().name())),
                     "Change the column's type, or leave the column out of the article.");
         }
-        return new Field(position, column, dialect.holdsNul());
+        return new Field(position, column, dialect.holdsNul(), verbatim);
     }
 }

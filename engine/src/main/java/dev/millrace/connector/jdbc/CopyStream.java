@@ -1,5 +1,6 @@
 package dev.millrace.connector.jdbc;
 
+import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.millrace.change.Row;
@@ -10,7 +11,7 @@ import java.util.List;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
-/** An open binary COPY into PostgreSQL. The server works on what it has while we encode the next rows. */
+/** An open COPY into PostgreSQL. The server works on what it has while we encode the next rows. */
 final class CopyStream {
     private static final byte[] HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(ISO_8859_1);
     private static final int SEND_BYTES = 64 << 10;
@@ -18,6 +19,7 @@ final class CopyStream {
     private final Binding binding;
     private final CopyBuffer buffer = new CopyBuffer(2 * SEND_BYTES);
     private final CopyCell[] cells;
+    private final @Nullable CopyLine lines;
     private final CopyIn copy;
 
     CopyStream(Connection connection, Binding binding) throws SQLException {
@@ -25,16 +27,20 @@ final class CopyStream {
         cells = binding.fields().stream()
                 .map(field -> new CopyCell(binding.schema(), field))
                 .toArray(CopyCell[]::new);
+        // Cells that are the server's own text go as text, and all others are cheaper for it in binary.
+        lines = binding.fields().stream().anyMatch(Field::verbatim) ? new CopyLine(binding) : null;
         copy = connection
                 .unwrap(PGConnection.class)
                 .getCopyAPI()
-                .copyIn("COPY %s (%s) FROM STDIN (FORMAT binary)"
+                .copyIn("COPY %s (%s) FROM STDIN (FORMAT %s)"
                         .formatted(
                                 binding.table().sql(),
                                 Sql.list(
                                         binding.fields(),
-                                        field -> field.column().sql())));
-        buffer.room(HEADER.length).put(HEADER);
+                                        field -> field.column().sql()), lines == null ? "binary" : "text"));
+        if (lines == null) {
+            buffer.room(HEADER.length).put(HEADER);
+        }
     }
 
     Binding binding() {
@@ -47,9 +53,13 @@ final class CopyStream {
 
     void write(List<Row> rows) throws SQLException {
         for (Row row : rows) {
-            buffer.room(Short.BYTES).putShort((short) cells.length);
-            for (CopyCell cell : cells) {
-                cell.write(row, buffer);
+            if (lines != null) {
+                lines.write(row, buffer);
+            } else {
+                buffer.room(Short.BYTES).putShort((short) cells.length);
+                for (CopyCell cell : cells) {
+                    cell.write(row, buffer);
+                }
             }
             if (buffer.size() >= SEND_BYTES) {
                 send();
@@ -58,7 +68,9 @@ final class CopyStream {
     }
 
     void end() throws SQLException {
-        buffer.room(Short.BYTES).putShort((short) -1);
+        if (lines == null) {
+            buffer.room(Short.BYTES).putShort((short) -1);
+        }
         send();
         copy.endCopy();
     }

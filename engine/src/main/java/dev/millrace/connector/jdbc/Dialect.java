@@ -1,5 +1,8 @@
 package dev.millrace.connector.jdbc;
 
+import dev.millrace.change.Column;
+import dev.millrace.change.Message;
+import dev.millrace.change.TableSchema;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -80,6 +83,23 @@ abstract sealed class Dialect permits PostgresDialect, MariaDbDialect, SqliteDia
         return type instanceof SqlType.Whole whole
                 ? SqlType.Whole.signed(whole.most() <= Integer.MAX_VALUE ? Integer.BYTES : Long.BYTES)
                 : type;
+    }
+
+    /** The source's own name for a column's type if the source is such a database too, and else empty. */
+    String ownType(Column source) {
+        return "";
+    }
+
+    /** Whether a column has the very type of its source. */
+    boolean isOwnType(Column source, StoredColumn column) {
+        return false;
+    }
+
+    /** Makes the types that a table's columns need. */
+    void provideTypes(Session session, TableSchema table) {}
+
+    void emit(Session session, Message message) {
+        throw Message.refusal();
     }
 
     String tableOptions() {

@@ -1,5 +1,6 @@
 package dev.millrace.connector.jdbc;
 
+import dev.millrace.change.ColumnType;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.change.Dirt;
@@ -10,14 +11,21 @@ import dev.millrace.change.Row;
 import dev.millrace.change.Values;
 import org.jspecify.annotations.Nullable;
 
-/** One column of a source's rows, and the column of the database that it goes into. */
-record Field(int position, StoredColumn column, boolean holdsNul) {
+/**
+ * One column of a source's rows, and the column of the database that it goes into.
+ *
+ * @param verbatim whether the cells are the database's own spelling of the column's very type
+ */
+record Field(int position, StoredColumn column, boolean holdsNul, boolean verbatim) {
 
     /** The cell as the column's type holds it. Throws if it cannot, exactly. */
     @Nullable
     Object value(Row row) {
         if (row.isUnchanged(position)) {
             throw misfit(row, "the source did not send the value");
+        }
+        if (verbatim && !row.isNull(position) && row.schema().column(position).type() != ColumnType.BINARY) {
+            return new String(row.bytes(), row.start(position), row.length(position), UTF_8);
         }
         Object value = row.value(position);
         if (value == null) {
@@ -30,11 +38,23 @@ record Field(int position, StoredColumn column, boolean holdsNul) {
             throw DirtyValueException.of(
                     Dirt.INNER_NUL, row.schema(), row.schema().column(position));
         }
-        Object stored = StoredValues.of(column.type(), value);
+        Object stored = verbatim ? value : StoredValues.of(column.type(), value);
         if (stored == null) {
             throw misfit(row, "its type in the target, %s, would cut or round it".formatted(column.declared()));
         }
         return stored;
+    }
+
+    /** Throws as {@link #value} would. */
+    void check(Row row) {
+        if (!verbatim || row.length(position) == 0) {
+            value(row);
+        }
+    }
+
+    /** Whether the database may take cells for equal that we tell apart, as with citext. */
+    boolean isOpaque() {
+        return column.type() instanceof SqlType.Unsupported;
     }
 
     /** The cell as something to look for. A cell that spells no value came from the target, and goes back as it came. */

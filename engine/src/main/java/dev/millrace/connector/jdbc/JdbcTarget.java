@@ -1,5 +1,6 @@
 package dev.millrace.connector.jdbc;
 
+import dev.millrace.change.Message;
 import dev.millrace.api.Guarantee;
 import dev.millrace.api.Target;
 import dev.millrace.change.Change;
@@ -125,6 +126,13 @@ final class JdbcTarget implements Target {
                 }
             }
         }
+    }
+
+    @Override
+    public void emit(Message message) {
+        requireTransaction();
+        writer.flush();
+        session.dialect().emit(session, message);
     }
 
     @Override

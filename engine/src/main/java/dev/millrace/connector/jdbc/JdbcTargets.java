@@ -1,5 +1,6 @@
 package dev.millrace.connector.jdbc;
 
+import dev.millrace.replicate.server.ServerAddress;
 import dev.millrace.api.Target;
 import dev.millrace.change.Code;
 import dev.millrace.replicate.TargetSpec;
@@ -44,7 +45,7 @@ public final class JdbcTargets {
         if (address.group(1) == null) {
             return new SqliteDialect(spec.base(), address.group(2), lockWait);
         }
-        ServerAddress server = ServerAddress.parse(address.group(2), spec);
+        ServerAddress server = ServerAddress.parse(address.group(2), spec.user(), spec.password());
         return address.group(1).equalsIgnoreCase("mariadb")
                 ? new MariaDbDialect(server, lockWait)
                 : new PostgresDialect(server, lockWait);

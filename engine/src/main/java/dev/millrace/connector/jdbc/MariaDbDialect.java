@@ -1,5 +1,6 @@
 package dev.millrace.connector.jdbc;
 
+import dev.millrace.replicate.server.ServerAddress;
 import dev.millrace.change.ColumnType;
 import java.sql.Connection;
 import java.sql.SQLException;

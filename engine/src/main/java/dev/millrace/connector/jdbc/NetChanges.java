@@ -65,7 +65,7 @@ final class NetChanges {
             return false;
         }
         Row earlier = superseded(net);
-        net.now = earlier == null ? after : overlay(earlier, after);
+        net.now = earlier == null ? after : after.over(earlier);
         return true;
     }
 
@@ -117,7 +117,7 @@ final class NetChanges {
     private @Nullable Row superseded(Net net) {
         Row row = net.now;
         if (row != null) {
-            Binding.values(net.existed && !net.deleted ? binding.assigned(row) : binding.fields(), row);
+            (net.existed && !net.deleted ? binding.assigned(row) : binding.fields()).forEach(field -> field.check(row));
         }
         return row;
     }
@@ -130,15 +130,5 @@ final class NetChanges {
         return cells;
     }
 
-    private static Row overlay(Row earlier, Row later) {
-        BitSet unchanged = unchanged(later);
-        if (unchanged.isEmpty()) {
-            return later;
-        }
-        RowBuilder merged = new RowBuilder(later.schema());
-        for (int i = 0; i < later.schema().columns().size(); i++) {
-            merged.copy(unchanged.get(i) ? earlier : later, i);
-        }
-        return merged.build();
-    }
+    
 }

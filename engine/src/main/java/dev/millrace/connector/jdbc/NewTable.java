@@ -38,7 +38,12 @@ record NewTable(TableSchema schema, Dialect dialect) {
 
     /** A column's name and type. */
     String column(int position) {
-        return name(position) + " " + dialect.declare(SqlType.of(schema.column(position)), room(position));
+        return name(position) + " " + declared(position);
+    }
+
+    String declared(int position) {
+        String own = dialect.ownType(schema.column(position));
+        return own.isEmpty() ? dialect.declare(SqlType.of(schema.column(position)), room(position)) : own;
     }
 
     /** Every column, each followed by what {@code more} has for its position. */
@@ -57,7 +62,7 @@ record NewTable(TableSchema schema, Dialect dialect) {
                             Names.lower(schema.column(position).name()),
                             name(position),
                             dialect.made(type),
-                            dialect.declare(type, room(position)),
+                            declared(position),
                             "",
                             false,
                             false,

@@ -35,7 +35,8 @@ final class OrderedWriter {
     void update(Row before, Row after, boolean keyChanges) {
         Binding into = tables.bind(after.schema());
         StoredTable table = into.table();
-        if (keyChanges) {
+        // Where the new key may equal the old one, the look-up would find the row itself.
+        if (keyChanges && !(into.guardsKey() && into.key().stream().anyMatch(Field::isOpaque))) {
             flush();
             if (sets.hasAny(table, List.of(after))) {
                 into.expect(1, sets.hasAny(table, List.of(before)) ? 1 : 0);

@@ -1,7 +1,14 @@
 package dev.millrace.connector.jdbc;
 
+import dev.millrace.change.Column;
+import dev.millrace.change.Message;
+import dev.millrace.change.PostgresTypes;
+import dev.millrace.change.TableSchema;
+import dev.millrace.replicate.server.PostgresLogin;
+import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.replicate.server.ServerAddress;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.sql.Connection;
@@ -25,12 +32,8 @@ import org.postgresql.util.ServerErrorMessage;
 final class PostgresDialect extends Dialect {
     private static final int LONGEST_NAME_BYTES = 63;
     private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "xmax", "cmin", "cmax", "ctid");
-    // Held here, since a logger that is collected forgets its level.
-    private static final Logger DRIVER_LOG = Logger.getLogger("org.postgresql");
-
-    static {
-        DRIVER_LOG.setLevel(Level.OFF);
-    }
+    // Whether a type's name comes with its schema depends on the search path.
+    private static final Pattern SCHEMA = Pattern.compile("^(\"([^\"]|\"\")*\"|[^\".]+)\\.");
 
     private final ServerAddress address;
     private final Duration lockWait;
@@ -47,25 +50,7 @@ final class PostgresDialect extends Dialect {
 
     @Override
     Connection connect(boolean toWrite) throws SQLException {
-        Properties properties = address.properties(
-                Map.of(
-                        "ApplicationName", "Millrace",
-                        "connectTimeout", Long.toString(CONNECT_WAIT.toSeconds()),
-                        "loginTimeout", Long.toString(2 * CONNECT_WAIT.toSeconds()),
-                        "socketTimeout", Long.toString(SILENCE.toSeconds()),
-                        "tcpKeepAlive", "true"),
-                Map.of("logServerErrorDetail", "false", "reWriteBatchedInserts", "false", "autosave", "never"));
-        // The driver itself looks in .pgpass.
-        String password = System.getenv("PGPASSWORD");
-        if (password != null) {
-            properties.putIfAbsent("password", password);
-        }
-        String url = "jdbc:postgresql://%s/%s".formatted(address.hosts(), URLEncoder.encode(address.database(), UTF_8));
-        Connection connection = new org.postgresql.Driver().connect(url, properties);
-        if (connection == null) {
-            throw ServerAddress.malformed();
-        }
-        return connection;
+        return PostgresLogin.connect(address, Map.of("reWriteBatchedInserts", "false", "autosave", "never"));
     }
 
     @Override
@@ -73,7 +58,7 @@ final class PostgresDialect extends Dialect {
         return List.of("SET lock_timeout = " + lockWait.toMillis()
                 + "; SET idle_in_transaction_session_timeout = " + ABANDONED.toMillis()
                 + "; SET default_transaction_isolation = 'read committed'"
-                + "; SET statement_timeout = 0; SET extra_float_digits = 3"
+                + "; SET statement_timeout = 0; " + PostgresLogin.SPELLING
                 // A plan that was made while a table was small must not scan it once it is large.
                 + "; SET enable_seqscan = off; SET jit = off"
                 // This fails if the address names a schema that is not there.
@@ -147,6 +132,27 @@ final class PostgresDialect extends Dialect {
             case SqlType.Uuid _ -> "uuid";
             case SqlType.Flexible _, SqlType.Unsupported _ -> throw new IllegalArgumentException(type.toString());
         };
+    }
+
+    @Override
+    String ownType(Column source) {
+        return PostgresTypes.declared(source);
+    }
+
+    @Override
+    boolean isOwnType(Column source, StoredColumn column) {
+        String own = ownType(source);
+        return own.equals(column.declared()) || SCHEMA.matcher(own).replaceFirst("").equals(SCHEMA.matcher(column.declared()).replaceFirst(""));
+    }
+
+    @Override
+    void provideTypes(Session session, TableSchema table) {
+        UserTypes.provide(session, table);
+    }
+
+    @Override
+    void emit(Session session, Message message) {
+        session.texts(new Sql("", "SELECT pg_logical_emit_message(true, ?::text, ?::bytea)::text", message.prefix(), message.content()));
     }
 
     /** The key is left for later: building it over all rows is much faster than keeping it up during a load. */
@@ -226,6 +232,10 @@ final class PostgresDialect extends Dialect {
 
     @Override
     String readable(StoredColumn column) {
+        if (column.type() instanceof SqlType.Unsupported) {
+            // Unlike a cast, this is always the type's own output.
+            return "CASE WHEN num_nulls(%s) = 0 THEN concat(%s) END".formatted(column.sql(), column.sql());
+        }
         return column.type() instanceof SqlType.Binary ? column.sql() : column.sql() + "::text";
     }
 

@@ -1,5 +1,6 @@
 package dev.millrace.connector.jdbc;
 
+import dev.millrace.change.PostgresTypes;
 import dev.millrace.change.Code;
 import dev.millrace.change.Column;
 import dev.millrace.change.Row;
@@ -27,6 +28,7 @@ final class TableBuilder {
         if (tables.find(schema.name()).isPresent()) {
             return;
         }
+        dialect.provideTypes(session, schema);
         new Inspection(session, schema).of(Optional.empty());
         List<String> statements = dialect.create(new NewTable(schema, dialect));
         if (dialect.altersInTransaction()) {
@@ -90,6 +92,7 @@ final class TableBuilder {
         if (found.isEmpty()) {
             return;
         }
+        dialect.provideTypes(session, after);
         StoredTable table = found.get();
         boolean rekeyed = table.isOurs() && keyDiffers(before, after);
         if (rekeyed) {
@@ -131,7 +134,7 @@ final class TableBuilder {
                 run(schema, List.of("ALTER TABLE " + table.sql() + " ADD COLUMN " + after.column(position)));
             }
         } else if (retyped) {
-            if (!table.isOurs() && TypeRules.suits(column.type(), wanted)) {
+            if (dialect.isOwnType(source, column) || (!table.isOurs() && TypeRules.suits(column.type(), wanted))) {
                 return;
             }
             if (!table.isOurs() && schema.key().contains(position)) {
@@ -141,6 +144,10 @@ final class TableBuilder {
                         "Give it that type in the target, then resume.");
             }
             run(schema, dialect.replace(table, column, after.column(position)));
+        } else if (old >= 0 && dialect.isOwnType(before.column(old), column)) {
+            if (!dialect.isOwnType(source, column)) {
+                run(schema, dialect.widen(session, table, column, after.declared(position)));
+            }
         } else if (old >= 0 && !wanted.equals(SqlType.of(before.column(old))) && !holds(column, wanted)) {
             TypeRules.widened(column.type(), wanted)
                     .map(type -> dialect.declare(type, after.room(position)))
@@ -187,7 +194,7 @@ final class TableBuilder {
     }
 
     private static boolean isRetyped(Column before, Column after) {
-        return TypeRules.widened(SqlType.of(before), SqlType.of(after)).isEmpty();
+        return !PostgresTypes.areAkin(before, after) || TypeRules.widened(SqlType.of(before), SqlType.of(after)).isEmpty();
     }
 
     private static boolean keyDiffers(TableSchema before, TableSchema after) {

@@ -71,8 +71,8 @@ final class TableScan {
     private List<String> boundary() {
         String size = binding.fields().stream()
                 .map(Field::column)
-                .filter(StoredColumn::isBulky)
-                .map(column -> " + coalesce(octet_length(" + column.sql() + "), 0)")
+                .filter(column -> column.isBulky() || column.type() instanceof SqlType.Unsupported)
+                .map(column -> " + coalesce(octet_length(" + (column.isBulky() ? column.sql() : session.dialect().readable(column)) + "), 0)")
                 .collect(Collectors.joining("", "0", ""));
         String table = binding.table().sql();
         // Without the table's name, ORDER BY would mean the readable form of a column.

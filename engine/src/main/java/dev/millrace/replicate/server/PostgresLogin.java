@@ -49,7 +49,10 @@ public final class PostgresLogin {
             properties.putIfAbsent("password", password);
         }
         String url = "jdbc:postgresql://%s/%s".formatted(address.hosts(), URLEncoder.encode(address.database(), UTF_8));
-        return Objects.requireNonNull(
-                new org.postgresql.Driver().connect(url, properties), "The driver does not take the address");
+        Connection connection = new org.postgresql.Driver().connect(url, properties);
+        if (connection == null) {
+            throw ServerAddress.malformed();
+        }
+        return connection;
     }
 }

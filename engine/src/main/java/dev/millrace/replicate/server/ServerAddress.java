@@ -19,10 +19,13 @@ public record ServerAddress(String hosts, String database, Map<String, String> p
     private static final Pattern PARTS = Pattern.compile("(?:(?<user>[^:/?]*)(?::(?<password>[^/?]*))?@)?" + "(?<hosts>"
             + HOST + "(?:," + HOST + ")*)/(?<database>[^@/?]+)(?:\\?(?<parameters>.*))?");
 
+    private static final Pattern PORT = Pattern.compile(":(\\d{1,5})(?:,|$)");
+    private static final int LAST_PORT = 65_535;
+
     /** A user or password that is set apart from the address wins over one within it. */
     public static ServerAddress parse(String text, String user, String password) {
         Matcher parts = PARTS.matcher(text);
-        if (!parts.matches()) {
+        if (!parts.matches() || PORT.matcher(parts.group("hosts")).results().anyMatch(port -> Integer.parseInt(port.group(1)) > LAST_PORT)) {
             throw malformed();
         }
         Map<String, String> parameters = new HashMap<>();
@@ -73,7 +76,7 @@ public record ServerAddress(String hosts, String database, Map<String, String> p
         }
     }
 
-    private static ProblemException malformed() {
+    public static ProblemException malformed() {
         return Code.INVALID_ARGUMENT.exception(
                 "The address is not of the form scheme://user:password@host:port/database.",
                 "Give at least a host and a database. In a password, write / as %2F, ? as %3F and % as %25.");

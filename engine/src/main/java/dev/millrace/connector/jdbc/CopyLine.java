@@ -1,0 +1,63 @@
+package dev.millrace.connector.jdbc;
+
+import dev.millrace.change.ColumnType;
+import dev.millrace.change.Row;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Writes rows in the text format of COPY, in which cells from another PostgreSQL need nothing but escapes. */
+final class CopyLine {
+    private static final byte[] NULL = {'\\', 'N'};
+    private static final byte[] HEX_PREFIX = {'\\', '\\', 'x'};
+
+    private final Field[] fields;
+    private final boolean[] straight;
+
+    CopyLine(Binding binding) {
+        fields = binding.fields().toArray(Field[]::new);
+        straight = new boolean[fields.length];
+        for (int i = 0; i < fields.length; i++) {
+            straight[i] = fields[i].verbatim() && binding.schema().column(i).type() != ColumnType.BINARY;
+        }
+    }
+
+    void write(Row row, CopyBuffer out) {
+        for (int i = 0; i < fields.length; i++) {
+            int length = row.length(i);
+            if (straight[i] && length > 0) {
+                escaped(row.bytes(), row.start(i), length, out);
+            } else {
+                value(fields[i].value(row), out);
+            }
+            out.room(1).put((byte) (i + 1 < fields.length ? '\t' : '\n'));
+        }
+    }
+
+    private static void value(@Nullable Object value, CopyBuffer out) {
+        if (value == null) {
+            out.room(NULL.length).put(NULL);
+            return;
+        }
+        if (value instanceof byte[]) {
+            out.room(HEX_PREFIX.length).put(HEX_PREFIX);
+        }
+        byte[] text = StoredValues.spell(value).getBytes(UTF_8);
+        escaped(text, 0, text.length, out);
+    }
+
+    private static void escaped(byte[] text, int start, int length, CopyBuffer out) {
+        ByteBuffer buffer = out.room(2 * length);
+        byte[] into = buffer.array();
+        int next = buffer.arrayOffset() + buffer.position();
+        for (int at = start; at < start + length; at++) {
+            byte b = text[at];
+            if (b == '\\' || b == '\t' || b == '\n' || b == '\r') {
+                into[next++] = '\\';
+                b = (byte) (b == '\t' ? 't' : b == '\n' ? 'n' : b == '\r' ? 'r' : b);
+            }
+            into[next++] = b;
+        }
+        buffer.position(next - buffer.arrayOffset());
+    }
+}
