@@ -1,5 +1,9 @@
 package dev.millrace.testing;
 
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,10 +20,22 @@ import org.jspecify.annotations.Nullable;
 public final class PostgresServer extends DatabaseServer {
     private static @Nullable PostgresServer shared;
 
-    private final boolean durable;
+    private static @Nullable Path recentPrograms;
 
-    private PostgresServer(boolean durable) {
+    private final boolean durable;
+    private final @Nullable Path programs;
+
+    /** {@code programs} is null for those that are installed. */
+    private PostgresServer(boolean durable, @Nullable Path programs) {
         this.durable = durable;
+        this.programs = programs;
+        try {
+            if (AS_ROOT) {
+                Files.setOwner(folder, FileSystems.getDefault().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** The one server of this JVM, which does not sync. Do not kill it: {@link #start} one of your own. */
@@ -32,22 +48,69 @@ public final class PostgresServer extends DatabaseServer {
 
     /** A server for the caller alone. A durable one syncs its commits, and has the memory of a real one. */
     public static PostgresServer start(boolean durable) {
-        PostgresServer server = new PostgresServer(durable);
+        return new PostgresServer(durable, null).initialised();
+    }
+
+    /** A server of version 18 for the caller alone, from the archive on the class path. */
+    public static synchronized PostgresServer startRecent() {
+        if (recentPrograms == null) {
+            recentPrograms = unpackRecent();
+        }
+        return new PostgresServer(false, recentPrograms).initialised();
+    }
+
+    /** Starts a standby of this server, which restarts for it. It follows the slot {@code standby}, and syncs failover slots. */
+    public PostgresServer startStandby() {
+        PostgresServer standby = new PostgresServer(durable, programs);
+        database("").execute("SELECT pg_create_physical_replication_slot('standby', true)", "CHECKPOINT");
+        kill();
+        standby.run(List.of("cp", "-a", folder.resolve("data").toString(), "data"));
+        standby.run(List.of("rm", "-r", "data/pg_replslot/standby", "data/postmaster.pid"));
+        standby.write("standby.signal", "");
+        standby.write("postgresql.conf", """
+                primary_conninfo = 'host=127.0.0.1 port=%d user=postgres dbname=postgres'
+                primary_slot_name = standby
+                hot_standby_feedback = on
+                sync_replication_slots = on
+                """.formatted(port));
+        restart();
+        standby.restart();
+        return standby;
+    }
+
+    private PostgresServer initialised() {
+        run(command("initdb", "-D", "data", "-U", "postgres", "-E", "UTF8", "--locale=C", "--no-sync"));
+        write("pg_hba.conf", "host all,replication postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n");
+        restart();
+        return this;
+    }
+
+    private void write(String file, String text) {
         try {
-            if (AS_ROOT) {
-                Files.setOwner(
-                        server.folder,
-                        FileSystems.getDefault().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
-            }
-            server.run(command("initdb", "-D", "data", "-U", "postgres", "-E", "UTF8", "--locale=C", "--no-sync"));
-            Files.writeString(
-                    server.folder.resolve("data/pg_hba.conf"),
-                    "host all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n");
+            Files.writeString(folder.resolve("data").resolve(file), text);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        server.restart();
-        return server;
+    }
+
+    private static Path unpackRecent() {
+        String name = "/postgres-linux-%s.txz".formatted(System.getProperty("os.arch").equals("aarch64") ? "arm_64" : "x86_64");
+        try (InputStream archive = PostgresServer.class.getResourceAsStream(name)) {
+            Shared.require(archive != null && System.getProperty("os.name").equals("Linux"), "PostgreSQL 18 for this machine");
+            Path place = Files.createTempDirectory("millrace-postgres");
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> TestFolders.delete(place)));
+            Process tar = new ProcessBuilder("tar", "xJ").directory(place.toFile()).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+            try (OutputStream input = tar.getOutputStream()) {
+                archive.transferTo(input);
+            }
+            if (tar.onExit().join().exitValue() != 0) {
+                throw new IllegalStateException("Could not unpack " + name);
+            }
+            Files.setPosixFilePermissions(place, PosixFilePermissions.fromString("rwxr-xr-x"));
+            return place.resolve("bin");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** The path of one of PostgreSQL's programs, such as {@code psql}. */
@@ -82,13 +145,13 @@ public final class PostgresServer extends DatabaseServer {
         return new TestDatabase("postgresql://postgres@" + place, "jdbc:postgresql://" + place + "?user=postgres");
     }
 
-    private static List<String> command(String program, String... arguments) {
+    private List<String> command(String program, String... arguments) {
         List<String> command = new ArrayList<>();
         if (AS_ROOT) {
             // PostgreSQL refuses to run as root.
             command.addAll(List.of("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"));
         }
-        command.add(program(program));
+        command.add(programs == null ? program(program) : programs.resolve(program).toString());
         command.addAll(List.of(arguments));
         return command;
     }

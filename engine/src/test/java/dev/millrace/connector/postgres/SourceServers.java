@@ -11,6 +11,7 @@ final class SourceServers {
     static final String LARGE = "(SELECT string_agg(md5(random()::text), '') FROM generate_series(1, 625))";
 
     private static PostgresServer usual;
+    private static PostgresServer recent;
 
     private SourceServers() {}
 
@@ -19,6 +20,13 @@ final class SourceServers {
             usual = logical(PostgresServer.start(false));
         }
         return usual;
+    }
+
+    static synchronized PostgresServer recent() {
+        if (recent == null) {
+            recent = logical(PostgresServer.startRecent());
+        }
+        return recent;
     }
 
     static List<String> slots(TestDatabase database) {
