@@ -78,7 +78,8 @@ enum Workload {
                         "UPDATE wide SET amount = amount + 1, seen = now() WHERE id = ANY (ARRAY(SELECT 1 + floor(random() * %d)::bigint FROM generate_series(1, 10)))"
                                 .formatted(WIDE_ROWS)));
         }
-        source.execute("INSERT INTO done VALUES (" + round + ")");
+        // A slot that passes a checkpoint need not read the WAL before it again.
+        source.execute("CHECKPOINT", "INSERT INTO done VALUES (" + round + ")");
     }
 
     /** A query whose result is the same in two databases if their tables are. */
