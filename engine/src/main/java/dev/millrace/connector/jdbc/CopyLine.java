@@ -25,7 +25,7 @@ final class CopyLine {
     void write(Row row, CopyBuffer out) {
         for (int i = 0; i < fields.length; i++) {
             int length = row.length(i);
-            if (straight[i] && length > 0) {
+            if (straight[i] && (length > 0 || !(row.isNull(i) || row.isUnchanged(i)))) {
                 escaped(row.bytes(), row.start(i), length, out);
             } else {
                 value(fields[i].value(row), out);
