@@ -1,14 +1,14 @@
 package dev.millrace.testing;
 
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -31,7 +31,9 @@ public final class PostgresServer extends DatabaseServer {
         this.programs = programs;
         try {
             if (AS_ROOT) {
-                Files.setOwner(folder, FileSystems.getDefault().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
+                Files.setOwner(
+                        folder,
+                        FileSystems.getDefault().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -80,7 +82,9 @@ public final class PostgresServer extends DatabaseServer {
 
     private PostgresServer initialised() {
         run(command("initdb", "-D", "data", "-U", "postgres", "-E", "UTF8", "--locale=C", "--no-sync"));
-        write("pg_hba.conf", "host all,replication postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n");
+        write(
+                "pg_hba.conf",
+                "host all,replication postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n");
         restart();
         return this;
     }
@@ -94,12 +98,17 @@ public final class PostgresServer extends DatabaseServer {
     }
 
     private static Path unpackRecent() {
-        String name = "/postgres-linux-%s.txz".formatted(System.getProperty("os.arch").equals("aarch64") ? "arm_64" : "x86_64");
+        String name = "/postgres-linux-%s.txz"
+                .formatted(System.getProperty("os.arch").equals("aarch64") ? "arm_64" : "x86_64");
         try (InputStream archive = PostgresServer.class.getResourceAsStream(name)) {
-            Shared.require(archive != null && System.getProperty("os.name").equals("Linux"), "PostgreSQL 18 for this machine");
+            Shared.require(
+                    archive != null && System.getProperty("os.name").equals("Linux"), "PostgreSQL 18 for this machine");
             Path place = Files.createTempDirectory("millrace-postgres");
             Runtime.getRuntime().addShutdownHook(new Thread(() -> TestFolders.delete(place)));
-            Process tar = new ProcessBuilder("tar", "xJ").directory(place.toFile()).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+            Process tar = new ProcessBuilder("tar", "xJ")
+                    .directory(place.toFile())
+                    .redirectError(ProcessBuilder.Redirect.INHERIT)
+                    .start();
             try (OutputStream input = tar.getOutputStream()) {
                 archive.transferTo(input);
             }
@@ -151,7 +160,8 @@ public final class PostgresServer extends DatabaseServer {
             // PostgreSQL refuses to run as root.
             command.addAll(List.of("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"));
         }
-        command.add(programs == null ? program(program) : programs.resolve(program).toString());
+        command.add(
+                programs == null ? program(program) : programs.resolve(program).toString());
         command.addAll(List.of(arguments));
         return command;
     }

@@ -1,10 +1,11 @@
 package dev.millrace.connector.jdbc;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.millrace.change.ColumnType;
 import dev.millrace.change.Row;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Writes rows in the text format of COPY, in which cells from another PostgreSQL need nothing but escapes. */
 final class CopyLine {

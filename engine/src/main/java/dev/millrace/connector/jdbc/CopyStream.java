@@ -1,6 +1,5 @@
 package dev.millrace.connector.jdbc;
 
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.millrace.change.Row;
@@ -8,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
@@ -37,7 +37,8 @@ final class CopyStream {
                                 binding.table().sql(),
                                 Sql.list(
                                         binding.fields(),
-                                        field -> field.column().sql()), lines == null ? "binary" : "text"));
+                                        field -> field.column().sql()),
+                                lines == null ? "binary" : "text"));
         if (lines == null) {
             buffer.room(HEADER.length).put(HEADER);
         }

@@ -1,8 +1,8 @@
 package dev.millrace.connector.jdbc;
 
-import dev.millrace.change.ColumnType;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.change.ColumnType;
 import dev.millrace.change.Dirt;
 import dev.millrace.change.DirtyValueException;
 import dev.millrace.change.Encoding;

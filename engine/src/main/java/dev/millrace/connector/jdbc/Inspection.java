@@ -50,10 +50,13 @@ final class Inspection {
                         .keyedBy(schema.keyNames()),
                 table,
                 session.dialect());
-        binding.key().stream().filter(field -> !field.verbatim()).forEach(field -> checkKey(table, field.column(), present.get(field.position())));
+        binding.key().stream()
+                .filter(field -> !field.verbatim())
+                .forEach(field -> checkKey(table, field.column(), present.get(field.position())));
         checkExtraColumns(table);
         List<Problem> losses = new ArrayList<>();
-        for (Field field : binding.fields().stream().filter(each -> !each.verbatim()).toList()) {
+        for (Field field :
+                binding.fields().stream().filter(each -> !each.verbatim()).toList()) {
             loss(
                             table,
                             field.column(),

@@ -1,10 +1,10 @@
 package dev.millrace.connector.jdbc;
 
-import dev.millrace.change.Message;
 import dev.millrace.api.Guarantee;
 import dev.millrace.api.Target;
 import dev.millrace.change.Change;
 import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Message;
 import dev.millrace.change.Problem;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;

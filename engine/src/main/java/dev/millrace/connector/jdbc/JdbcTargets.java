@@ -1,9 +1,9 @@
 package dev.millrace.connector.jdbc;
 
-import dev.millrace.replicate.server.ServerAddress;
 import dev.millrace.api.Target;
 import dev.millrace.change.Code;
 import dev.millrace.replicate.TargetSpec;
+import dev.millrace.replicate.server.ServerAddress;
 import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

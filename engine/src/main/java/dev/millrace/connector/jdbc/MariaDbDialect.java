@@ -1,7 +1,7 @@
 package dev.millrace.connector.jdbc;
 
-import dev.millrace.replicate.server.ServerAddress;
 import dev.millrace.change.ColumnType;
+import dev.millrace.replicate.server.ServerAddress;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,10 +1,11 @@
 package dev.millrace.connector.jdbc;
 
 import dev.millrace.change.Row;
-import dev.millrace.change.RowBuilder;
 import dev.millrace.change.RowKey;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -106,11 +107,27 @@ final class NetChanges {
             throw binding.keyExists();
         }
         for (List<Row> rows : updates.values()) {
+            rows.sort(nearKeyOrder());
             binding.expect(rows.size(), sets.update(binding, binding.assigned(rows.getFirst()), rows));
         }
         if (!inserts.isEmpty()) {
             sets.insert(binding, inserts);
         }
+    }
+
+    /** Near enough for neighbours in the index to be written together, and cheap since it converts nothing. */
+    private Comparator<Row> nearKeyOrder() {
+        int first = binding.key().getFirst().position();
+        boolean number = TypeRules.isNumber(binding.key().getFirst().column().type());
+        return (one, other) -> number && one.length(first) != other.length(first)
+                ? one.length(first) - other.length(first)
+                : Arrays.compareUnsigned(
+                        one.bytes(),
+                        one.start(first),
+                        one.start(first) + one.length(first),
+                        other.bytes(),
+                        other.start(first),
+                        other.start(first) + other.length(first));
     }
 
     /** The row that will now never be written, checked as if it were. */
@@ -129,6 +146,4 @@ final class NetChanges {
         }
         return cells;
     }
-
-    
 }

@@ -1,16 +1,14 @@
 package dev.millrace.connector.jdbc;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.millrace.change.Column;
 import dev.millrace.change.Message;
 import dev.millrace.change.PostgresTypes;
 import dev.millrace.change.TableSchema;
 import dev.millrace.replicate.server.PostgresLogin;
-import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.millrace.replicate.server.ServerAddress;
 import java.io.IOException;
-import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -20,10 +18,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Properties;
 import java.util.Set;
-import java.util.logging.Level;
-import java.util.logging.Logger;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
@@ -142,7 +138,10 @@ final class PostgresDialect extends Dialect {
     @Override
     boolean isOwnType(Column source, StoredColumn column) {
         String own = ownType(source);
-        return own.equals(column.declared()) || SCHEMA.matcher(own).replaceFirst("").equals(SCHEMA.matcher(column.declared()).replaceFirst(""));
+        return own.equals(column.declared())
+                || SCHEMA.matcher(own)
+                        .replaceFirst("")
+                        .equals(SCHEMA.matcher(column.declared()).replaceFirst(""));
     }
 
     @Override
@@ -152,7 +151,11 @@ final class PostgresDialect extends Dialect {
 
     @Override
     void emit(Session session, Message message) {
-        session.texts(new Sql("", "SELECT pg_logical_emit_message(true, ?::text, ?::bytea)::text", message.prefix(), message.content()));
+        session.texts(new Sql(
+                "",
+                "SELECT pg_logical_emit_message(true, ?::text, ?::bytea)::text",
+                message.prefix(),
+                message.content()));
     }
 
     /** The key is left for later: building it over all rows is much faster than keeping it up during a load. */

@@ -158,7 +158,10 @@ final class RowSets {
     /** Adds the rows as a table {@code u} with columns {@code c0}, {@code c1} and so on, each sent as one array. */
     private static Sql arrays(Sql sql, List<Field> fields, List<List<@Nullable Object>> rows) {
         sql.add(IntStream.range(0, fields.size())
-                .mapToObj(i -> "c" + i + (goesAsText(fields.get(i)) ? "::" + fields.get(i).column().declared() : ""))
+                .mapToObj(i -> "c" + i
+                        + (goesAsText(fields.get(i))
+                                ? "::" + fields.get(i).column().declared()
+                                : ""))
                 .collect(Collectors.joining(", ", "(SELECT ", " FROM ")));
         for (int i = 0; i < fields.size(); i++) {
             @Nullable String[] column = new String[rows.size()];
@@ -166,7 +169,9 @@ final class RowSets {
                 Object value = rows.get(r).get(i);
                 column[r] = value == null ? null : (value instanceof byte[] ? "\\x" : "") + StoredValues.spell(value);
             }
-            String type = goesAsText(fields.get(i)) ? "text" : PostgresCatalog.baseName(fields.get(i).column().type());
+            String type = goesAsText(fields.get(i))
+                    ? "text"
+                    : PostgresCatalog.baseName(fields.get(i).column().type());
             sql.add((i == 0 ? "unnest(" : ", ") + "?::" + type + "[]", (Object) column);
         }
         return sql.add(IntStream.range(0, fields.size())

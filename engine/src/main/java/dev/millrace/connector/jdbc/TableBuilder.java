@@ -1,8 +1,8 @@
 package dev.millrace.connector.jdbc;
 
-import dev.millrace.change.PostgresTypes;
 import dev.millrace.change.Code;
 import dev.millrace.change.Column;
+import dev.millrace.change.PostgresTypes;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import dev.millrace.change.Values;
@@ -194,7 +194,8 @@ final class TableBuilder {
     }
 
     private static boolean isRetyped(Column before, Column after) {
-        return !PostgresTypes.areAkin(before, after) || TypeRules.widened(SqlType.of(before), SqlType.of(after)).isEmpty();
+        return !PostgresTypes.areAkin(before, after)
+                || TypeRules.widened(SqlType.of(before), SqlType.of(after)).isEmpty();
     }
 
     private static boolean keyDiffers(TableSchema before, TableSchema after) {

@@ -72,7 +72,8 @@ final class TableScan {
         String size = binding.fields().stream()
                 .map(Field::column)
                 .filter(column -> column.isBulky() || column.type() instanceof SqlType.Unsupported)
-                .map(column -> " + coalesce(octet_length(" + (column.isBulky() ? column.sql() : session.dialect().readable(column)) + "), 0)")
+                .map(column -> " + coalesce(octet_length("
+                        + (column.isBulky() ? column.sql() : session.dialect().readable(column)) + "), 0)")
                 .collect(Collectors.joining("", "0", ""));
         String table = binding.table().sql();
         // Without the table's name, ORDER BY would mean the readable form of a column.

@@ -28,14 +28,16 @@ final class UserTypes {
             // Only a type that is not built in has a schema in its name.
             if (declared.contains(".") && !exists(session, declared)) {
                 throw Code.TARGET_UNFIT.exception(
-                        "The target lacks the type %s of column %s of table %s.".formatted(declared, column.name(), table.name()),
+                        "The target lacks the type %s of column %s of table %s."
+                                .formatted(declared, column.name(), table.name()),
                         "Run CREATE EXTENSION there for the extension that has it, or leave the column out of the article.");
             }
         }
     }
 
     private static void addLabels(Session session, TableSchema table, PostgresTypes.Definition type) {
-        Set<String> present = Set.copyOf(session.texts(new Sql("", "SELECT quote_literal(enumlabel) FROM pg_enum WHERE enumtypid = ?::regtype", type.name())));
+        Set<String> present = Set.copyOf(session.texts(
+                new Sql("", "SELECT quote_literal(enumlabel) FROM pg_enum WHERE enumtypid = ?::regtype", type.name())));
         String place = "";
         for (String label : type.labels().reversed()) {
             if (!present.contains(label)) {

@@ -1,8 +1,8 @@
 package dev.millrace.connector.postgres;
 
-import dev.millrace.change.ProblemException;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -53,7 +53,8 @@ final class Fitness {
 
     private static Problem standby(SourceAddress address) {
         return Code.SOURCE_UNAVAILABLE.problem(
-                "%s is a standby, and a slot that is synced to it cannot be read until it is promoted.".formatted(address.place()),
+                "%s is a standby, and a slot that is synced to it cannot be read until it is promoted."
+                        .formatted(address.place()),
                 "Give the primary's address or, to fail over, run on the standby: SELECT pg_promote();");
     }
 

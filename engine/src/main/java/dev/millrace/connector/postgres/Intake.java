@@ -40,17 +40,20 @@ final class Intake implements Assembler.Receiver {
             Ledger ledger,
             Reshaper reshaper,
             Unsettled unsettled,
-            Server server, Runnable signOfLife) {
+            Server server,
+            Runnable signOfLife) {
         prefixes = server.address().messages();
         this.queue = queue;
         this.ledger = ledger;
         this.reshaper = reshaper;
         this.unsettled = unsettled;
         this.signOfLife = signOfLife;
-        changes = new RowChanges(oid -> {
-            CapturedTable table = ledger.withOid(oid);
-            return table == null ? null : table.schema();
-        }, oids -> TruncateOrder.of(server, oids));
+        changes = new RowChanges(
+                oid -> {
+                    CapturedTable table = ledger.withOid(oid);
+                    return table == null ? null : table.schema();
+                },
+                oids -> TruncateOrder.of(server, oids));
         queuedPosition = Position.of(queue.head()).wal();
         lastLsn = queue.head().lsn();
     }

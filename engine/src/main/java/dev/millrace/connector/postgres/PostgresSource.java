@@ -258,8 +258,7 @@ public final class PostgresSource implements Source {
                 requireOpen();
                 tap.pump(marker);
             }
-            if (ledger.named(locked.schema().name()).filter(locked::equals).isPresent()
-                    && tap.isCurrent(locked)) {
+            if (ledger.named(locked.schema().name()).filter(locked::equals).isPresent() && tap.isCurrent(locked)) {
                 return Optional.of(new Cut(locked, queue.head().lsn(), tap.unseenBy(snapshot)));
             }
             follower.hurry();

@@ -64,8 +64,6 @@ final class Review {
         return new Outcome(tables, troubles);
     }
 
-    
-
     private boolean publish(
             List<Source.Published> wanted, Map<String, ServerTable> found, Map<String, Problem> refusals) {
         boolean added = false;

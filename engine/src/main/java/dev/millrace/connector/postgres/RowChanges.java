@@ -1,15 +1,15 @@
 package dev.millrace.connector.postgres;
 
-import java.util.List;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import dev.millrace.change.Change;
 import dev.millrace.change.TableSchema;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the changes of committed transactions, by what one connection has been told of their tables. */
@@ -60,7 +60,8 @@ final class RowChanges {
         int count = in.getInt();
         // The list has the tables that CASCADE reached, and counters are set at a cutover, so the options can go.
         in.get();
-        for (int oid : truncateOrder.apply(Stream.generate(in::getInt).limit(Math.max(0, count)).toList())) {
+        for (int oid : truncateOrder.apply(
+                Stream.generate(in::getInt).limit(Math.max(0, count)).toList())) {
             Reading reading = readingOf(oid);
             if (reading != null) {
                 changes.accept(new Change.Truncate(reading.schema()));

@@ -100,7 +100,8 @@ record ServerTable(
 
     /** What a quick look finds of one table, which says nothing of its publications. */
     static Optional<ServerTable> withOid(Server server, int oid) {
-        return server.records(ServerTable.class, QUERY + "c.oid = ?::int::oid", new String[0], oid).stream().findFirst();
+        return server.records(ServerTable.class, QUERY + "c.oid = ?::int::oid", new String[0], oid).stream()
+                .findFirst();
     }
 
     /** The name under which a dictionary lists it, and targets get it. */

@@ -74,12 +74,11 @@ final class Slot {
         publications.createOwn();
         String identified = publications.identify();
         if (state(server).isEmpty()) {
-            // It waits for the transactions that are open.
-            server.text(
+            // It waits for the transactions that are open, which on a busy server are never all short.
+            server.execute(
                     "create the replication slot",
-                    "SELECT pg_create_logical_replication_slot(?, 'pgoutput'%s)::text"
-                            .formatted(address.failover() ? ", failover => true" : ""),
-                    name());
+                    "BEGIN; SET LOCAL lock_timeout = '60s'; SELECT pg_create_logical_replication_slot(%s, 'pgoutput'%s); COMMIT"
+                            .formatted(Server.literal(name()), address.failover() ? ", failover => true" : ""));
         }
         State state = state(server)
                 .filter(State::suits)

@@ -58,12 +58,7 @@ final class Tap implements AutoCloseable {
         review = new Review(server, ledger, types, publications, fitness);
         unsettled = new Unsettled(queue, slot.settledLsn());
         stream = new WalStream(replication, slot.name(), publications.names(), passed);
-        intake = new Intake(
-                queue,
-                ledger,
-                new Reshaper(server, ledger, types),
-                unsettled,
-                server, stream::reassure);
+        intake = new Intake(queue, ledger, new Reshaper(server, ledger, types), unsettled, server, stream::reassure);
         assembler = new Assembler(spills, intake);
     }
 
@@ -75,7 +70,9 @@ final class Tap implements AutoCloseable {
     /** Whether the catalog has a table as it is captured. */
     boolean isCurrent(CapturedTable table) {
         return ServerTable.withOid(server, table.relation().oid())
-                .filter(found -> found.path().equals(table.path()) && found.relation().equals(table.relation()) && table.lineage().startsWith(found.storage()))
+                .filter(found -> found.path().equals(table.path())
+                        && found.relation().equals(table.relation())
+                        && table.lineage().startsWith(found.storage()))
                 .isPresent();
     }
 

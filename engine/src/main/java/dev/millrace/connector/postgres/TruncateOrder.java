@@ -16,11 +16,15 @@ final class TruncateOrder {
         if (oids.size() < 2) {
             return oids;
         }
-        Map<Integer, List<Integer>> children = server.rows("read the catalog",
+        Map<Integer, List<Integer>> children = server
+                .rows(
+                        "read the catalog",
                         "SELECT confrelid::int, conrelid::int FROM pg_constraint WHERE contype = 'f' AND conrelid::int = ANY (?::int[]) ORDER BY oid",
                         (Object) oids.toArray(Integer[]::new))
                 .stream()
-                .collect(Collectors.groupingBy(row -> Integer.valueOf(row.getFirst()), Collectors.mapping(row -> Integer.valueOf(row.getLast()), Collectors.toList())));
+                .collect(Collectors.groupingBy(
+                        row -> Integer.valueOf(row.getFirst()),
+                        Collectors.mapping(row -> Integer.valueOf(row.getLast()), Collectors.toList())));
         List<Integer> ordered = new ArrayList<>();
         Set<Integer> met = new HashSet<>();
         oids.forEach(oid -> add(oid, children, met, ordered));

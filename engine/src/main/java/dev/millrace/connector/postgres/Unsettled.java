@@ -1,10 +1,10 @@
 package dev.millrace.connector.postgres;
 
-import dev.millrace.change.Code;
-import dev.millrace.change.ProblemException;
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.LongArrayList;
+import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
+import dev.millrace.change.ProblemException;
 import dev.millrace.queue.ChangeQueue;
 import dev.millrace.queue.QueueCursor;
 import dev.millrace.queue.QueueEntry;

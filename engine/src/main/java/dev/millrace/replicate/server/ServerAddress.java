@@ -25,7 +25,10 @@ public record ServerAddress(String hosts, String database, Map<String, String> p
     /** A user or password that is set apart from the address wins over one within it. */
     public static ServerAddress parse(String text, String user, String password) {
         Matcher parts = PARTS.matcher(text);
-        if (!parts.matches() || PORT.matcher(parts.group("hosts")).results().anyMatch(port -> Integer.parseInt(port.group(1)) > LAST_PORT)) {
+        if (!parts.matches()
+                || PORT.matcher(parts.group("hosts"))
+                        .results()
+                        .anyMatch(port -> Integer.parseInt(port.group(1)) > LAST_PORT)) {
             throw malformed();
         }
         Map<String, String> parameters = new HashMap<>();

@@ -1,5 +1,7 @@
 package dev.millrace.connector.postgres;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.millrace.testing.PostgresServer;
 import dev.millrace.testing.Rig;
 import dev.millrace.testing.TestDatabase;
@@ -9,10 +11,11 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class FailoverTest {
-    @TempDir Path home;
+    @TempDir
+    Path home;
+
     PostgresServer primary;
     PostgresServer standby;
     TestDatabase source;
@@ -27,13 +30,20 @@ class FailoverTest {
         source.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
         standby = primary.startStandby();
         String host = ":" + primary.port() + "/";
-        replica = new TestDatabase(source.address().replace(host, ":" + standby.port() + "/"), source.jdbcUrl().replace(host, ":" + standby.port() + "/"));
+        replica = new TestDatabase(
+                source.address().replace(host, ":" + standby.port() + "/"),
+                source.jdbcUrl().replace(host, ":" + standby.port() + "/"));
         target = TestDatabase.sqlite(home.resolve("copy.db"));
-        rig = new MirrorRig(home, source.address().replace(host, ":%d,127.0.0.1:%d/".formatted(primary.port(), standby.port())) + "?failover=true", target.address());
+        rig = new MirrorRig(
+                home,
+                source.address().replace(host, ":%d,127.0.0.1:%d/".formatted(primary.port(), standby.port()))
+                        + "?failover=true",
+                target.address());
         Rig.await("the slot is synced", () -> {
             source.execute("SELECT pg_log_standby_snapshot()");
             rig.settle();
-            return replica.query("SELECT synced AND NOT temporary FROM pg_replication_slots").contains("t");
+            return replica.query("SELECT synced AND NOT temporary FROM pg_replication_slots")
+                    .contains("t");
         });
     }
 
@@ -47,7 +57,9 @@ class FailoverTest {
         source.execute("INSERT INTO t VALUES (2)");
         rig.settle().whileClosed(() -> {
             source.execute("INSERT INTO t VALUES (3)");
-            Rig.await("the standby has all", () -> replica.query("SELECT count(*) FROM t").contains("3"));
+            Rig.await(
+                    "the standby has all",
+                    () -> replica.query("SELECT count(*) FROM t").contains("3"));
             primary.kill();
         });
         assertThat(rig.process().problem().toString()).contains("is a standby", "pg_promote");
