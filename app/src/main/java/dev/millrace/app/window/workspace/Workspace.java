@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** What is open in the window, and where the user is in it. FX thread only. */
 public final class Workspace {
     private static final Duration TICK = Duration.ofMillis(500);
+    private static final int TICKS_PER_IDLE_POLL = 4;
 
     private final Millrace millrace;
     private final Preferences preferences;
@@ -264,7 +265,11 @@ public final class Workspace {
     private void tick() {
         if (!ended) {
             Background.after(TICK, this::tick);
-            dictionaries.forEach(OpenDictionary::poll);
+            boolean all =
+                    ticks.get() % TICKS_PER_IDLE_POLL == 0 || !feedback.jobs().isEmpty();
+            dictionaries.stream()
+                    .filter(open -> all || open.status().get().interval() != null)
+                    .forEach(OpenDictionary::poll);
             ticks.set(ticks.get() + 1);
         }
     }
