@@ -62,6 +62,13 @@
       <version>1.0.1</version>
     </dependency>
     <dependency>
+      <!-- The compiler must find the annotations on pgjdbc's classes, or it warns. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>
