@@ -1,5 +1,7 @@
 package dev.millrace.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.change.Json;
 import java.io.IOException;
@@ -43,12 +45,20 @@ public final class KafkaBroker {
     private final AtomicInteger prefixes = new AtomicInteger();
     private final KafkaRelay relay;
     private final Admin admin;
+    private final Path keys;
 
     private KafkaBroker() throws Exception {
         int relayedPort = closedPort();
         int controllerPort = closedPort();
         relay = new KafkaRelay(relayedPort);
-        Path logs = Files.createTempDirectory("millrace-kafka");
+        Path home = Files.createTempDirectory("millrace-kafka");
+        Path logs = home.resolve("logs");
+        keys = home.resolve("keys.p12");
+        List<String> keytool = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(), "-keystore", keys.toString()));
+        keytool.addAll(List.of(
+                "-genkeypair -keyalg EC -dname CN=broker -ext san=ip:127.0.0.1 -storepass changeit".split(" ")));
+        assertThat(new ProcessBuilder(keytool).start().waitFor()).isZero();
         Properties settings = new Properties();
         settings.load(new StringReader("""
                 process.roles=broker,controller
@@ -58,8 +68,10 @@ public final class KafkaBroker {
                 inter.broker.listener.name=DIRECT
                 listeners=DIRECT://127.0.0.1:%1$d,LOGIN://127.0.0.1:%2$d,RELAYED://127.0.0.1:%3$d,CONTROLLER://127.0.0.1:%4$d
                 advertised.listeners=DIRECT://127.0.0.1:%1$d,LOGIN://127.0.0.1:%2$d,RELAYED://127.0.0.1:%5$d
-                listener.security.protocol.map=DIRECT:PLAINTEXT,LOGIN:SASL_PLAINTEXT,RELAYED:PLAINTEXT,CONTROLLER:PLAINTEXT
-                sasl.enabled.mechanisms=PLAIN
+                listener.security.protocol.map=DIRECT:PLAINTEXT,LOGIN:SASL_SSL,RELAYED:PLAINTEXT,CONTROLLER:PLAINTEXT
+                sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-512
+                listener.name.login.scram-sha-512.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;
+                ssl.keystore.password=changeit
                 auto.create.topics.enable=false
                 offsets.topic.replication.factor=1
                 transaction.state.log.replication.factor=1
@@ -72,6 +84,7 @@ public final class KafkaBroker {
                 num.io.threads=2
                 """.formatted(port, loginPort, relayedPort, controllerPort, relay.port())));
         settings.setProperty("log.dirs", logs.toString());
+        settings.setProperty("ssl.keystore.location", keys.toString());
         settings.setProperty(
                 "listener.name.login.plain.sasl.jaas.config",
                 "org.apache.kafka.common.security.plain.PlainLoginModule required user_feeder=\"s3 \\\"cret\\\\;\";");
@@ -89,7 +102,7 @@ public final class KafkaBroker {
         admin = Admin.create(Map.of("bootstrap.servers", "127.0.0.1:" + port));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             server.shutdown();
-            TestFolders.delete(logs);
+            TestFolders.delete(home);
         }));
     }
 
@@ -121,9 +134,15 @@ public final class KafkaBroker {
         return "kafka://127.0.0.1:%d/%s".formatted(port, prefix);
     }
 
-    /** The port that asks for {@link #USER} and {@link #PASSWORD}, without TLS. */
+    /** The port that asks for {@link #USER} and {@link #PASSWORD}, under TLS with a certificate for 127.0.0.1. */
     public int loginPort() {
         return loginPort;
+    }
+
+    /** Client properties that trust the broker's certificate. */
+    public String trust() {
+        return "ssl.truststore.location=%s\r\nssl.truststore.password=changeit\r\n"
+                .formatted(keys.toString().replace('\\', '/'));
     }
 
     public KafkaRelay relay() {

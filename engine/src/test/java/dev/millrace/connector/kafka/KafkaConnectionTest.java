@@ -7,8 +7,6 @@ import dev.millrace.api.Millrace;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
-import dev.millrace.disk.LocalDisk;
-import dev.millrace.replicate.TargetSpec;
 import dev.millrace.testing.Events;
 import dev.millrace.testing.KafkaBroker;
 import dev.millrace.testing.Rig;
@@ -19,6 +17,9 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.kafka.clients.admin.ScramCredentialInfo;
+import org.apache.kafka.clients.admin.ScramMechanism;
+import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,13 +31,20 @@ class KafkaConnectionTest {
     @TempDir
     Path home;
 
-    @Test
-    void aLoginComesFromThePasswordStoreAndNeverReachesTheDictionary() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"", "sasl.mechanism=SCRAM-SHA-512"})
+    void aLoginComesFromThePasswordStoreAndNeverReachesTheDictionary(String mechanism) throws Exception {
         KafkaBroker broker = KafkaBroker.shared();
+        broker.admin()
+                .alterUserScramCredentials(List.of(new UserScramCredentialUpsertion(
+                        KafkaBroker.USER,
+                        new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096),
+                        KafkaBroker.PASSWORD)))
+                .all()
+                .get();
         String prefix = broker.newPrefix();
         try (Rig rig = new Rig(home)) {
-            Files.writeString(
-                    rig.dictionary().resolveSibling("Client.properties"), "security.protocol=SASL_PLAINTEXT\r\n");
+            Files.writeString(rig.dictionary().resolveSibling("Client.properties"), broker.trust() + mechanism);
             rig.published("people", "ID N5").append(1);
             rig.subscribe(
                     "feed",
@@ -56,26 +64,26 @@ class KafkaConnectionTest {
 
     @Test
     void aWrongPasswordIsNamedAndNotQuoted() throws IOException {
-        Files.writeString(home.resolve("c"), "security.protocol=SASL_PLAINTEXT");
+        Files.writeString(home.resolve("c"), KafkaBroker.shared().trust());
         Problem problem = failure(
                 "kafka://feeder@127.0.0.1:%d?properties=c"
                         .formatted(KafkaBroker.shared().loginPort()),
                 "mistyped");
 
         assertThat(problem.code()).isEqualTo(Code.LOGIN_FAILED);
-        assertThat(problem.toString()).doesNotContain("mistyped");
+        assertThat(problem.toString()).contains("refused the login").doesNotContain("mistyped");
     }
 
     @Test
-    void aPasswordTravelsUnderTlsUnlessTheFileSaysOtherwise() {
-        String address = "kafka://feeder@127.0.0.1";
-        assertThat(new ClientSettings(
-                                new LocalDisk(),
-                                new TargetSpec(address, home, "", "secret", "id"),
-                                KafkaAddress.parse(address))
-                        .admin())
-                .containsEntry("security.protocol", "SASL_SSL")
-                .containsEntry("bootstrap.servers", "127.0.0.1:9092");
+    void aPasswordIsNotSentToABrokerWhoseCertificateIsUnknownOrForAnotherHost() throws IOException {
+        int port = KafkaBroker.shared().loginPort();
+        Files.writeString(home.resolve("c"), KafkaBroker.shared().trust());
+
+        assertThat(List.of(
+                        "kafka://feeder@127.0.0.1:" + port, "kafka://feeder@localhost:%d?properties=c".formatted(port)))
+                .allSatisfy(address -> assertThat(
+                                failure(address, KafkaBroker.PASSWORD).message())
+                        .startsWith("TLS with"));
     }
 
     @Test
