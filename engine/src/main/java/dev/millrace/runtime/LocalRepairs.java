@@ -5,6 +5,7 @@ import dev.millrace.api.CutoverReport;
 import dev.millrace.api.CutoverReport.Step;
 import dev.millrace.api.Decision;
 import dev.millrace.api.DecisionRecord;
+import dev.millrace.api.EventTarget;
 import dev.millrace.api.Repairs;
 import dev.millrace.api.StoppedChange;
 import dev.millrace.api.SubscriptionStatus;
@@ -42,6 +43,10 @@ final class LocalRepairs implements Repairs {
     @Override
     public CompareReport compare(String subscription) {
         return request(subscription, runner -> {
+            // Refused before connecting, by which even a paused copy of the dictionary would fence the original.
+            if (Targets.takesEvents(runner.wiring().target().address())) {
+                throw EventTarget.unreadable();
+            }
             replication.capture();
             if (runner.mayApply()) {
                 LocalReplication.drainAfresh(runner);

@@ -85,6 +85,10 @@ final class Targets {
                 : Optional.empty();
     }
 
+    static boolean takesEvents(String address) {
+        return KafkaAddress.accepts(address) || JsonLinesTarget.accepts(address);
+    }
+
     /** A short stand-in for an address, fit for a file name. */
     static String digest(String address) {
         return HexFormat.of().toHexDigits(Hashing.xxh3_64().hashCharsToLong(address), 12);
@@ -118,8 +122,7 @@ final class Targets {
 
     private static boolean isFolder(String address) {
         if (JdbcTargets.accepts(address)
-                || KafkaAddress.accepts(address)
-                || JsonLinesTarget.accepts(address)
+                || takesEvents(address)
                 || OpenAdsTarget.accepts(address)
                 || ReceiverTarget.accepts(address)) {
             return false;

@@ -63,6 +63,16 @@ class KafkaConnectionTest {
     }
 
     @Test
+    void aCompareIsRefusedWithoutConnecting() {
+        try (Rig rig = new Rig(home)) {
+            rig.subscribe("feed", "kafka://127.0.0.1:" + KafkaBroker.closedPort());
+            rig.engine().replication().pause("feed");
+
+            assertThatThrownBy(() -> rig.repairs().compare("feed")).hasMessageContaining("cannot compare");
+        }
+    }
+
+    @Test
     void aWrongPasswordIsNamedAndNotQuoted() throws IOException {
         Files.writeString(home.resolve("c"), KafkaBroker.shared().trust());
         Problem problem = failure(
