@@ -25,7 +25,8 @@ final class MirrorCommand extends Subcommand {
     @Parameters(
             index = "1",
             paramLabel = "TARGET",
-            description = "A folder, sqlite:FILE, postgresql://user@host/db or mariadb://user@host/db.")
+            description =
+                    "A folder, sqlite:FILE, postgresql://user@host/db, mariadb://user@host/db, or an OpenADS server as tls://user@host/folder or tcp://.")
     String target;
 
     @Mixin

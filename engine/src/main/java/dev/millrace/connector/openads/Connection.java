@@ -67,9 +67,12 @@ final class Connection implements AutoCloseable {
         return early;
     }
 
-    /** A table that was locked stays open in the server until the session ends, so a session must not last for ever. */
+    /**
+     * An early server keeps each table that was locked open until the session ends, so that must not last for ever. A
+     * later one does not, and there every new session undoes the open transactions of other users.
+     */
     boolean isSpent() {
-        return !wire.isOpen() || leaked >= MOST_LEAKED;
+        return !wire.isOpen() || (early && leaked >= MOST_LEAKED);
     }
 
     void noteLeak() {

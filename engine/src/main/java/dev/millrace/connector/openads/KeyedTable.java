@@ -79,11 +79,12 @@ final class KeyedTable {
         return new Target.Page(shapeOf(wanted).outward(rows), last < view.records() ? Long.toString(last) : null);
     }
 
-    /** It looks from the end, since a reload leaves deleted records in front. */
+    /** It tries the last record first, since a reload leaves deleted records in front. */
     boolean isEmpty() {
         List<Entry> found = new ArrayList<>();
-        for (long end = view.records(), span = 1; end > 0 && found.isEmpty(); end -= span, span = TableView.PAGE) {
-            view.page(Math.max(1, end - span + 1), found::add);
+        view.page(Math.max(1, view.records()), found::add);
+        for (long last = 0; last < view.records() && found.isEmpty(); ) {
+            last = view.page(last + 1, found::add);
         }
         return found.isEmpty();
     }

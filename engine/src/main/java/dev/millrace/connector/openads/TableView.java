@@ -10,8 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
@@ -20,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** A server's table as a transaction sees it: the records that are there, under the steps that it has staged. */
 final class TableView implements AutoCloseable {
     static final int PAGE = 2048;
+    private static final int FIRST_SLICE = 64;
     private static final int MOST_PREFETCHED_BYTES = 16 << 20;
     // A scan takes far less than this for each record, so scans that are this far apart cost little.
     private static final Duration REST_PER_RECORD = Duration.ofMillis(1);
@@ -78,12 +77,7 @@ final class TableView implements AutoCloseable {
                         .distinct()
                         .sorted()
                         .toList(),
-                (record, row) -> {
-                    prefetchedBytes += row == null ? 0 : row.bytes().length;
-                    if (prefetchedBytes <= MOST_PREFETCHED_BYTES) {
-                        prefetched.put(record, Optional.ofNullable(row));
-                    }
-                });
+                this::keep);
     }
 
     void dropPrefetched() {
@@ -132,25 +126,25 @@ final class TableView implements AutoCloseable {
 
     /** Visits the live rows among a page of records, in order. Returns the last record read, which memos may bring forward. */
     long page(long first, Consumer<Entry> visitor) {
-        SortedMap<Long, Row> rows = new TreeMap<>();
-        long[] bytes = {0};
-        long[] last = {Math.min(records, first + PAGE - 1)};
-        List<Long> numbers = LongStream.rangeClosed(first, last[0]).boxed().toList();
-        fetch(numbers, (record, row) -> {
-            if (row != null && record <= last[0]) {
-                rows.put(record, row);
-                bytes[0] += row.bytes().length;
-                last[0] = bytes[0] > MOST_PREFETCHED_BYTES ? record : last[0];
-            }
-        });
-        for (long record = first; record <= last[0]; record++) {
-            Step step = steps.get(record);
-            Row row = step == null ? rows.get(record) : step.after();
-            if (row != null) {
-                visitor.accept(new Entry(record, row));
+        long end = Math.min(records, first + PAGE - 1);
+        long last = first - 1;
+        // Slices start small and grow, since nothing tells how large the memos are.
+        for (long slice = FIRST_SLICE, bytes = 0; last < end && bytes < MOST_PREFETCHED_BYTES; slice *= 2) {
+            List<Long> numbers = LongStream.rangeClosed(last + 1, Math.min(end, last + slice))
+                    .boxed()
+                    .toList();
+            dropPrefetched();
+            fetch(numbers, this::keep);
+            for (int i = 0; i < numbers.size() && bytes < MOST_PREFETCHED_BYTES; i++) {
+                Row row = row(++last);
+                if (row != null) {
+                    bytes += row.bytes().length;
+                    visitor.accept(new Entry(last, row));
+                }
             }
         }
-        return last[0];
+        dropPrefetched();
+        return last;
     }
 
     void add(Row row) {
@@ -177,6 +171,13 @@ final class TableView implements AutoCloseable {
             keys.forget(base + 1, records);
         }
         steps.close();
+    }
+
+    private void keep(long record, @Nullable Row row) {
+        prefetchedBytes += row == null ? 0 : row.bytes().length;
+        if (prefetchedBytes <= MOST_PREFETCHED_BYTES) {
+            prefetched.put(record, Optional.ofNullable(row));
+        }
     }
 
     private void stage(Step step) {

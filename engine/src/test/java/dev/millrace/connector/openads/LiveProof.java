@@ -2,10 +2,14 @@ package dev.millrace.connector.openads;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.change.Change;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.testing.TestFolders;
+import dev.millrace.change.Row;
+import dev.millrace.testing.TestTables;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -38,6 +42,7 @@ public final class LiveProof {
             }
             try (RealServer server = new RealServer(binary, home.resolve("server"))) {
                 cutAtEveryRequest(server);
+                cutALargeTransaction(server);
                 raceTwoAppliers(server);
                 new LiveMirror(server, home).prove();
             }
@@ -74,6 +79,33 @@ public final class LiveProof {
             }
         }
         System.out.printf("Cut after each request: %d left nothing, %d left all%n", outcomes[0], outcomes[1]);
+    }
+
+    /** It is staged on disk, takes many exchanges, and has more memos than one page of a scan may hold. */
+    private static void cutALargeTransaction(RealServer server) throws IOException {
+        List<Row> rows = IntStream.rangeClosed(10, 3000)
+                .mapToObj(id -> Client.item(id, "part", id % 100 == 0 ? "x".repeat(1 << 20) : ""))
+                .toList();
+        Files.createDirectories(server.file("large"));
+        try (Tap tap = new Tap(server, ServerSocketFactory.getDefault(), null);
+                Client client = new Client(tap.address() + "/large")) {
+            client.stock();
+            tap.cutAfter(request -> Frames.is(Op.SET_RECORD, request)
+                    && request.length < Pages.SIZE
+                    && new String(request, StandardCharsets.ISO_8859_1).contains("1500part"));
+            Client.assertRefused(
+                    Code.TARGET_UNREACHABLE,
+                    () -> client.write(target -> {
+                        target.apply(List.of(new Change.Truncate(Client.ITEMS)));
+                        target.load(rows);
+                    }));
+            assertThat(client.serial()).isEqualTo(2);
+            assertThat(client.rows(Client.ITEMS).stream().map(String::hashCode).toList())
+                    .isEqualTo(rows.stream()
+                            .map(row -> TestTables.text(row).hashCode())
+                            .toList());
+        }
+        System.out.println("A large transaction was finished after a cut");
     }
 
     /** Each adds the row that the next checkpoint calls for, so a double would show. */

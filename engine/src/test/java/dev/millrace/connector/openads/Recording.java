@@ -51,6 +51,9 @@ record Recording(List<List<byte[]>> connections) {
                 client.getOutputStream().write(frames.get(i + 1));
             }
         }
+        // Closing with requests unread would reset the link, and the client could lose the last replies.
+        client.shutdownOutput();
+        client.getInputStream().transferTo(OutputStream.nullOutputStream());
     }
 
     private static String fileOf(String name) {
