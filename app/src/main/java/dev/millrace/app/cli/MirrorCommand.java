@@ -26,7 +26,7 @@ final class MirrorCommand extends Subcommand {
             index = "1",
             paramLabel = "TARGET",
             description =
-                    "A folder, sqlite:FILE, postgresql://user@host/db, mariadb://user@host/db, or an OpenADS server as tls://user@host/folder or tcp://.")
+                    "A folder, sqlite:FILE, postgresql://user@host/db, mariadb://user@host/db, kafka://host:port/prefix, jsonl:FILE, or an OpenADS server as tls://user@host/folder or tcp://.")
     String target;
 
     @Mixin
