@@ -30,6 +30,7 @@ public enum Code {
     // Tables and capture
     TABLE_UNAVAILABLE(Effect.PASSES, 5018),
     TABLE_LOCKED(Effect.PASSES),
+    CHANGED_SINCE_READ(Effect.PASSES),
     TABLE_DAMAGED(Effect.STOPS, 5103),
     TABLE_ENCRYPTED(Effect.STOPS),
     TABLE_READ_ONLY(Effect.STOPS),

@@ -22,7 +22,7 @@ public final class DirtyValueException extends ProblemException {
                 dirt,
                 Code.DIRTY_VALUE.problem(
                         "Column %s of table %s holds %s.".formatted(column.name(), table.name(), what),
-                        "Correct the record, or choose a rule for such values: NULL, or keep as text."));
+                        "Correct the records, which millrace check lists, or choose a rule for such values: NULL, or keep as text."));
     }
 
     public Dirt dirt() {

@@ -31,7 +31,7 @@ final class Checks {
     private Checks() {}
 
     static CheckReport run(Disk disk, InstantSource clock, MirrorPlan plan, Path source) {
-        PlannedTables tables = new PlannedTables(disk, plan, source);
+        PlannedTables tables = new PlannedTables(disk, plan, source, Map.of());
         List<Finding> findings = new ArrayList<>();
         long rows = 0;
         try (Target target = visit(disk, clock, plan)) {

@@ -36,6 +36,7 @@ import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /** The product on this machine's disks. {@link Millrace#load} finds it. */
@@ -54,8 +55,9 @@ public final class LocalMillrace implements Millrace {
     @Override
     public Engine create(Path dictionary, Path folder) {
         Path file = locate(dictionary);
-        List<TableEntry> tables = FolderSurvey.tables(disk, locate(folder)).entrySet().stream()
-                .map(table -> new TableEntry(table.getKey(), Mirrors.storedPath(file, table.getValue()), ""))
+        Path top = locate(folder);
+        List<TableEntry> tables = FolderSurvey.tables(disk, top, Map.of()).entrySet().stream()
+                .map(table -> new TableEntry(table.getKey(), Mirrors.storedPath(file, top, table.getValue()), ""))
                 .toList();
         Catalog.create(disk, file, tables);
         return open(file);

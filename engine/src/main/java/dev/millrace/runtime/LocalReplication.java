@@ -11,6 +11,7 @@ import dev.millrace.replicate.Upstream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Runs replication in this process. */
@@ -180,7 +181,8 @@ final class LocalReplication implements Replication {
             Problem waitingFor = runner.applier().view().waitingFor();
             if (tries == PATIENT_TRIES
                     || waitingFor == null
-                    || (waitingFor.code() != Code.TABLE_LOCKED && waitingFor.code() != Code.TARGET_BUSY)) {
+                    || !Set.of(Code.TABLE_LOCKED, Code.TARGET_BUSY, Code.CHANGED_SINCE_READ)
+                            .contains(waitingFor.code())) {
                 return;
             }
             Waits.rest(PATIENCE);

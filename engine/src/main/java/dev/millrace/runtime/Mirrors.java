@@ -63,9 +63,9 @@ final class Mirrors {
 
     static Mirror setUp(Millrace millrace, Disk disk, MirrorPlan plan, Path source, Path dictionary) {
         TargetAddress target = targetOf(plan);
-        PlannedTables tables = new PlannedTables(disk, plan, source);
+        PlannedTables tables = new PlannedTables(disk, plan, source, namesGiven(disk, dictionary, source));
         if (Targets.folderOf(target.address())
-                .filter(folder -> folder.startsWith(source))
+                .filter(folder -> isInside(folder, source))
                 .isPresent()) {
             throw Code.INVALID_ARGUMENT.exception(
                     "The target is inside the source, so the copy would be copied too.",
@@ -107,6 +107,29 @@ final class Mirrors {
         return open(millrace, disk, plan, dictionary, mirrors -> mirrors.defineTables(server));
     }
 
+    /** The names of an earlier run, which a new table of the same name in another folder must not take. */
+    private static Map<Path, String> namesGiven(Disk disk, Path dictionary, Path source) {
+        Map<Path, String> names = new HashMap<>();
+        if (Files.exists(dictionary)) {
+            Catalog.read(disk, dictionary)
+                    .tables()
+                    .forEach(table -> names.put(fileOf(disk, dictionary, table), table.name()));
+        }
+        names.keySet().removeIf(file -> !file.startsWith(source));
+        return names;
+    }
+
+    /** Links are followed, as far as the folder exists. */
+    private static boolean isInside(Path folder, Path source) {
+        try {
+            return Files.exists(folder)
+                    ? folder.toRealPath().startsWith(source.toRealPath())
+                    : folder.getParent() != null && isInside(folder.getParent(), source);
+        } catch (IOException e) {
+            throw ProblemException.io("look at the folder " + folder, e);
+        }
+    }
+
     private static TargetAddress targetOf(MirrorPlan plan) {
         TargetAddress typed = TargetAddress.parse(plan.target());
         return new TargetAddress(
@@ -141,12 +164,14 @@ final class Mirrors {
         }
     }
 
-    /** Relative where the table lies under the dictionary's folder, so that the two can move together. */
-    static String storedPath(Path dictionary, Path table) {
+    /**
+     * Relative where the table lies under the dictionary's folder, so that the two can move together. It marks the
+     * folder that was chosen, whose layout a copy has wherever the dictionary lives.
+     */
+    static String storedPath(Path dictionary, Path top, Path table) {
         Path base = Objects.requireNonNull(dictionary.getParent());
-        return (table.startsWith(base) ? base.relativize(table) : table)
-                .toString()
-                .replace('\\', '/');
+        String above = top.equals(base) ? "" : (table.startsWith(base) ? base.relativize(top) : top) + "/./";
+        return (above + top.relativize(table)).replace('\\', '/');
     }
 
     /** The text reduced to what is safe as the name of a file or a definition. */
@@ -206,7 +231,7 @@ final class Mirrors {
     }
 
     private TableSurvey defineTable(PlannedTables tables, String name, Path file) {
-        TableEntry entry = defineEntry(name, file);
+        TableEntry entry = defineEntry(name, tables.folder(), file);
         return defineArticle(name, file, tables.chosenKey(name), () -> judged(tables.survey(name), entry));
     }
 
@@ -241,14 +266,14 @@ final class Mirrors {
         return survey;
     }
 
-    private TableEntry defineEntry(String name, Path file) {
-        TableEntry wanted = new TableEntry(name, storedPath(engine.dictionary(), file), plan.encoding());
+    private TableEntry defineEntry(String name, Path top, Path file) {
+        TableEntry wanted = new TableEntry(name, storedPath(engine.dictionary(), top, file), plan.encoding());
         TableEntry old = existing.table(name).orElse(null);
         if (old == null) {
             edits.add(new Edit.AddTable(wanted));
             return wanted;
         }
-        if (!file.equals(fileOf(old))) {
+        if (!file.equals(fileOf(disk, engine.dictionary(), old))) {
             throw Code.DUPLICATE_NAME.exception(
                     "%s already has a table %s, which is another file: %s."
                             .formatted(engine.dictionary(), name, old.path()),
@@ -262,10 +287,9 @@ final class Mirrors {
         return altered;
     }
 
-    private Path fileOf(TableEntry table) {
+    private static Path fileOf(Disk disk, Path dictionary, TableEntry table) {
         try {
-            return TableFiles.find(
-                    disk, Objects.requireNonNull(engine.dictionary().getParent()), table.path());
+            return TableFiles.find(disk, Objects.requireNonNull(dictionary.getParent()), table.path());
         } catch (IOException e) {
             throw ProblemException.io("find table " + table.name(), e);
         }

@@ -23,10 +23,12 @@ import java.util.stream.Collectors;
 final class PlannedTables {
     private final Disk disk;
     private final MirrorPlan plan;
+    private final Path folder;
     private final Map<String, Path> files;
     private final Map<String, List<String>> keys = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-    PlannedTables(Disk disk, MirrorPlan plan, Path source) {
+    PlannedTables(Disk disk, MirrorPlan plan, Path source, Map<Path, String> named) {
+        this.folder = source;
         this.disk = disk;
         this.plan = plan;
         if (!Files.isDirectory(source)) {
@@ -36,7 +38,7 @@ final class PlannedTables {
         if (!plan.encoding().isEmpty()) {
             CodePages.named(plan.encoding());
         }
-        files = new LinkedHashMap<>(FolderSurvey.tables(disk, source));
+        files = new LinkedHashMap<>(FolderSurvey.tables(disk, source, named));
         if (files.isEmpty()) {
             throw Code.NO_SUCH_TABLE.exception(
                     "%s holds no DBF or ADT table.".formatted(source), "Give the folder that holds the tables.");
@@ -45,6 +47,10 @@ final class PlannedTables {
         if (!plan.tables().isEmpty()) {
             files.keySet().retainAll(plan.tables().stream().map(this::nameOf).collect(Collectors.toSet()));
         }
+    }
+
+    Path folder() {
+        return folder;
     }
 
     /** By name. */

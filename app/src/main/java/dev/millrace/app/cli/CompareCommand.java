@@ -4,7 +4,11 @@ import dev.millrace.api.CellView;
 import dev.millrace.api.CompareReport;
 import dev.millrace.api.Engine;
 import dev.millrace.api.Repairs;
+import dev.millrace.api.SubscriptionStatus;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -17,11 +21,18 @@ final class CompareCommand extends SubscriptionCommand {
     @Override
     boolean run(Engine engine) {
         Repairs repairs = engine.repairs();
-        return forEach(
-                engine,
-                name -> print(
-                        output(),
-                        showingProgress(engine, () -> repair ? repairs.repair(name) : repairs.compare(name))));
+        return forEach(engine, name -> {
+            boolean equal = print(
+                    output(), showingProgress(engine, () -> repair ? repairs.repair(name) : repairs.compare(name)));
+            // Rows without a key cannot be compared, but the copy lacks them.
+            Optional<Problem> heldBack = engine.replication()
+                    .status()
+                    .subscription(name)
+                    .map(SubscriptionStatus::problem)
+                    .filter(problem -> problem.code() == Code.BLANK_KEY);
+            heldBack.ifPresent(problem -> output().problem(name, problem));
+            return equal && heldBack.isEmpty();
+        });
     }
 
     /** Tells whether the copy is equal now. */

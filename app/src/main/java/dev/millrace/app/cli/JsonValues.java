@@ -7,15 +7,25 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** How values are spelled in JSON Lines: exact numbers, ISO dates, durations in seconds, bytes in hex. */
 final class JsonValues {
     private static final int MILLIS_SCALE = 3;
+    private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder()
+            .appendPattern("HH:mm:ss")
+            .appendFraction(ChronoField.NANO_OF_SECOND, MILLIS_SCALE, 9, true)
+            .toFormatter(Locale.ROOT);
 
     private JsonValues() {}
 
@@ -37,6 +47,8 @@ final class JsonValues {
             case Number number -> to.writeNumber(Values.format(number));
             case Instant time ->
                 to.writeString(time.truncatedTo(ChronoUnit.MILLIS).toString());
+            case LocalTime time -> to.writeString(TIME.format(time));
+            case LocalDateTime moment -> to.writeString(moment.toLocalDate() + "T" + TIME.format(moment));
             case Duration time -> write(to, BigDecimal.valueOf(time.toMillis(), MILLIS_SCALE));
             case Problem problem ->
                 write(

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MirrorTest extends CliFixture {
     private static final List<String> TABLES = List.of("customers", "products", "orders", "order_lines");
@@ -48,6 +49,65 @@ class MirrorTest extends CliFixture {
             assertThat(dbfread(source(), copy))
                     .isEqualTo(TABLES.stream().map(table -> table + " True").toList());
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"shop.add", "state/shop.add", "shop/shop.add", "shop/sales/shop.add"})
+    void theCopyHasTheSourcesLayoutWhereverTheDictionaryLives(String dictionary) throws IOException {
+        tableAt("sales/items.dbf").append(1);
+        Path copy = folder.resolve("copy");
+
+        exits(0, "mirror", source(), copy, "--once", "--dictionary", folder.resolve(dictionary));
+
+        assertThat(rows(copy.resolve("sales/items.dbf"))).hasSize(1);
+    }
+
+    @Test
+    void aLaterTableOfTheSameNameTakesNoEarlierOnesPlace() throws IOException {
+        tableAt("2024/items.dbf").append(1);
+        Path copy = folder.resolve("copy");
+        mirror(0, copy);
+        tableAt("items.dbf").append(2);
+
+        mirror(0, copy);
+
+        assertThat(rows(copy.resolve("2024/items.dbf"))).containsExactly("{\"ID\":1}");
+        assertThat(rows(copy.resolve("items.dbf"))).containsExactly("{\"ID\":2}");
+    }
+
+    @Test
+    void aRepairDeletesExtraRowsFromTheirOwnFileInASubfolder() throws IOException {
+        tableAt("sales/items.dbf").append(1);
+        Path copy = folder.resolve("copy");
+        mirror(0, copy);
+        TestTables.open(copy.resolve("sales/items.dbf")).append(2);
+        TestTables.create(copy.resolve("items.dbf"), "ID N3").append(2);
+
+        exits(0, "compare", dictionary(), "--repair");
+
+        assertThat(rows(copy.resolve("sales/items.dbf"))).containsExactly("{\"ID\":1}");
+        assertThat(rows(copy.resolve("items.dbf"))).containsExactly("{\"ID\":2}");
+    }
+
+    @Test
+    void aLinkDoesNotLetTheTargetIntoTheSource() throws IOException {
+        tableAt("items.dbf").append(1);
+        Path link = Files.createSymbolicLink(folder.resolve("link"), source());
+
+        assertThat(mirror(1, link.resolve("copy")).err()).contains("inside the source");
+    }
+
+    @Test
+    void aCompareDoesNotPassACopyThatLacksRowsWithoutAKey() throws IOException {
+        table("items", "ID C3, NAME C3").appendAll(List.of(List.of("1", "a"), List.of("", "b")));
+        mirror(1, folder.resolve("copy"), "--key", "items=id");
+
+        assertThat(exits(1, "compare", dictionary()).err()).contains("BLANK_KEY");
+    }
+
+    private TestTables tableAt(String path) throws IOException {
+        Files.createDirectories(source().resolve(path).getParent());
+        return TestTables.create(source().resolve(path), "ID N3");
     }
 
     @Test

@@ -1,27 +1,38 @@
 package dev.millrace.runtime.sql;
 
+import dev.millrace.api.Table;
 import dev.millrace.api.TableReader;
 import dev.millrace.change.Row;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 
-/** The live records of a table that meet a statement's WHERE, read a few at a time. */
-record Scan(TableReader table, Predicate<Row> condition) {
+/** The live records of a table that meet a statement's WHERE, read a few at a time.
+ * @param identity the one identity that the condition admits; empty if it admits several
+ */
+record Scan(TableReader table, Predicate<Row> condition, Map<String, Object> identity) {
     private static final int MOST_AT_ONCE = 1024;
     private static final int BYTES_AT_ONCE = 4 << 20;
 
     static Scan parse(Words words, TableReader table) {
-        return new Scan(
-                table, words.skip("WHERE") ? words.operand("ORDER", "LIMIT").condition(table.schema()) : _ -> true);
+        if (!words.skip("WHERE")) {
+            return new Scan(table, _ -> true, Map.of());
+        }
+        Operand where = words.operand("ORDER", "LIMIT");
+        return new Scan(table, where.condition(table.schema()), where.identity(table.schema()));
     }
 
     /** Visits them in file order, for as long as the visitor returns true. Returns how many it visited. */
     long visit(Predicate<TableReader.Entry> visitor) {
+        // A miss by identity is confirmed by reading, since another program may have changed a key unnoticed.
+        List<TableReader.Entry> known =
+                !identity.isEmpty() && table instanceof Table keyed ? keyed.withIdentity(identity) : List.of();
         long visited = 0;
-        long end = table.recordCount();
+        long end = known.isEmpty() ? table.recordCount() : 1;
         int count = 1;
         for (long first = 1; first <= end; ) {
-            List<TableReader.Entry> entries = table.read(first, (int) Math.min(count, end - first + 1));
+            List<TableReader.Entry> entries =
+                    known.isEmpty() ? table.read(first, (int) Math.min(count, end - first + 1)) : known;
             first += count;
             // Rows with large memos are read fewer at a time.
             int longest = entries.stream()

@@ -20,14 +20,8 @@ final class NewTable {
             throw Code.DUPLICATE_NAME.exception(
                     "The file %s already exists.".formatted(path), "Move it away, or give the new table another name.");
         }
-        Dialect dialect = Dialect.forNewTable(schema);
-        // Other programs go by the extension.
-        if (TableFiles.hasExtension(path, "adt")) {
-            dialect = Dialect.ADT;
-        } else if (dialect == Dialect.ADT && TableFiles.hasExtension(path, "dbf")) {
-            dialect = Dialect.VISUAL_FOXPRO;
-        }
-        byte[] file = dialect == Dialect.ADT ? NewAdt.emptyFile(schema) : NewDbf.emptyFile(schema, dialect);
+        Dialect dialect = dialectOf(path, schema);
+        byte[] file = emptyFile(path, schema);
         TableLayout layout = TableLayout.parse(file, schema.name(), schema.charset());
         disk.createFolder(Objects.requireNonNull(path.toAbsolutePath().getParent()));
         // The memo file comes first, so that no crash leaves a table without it.
@@ -36,6 +30,17 @@ final class NewTable {
             disk.replace(TableFiles.companion(disk, path, format.extension), format.emptyFile());
         }
         disk.replace(path, file);
+    }
+
+    static byte[] emptyFile(Path path, TableSchema schema) {
+        Dialect dialect = dialectOf(path, schema);
+        return dialect == Dialect.ADT ? NewAdt.emptyFile(schema) : NewDbf.emptyFile(schema, dialect);
+    }
+
+    /** Other programs go by the extension. */
+    private static Dialect dialectOf(Path path, TableSchema schema) {
+        Dialect dialect = TableFiles.hasExtension(path, "adt") ? Dialect.ADT : Dialect.forNewTable(schema);
+        return dialect == Dialect.ADT && TableFiles.hasExtension(path, "dbf") ? Dialect.VISUAL_FOXPRO : dialect;
     }
 
     static List<Column> storedColumns(TableSchema schema) {

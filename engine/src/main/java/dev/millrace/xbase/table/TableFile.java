@@ -82,6 +82,11 @@ public final class TableFile implements Closeable {
         return open(disk, path, Disk.Access.WRITE, schema.name(), schema.charset());
     }
 
+    /** Refuses a schema that {@link #create} would refuse, and writes nothing. */
+    public static void requireCreatable(Path path, TableSchema schema) {
+        NewTable.emptyFile(path, schema);
+    }
+
     public Path path() {
         return path;
     }

@@ -272,7 +272,7 @@ public final class StagedTable {
     }
 
     public static ProblemException changedMeanwhile(String what) {
-        return Code.TARGET_BUSY.exception(
+        return Code.CHANGED_SINCE_READ.exception(
                 "%s was changed by someone else since this transaction read it. Nothing was written.".formatted(what),
                 "Make the changes again.");
     }

@@ -49,6 +49,27 @@ class TableStatementsTest extends SqlFixture {
     }
 
     @Test
+    void aWriteByIdentityMeetsTheSameRowsAsAScanAndReadsNoOthers() {
+        run("INSERT INTO customers (ID, NAME, BALANCE) VALUES ('C100', 'a', 1), ('C101', 'b', 1), ('C102', 'c', 1)");
+        TestTables customers = TestTables.open(folder.resolve("publisher/customers.dbf"));
+        customers.append("C100", "twin", 1);
+        // A scan would stop at this cell.
+        customers.poke(1, "BALANCE", "*");
+
+        assertThat(run("UPDATE customers SET NAME = 'x' WHERE BALANCE = 1 AND id = 'C100 '")
+                        .summary())
+                .isEqualTo("2 rows updated");
+        assertThat(run("DELETE FROM customers WHERE ID = 'C101' AND NAME = 'other'")
+                        .summary())
+                .isEqualTo("0 rows deleted");
+        assertThat(run("DELETE FROM customers WHERE ID = 'C101' OR ID = 'C102'").summary())
+                .isEqualTo("2 rows deleted");
+        assertThat(run("DELETE FROM orderlines WHERE ORDER_NO = 101 AND LINE = 2")
+                        .summary())
+                .isEqualTo("1 row deleted");
+    }
+
+    @Test
     void aTransactionSpansCallsAndSeesItsOwnWrites() {
         run("BEGIN TRANSACTION");
         assertThat(run("DELETE FROM notes").summary()).isEqualTo("2 rows deleted");

@@ -39,18 +39,23 @@ public final class FolderSurvey {
     public static List<TableSurvey> of(Disk disk, Path folder, String encoding) {
         Path top = folder.toAbsolutePath().normalize();
         Indexes indexes = new Indexes(disk);
-        return tables(disk, top).entrySet().stream()
+        return tables(disk, top, Map.of()).entrySet().stream()
                 .map(table -> survey(disk, table.getValue(), table.getKey(), encoding, indexes))
                 .toList();
     }
 
-    /** The names and files that {@link #of} would survey. No table is read. */
-    public static Map<String, Path> tables(Disk disk, Path folder) {
+    /** The names and files that {@link #of} would survey, where those {@code named} keep their names. No table is read. */
+    public static Map<String, Path> tables(Disk disk, Path folder, Map<Path, String> named) {
         Path top = folder.toAbsolutePath().normalize();
         Map<String, Path> tables = new LinkedHashMap<>();
         Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        taken.addAll(named.values());
         try {
             for (Path file : files(disk, top)) {
+                if (named.containsKey(file)) {
+                    tables.put(named.get(file), file);
+                    continue;
+                }
                 String name = TableFiles.baseName(file);
                 if (taken.contains(name)) {
                     name = top.relativize(file.resolveSibling(name)).toString().replaceAll("[/\\\\]", "_");

@@ -4,7 +4,6 @@ import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
 import dev.millrace.xbase.index.TagsTrait;
 import java.nio.file.Path;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,14 +20,14 @@ final class Traits {
     private static final String ORIGIN = "origin";
 
     private final Path home;
-    private final Collection<Watch> tables;
+    private final Map<String, Watch> tables;
     private final Indexes indexes;
     private final ShadowStore store;
     private @Nullable Path commonFolder;
     private @Nullable Set<String> taken;
 
     /** {@code home} is the dictionary's folder. */
-    Traits(Disk disk, Path home, Collection<Watch> tables, ShadowStore store) {
+    Traits(Disk disk, Path home, Map<String, Watch> tables, ShadowStore store) {
         this.store = store;
         this.indexes = new Indexes(disk);
         this.home = home;
@@ -52,7 +51,9 @@ final class Traits {
         Map<String, String> traits = new HashMap<>(own.traits());
         traits.put(ORIGIN, file.toString());
         // Publishing another table may change the common folder, which must not move the targets' files.
-        traits.put(FILE, file.toString().equals(known.get(ORIGIN)) ? known.getOrDefault(FILE, "") : relative(file));
+        traits.put(
+                FILE,
+                file.toString().equals(known.get(ORIGIN)) ? known.getOrDefault(FILE, "") : relative(own.name(), file));
         traits.put(
                 EPOCH,
                 earlier != null && unbroken
@@ -64,7 +65,12 @@ final class Traits {
         return table.form().withSchema(new TableSchema(own.name(), own.columns(), own.key(), own.charset(), traits));
     }
 
-    private String relative(Path file) {
+    private String relative(String table, Path file) {
+        Watch watch = tables.get(table);
+        int depth = watch == null ? 0 : watch.published().table().depthBelowTop();
+        if (depth > 0 && depth <= file.getNameCount()) {
+            return spelled(file.subpath(file.getNameCount() - depth, file.getNameCount()));
+        }
         if (file.startsWith(home)) {
             return spelled(home.relativize(file));
         }
@@ -82,7 +88,7 @@ final class Traits {
     private Set<String> taken() {
         if (taken == null) {
             taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-            for (Watch table : tables) {
+            for (Watch table : tables.values()) {
                 Path file = table.file();
                 Map<String, String> known =
                         store.schema(table.name()).map(TableSchema::traits).orElse(Map.of());
@@ -103,7 +109,7 @@ final class Traits {
     /** The folder above all tables that lie outside the dictionary's. */
     private @Nullable Path commonFolder() {
         if (commonFolder == null) {
-            List<Path> outside = tables.stream()
+            List<Path> outside = tables.values().stream()
                     .map(Watch::file)
                     .filter(file -> !file.startsWith(home))
                     .toList();

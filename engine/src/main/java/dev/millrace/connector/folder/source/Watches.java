@@ -64,7 +64,7 @@ final class Watches {
     }
 
     Traits traits() {
-        return new Traits(disk, home, all(), store);
+        return new Traits(disk, home, byName, store);
     }
 
     TableOrder order() {

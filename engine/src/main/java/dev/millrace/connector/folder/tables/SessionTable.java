@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +60,26 @@ final class SessionTable implements Table {
     public Optional<Entry> seek(Map<String, ? extends @Nullable Object> values) {
         return session.reading(ref, table -> seek(table, byPosition(table.schema(), values)))
                 .map(entry -> session.saw(ref, entry));
+    }
+
+    @Override
+    public List<Entry> withIdentity(Map<String, ? extends @Nullable Object> identity) {
+        return session.reading(ref, table -> {
+            Map<Integer, @Nullable Object> cells = byPosition(table.schema(), identity);
+            if (cells.isEmpty()
+                    || !cells.keySet().equals(Set.copyOf(table.schema().key()))) {
+                throw Code.INVALID_ARGUMENT.exception(
+                        "These are not the identity columns of table %s.".formatted(ref.name()),
+                        "Give a value for each of them and for no other, or use seek.");
+            }
+            Row probe = probe(table, cells);
+            return probe == null
+                    ? List.<Entry>of()
+                    : table.find(probe).stream()
+                            .filter(entry -> !entry.deleted())
+                            .map(entry -> session.saw(ref, entry))
+                            .toList();
+        });
     }
 
     @Override
@@ -110,15 +131,22 @@ final class SessionTable implements Table {
         return current.number();
     }
 
-    private static Optional<Entry> seek(StagedTable table, Map<Integer, @Nullable Object> cells) throws IOException {
-        Row probe;
+    /** Null if no record could hold these values. */
+    private static @Nullable Row probe(StagedTable table, Map<Integer, @Nullable Object> cells) {
         try {
-            probe = rowOf(table.schema(), cells, null);
+            return rowOf(table.schema(), cells, null);
         } catch (ProblemException e) {
             if (e.code() == Code.VALUE_DOES_NOT_FIT) {
-                return Optional.empty();
+                return null;
             }
             throw e;
+        }
+    }
+
+    private static Optional<Entry> seek(StagedTable table, Map<Integer, @Nullable Object> cells) throws IOException {
+        Row probe = probe(table, cells);
+        if (probe == null) {
+            return Optional.empty();
         }
         Predicate<Entry> matches = entry ->
                 !entry.deleted() && cells.keySet().stream().allMatch(i -> Values.same(probe, i, entry.row(), i));

@@ -12,6 +12,7 @@ import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.DiskFile;
 import dev.millrace.replicate.TargetSpec;
+import dev.millrace.xbase.table.TableFile;
 import dev.millrace.xbase.write.StagedTable;
 import dev.millrace.xbase.write.TableWriter;
 import dev.millrace.xbase.write.Visitor;
@@ -98,7 +99,9 @@ public final class FolderTarget implements Target {
     public Fit inspect(TableSchema table) {
         return attempt(() -> {
             home.exists();
-            if (!disk.exists(writer.tables().pathOf(refs.lookUp(table)))) {
+            Path file = writer.tables().pathOf(refs.lookUp(table));
+            if (!disk.exists(file)) {
+                TableFile.requireCreatable(file, table);
                 return new Fit(Presence.ABSENT, List.of(), List.of());
             }
             return read(table, found -> {

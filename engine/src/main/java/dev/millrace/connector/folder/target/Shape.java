@@ -9,7 +9,9 @@ import dev.millrace.change.RowBuilder;
 import dev.millrace.change.TableSchema;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -99,7 +101,10 @@ final class Shape {
                             ? source.column(i)
                             : table.column(fields[i]).named(source.column(i).name()));
         }
-        TableSchema shown = new TableSchema(source.name(), columns, source.key(), table.charset(), table.traits());
+        // The rows may come back to be purged, and the source's traits say which file is theirs.
+        Map<String, String> traits = new HashMap<>(source.traits());
+        traits.putAll(table.traits());
+        TableSchema shown = new TableSchema(source.name(), columns, source.key(), table.charset(), traits);
         if (IntStream.range(0, fields.length).allMatch(i -> fields[i] == i) && fields.length == positions.length) {
             return entry -> entry.row().as(shown);
         }

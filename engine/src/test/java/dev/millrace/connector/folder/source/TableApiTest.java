@@ -128,13 +128,13 @@ class TableApiTest {
         table.append(Map.of("ID", 3));
         table.update(1, Map.of("NAME", "ours"));
         people.update(1, "NOTE", "theirs");
-        assertRefused(Code.TARGET_BUSY, session::commit);
+        assertRefused(Code.CHANGED_SINCE_READ, session::commit);
         assertThat(session.inTransaction()).isFalse();
 
         long ada = table.seek(Map.of("ID", 1)).orElseThrow().number();
         people.delete(1);
         people.pack();
-        assertRefused(Code.TARGET_BUSY, () -> table.update(ada, Map.of("NAME", "ours")));
+        assertRefused(Code.CHANGED_SINCE_READ, () -> table.update(ada, Map.of("NAME", "ours")));
         assertThat(people.rows()).containsExactly("2|Bob|");
     }
 

@@ -5,6 +5,7 @@ import static dev.millrace.connector.folder.target.Copy.insert;
 import static dev.millrace.connector.folder.target.Copy.row;
 import static dev.millrace.connector.folder.target.Copy.update;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.millrace.api.Target;
@@ -47,6 +48,20 @@ class FolderTargetTest {
     @BeforeEach
     void open() {
         copy = new Copy(folder);
+    }
+
+    @Test
+    void inspectingAnAbsentTableForeseesWhatCreateWouldRefuse() {
+        TableSchema renamed = new TableSchema(
+                "people",
+                List.of(PEOPLE.column(0), PEOPLE.column(1).named("CUSTOMER_NAME")),
+                PEOPLE.key(),
+                PEOPLE.charset(),
+                PEOPLE.traits());
+
+        assertThatThrownBy(() -> copy.target.inspect(Copy.with(renamed, "file", "people.dbf")))
+                .hasMessageContaining("CUSTOMER_NAME");
+        assertThat(folder).isEmptyDirectory();
     }
 
     @AfterEach
