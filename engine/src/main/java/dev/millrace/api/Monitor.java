@@ -18,6 +18,7 @@ public interface Monitor {
         SILENCE,
         STOPPED,
         DISK_SPACE,
+        RETAINED_WAL,
         COMPARE_FAILED
     }
 

@@ -3,6 +3,7 @@ package dev.millrace.runtime;
 import dev.millrace.api.Monitor.Alert;
 import dev.millrace.api.Monitor.AlertSettings;
 import dev.millrace.api.Monitor.Kind;
+import dev.millrace.api.SourceHealth;
 import dev.millrace.api.Status;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.api.SubscriptionStatus.State;
@@ -76,6 +77,7 @@ final class Alerts {
                 freeBytes < settings.freeDiskBytes(),
                 () -> "The queue's disk has %,d MB free.".formatted(freeBytes >> 20));
         watchSilence(status, "", status.source().checkedAt());
+        watchRetention(now, status.source().retention());
         for (SubscriptionStatus each : status.subscriptions()) {
             String name = each.name();
             // While a stopped subscription tries again, nothing is known either way.
@@ -129,6 +131,19 @@ final class Alerts {
         }
     }
 
+    private void watchRetention(Instant now, SourceHealth.@Nullable Retention kept) {
+        Topic topic = new Topic(Kind.RETAINED_WAL, "");
+        if (kept == null) {
+            set(now, topic, false, () -> "");
+            return;
+        }
+        set(
+                now,
+                topic,
+                kept.bytes() > kept.alertBytes() / (raised.containsKey(topic) ? 2 : 1),
+                () -> "Slot %s makes the source keep %,d MB of WAL.".formatted(kept.slot(), kept.bytes() >> 20));
+    }
+
     private void watchCompare(Instant now, SubscriptionStatus status, Optional<Problem> failure) {
         Topic topic = new Topic(Kind.COMPARE_FAILED, status.name());
         Alert alert = raised.get(topic);
@@ -161,6 +176,7 @@ final class Alerts {
             case SILENCE ->
                 name.isEmpty() ? "The source is being read again." : "The target of %s answers again.".formatted(name);
             case STOPPED -> name + " is no longer stopped.";
+            case RETAINED_WAL -> "The source keeps little WAL for us again.";
             case DISK_SPACE -> "The queue's disk has room again.";
             case COMPARE_FAILED -> name + " equals the source again.";
         };

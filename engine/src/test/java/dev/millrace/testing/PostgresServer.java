@@ -61,6 +61,18 @@ public final class PostgresServer extends DatabaseServer {
         return new PostgresServer(false, recentPrograms).initialised();
     }
 
+    /** Restarts the server as a source, which streams any transaction beyond 64 kB while it is in progress. */
+    public PostgresServer logical() {
+        database("")
+                .execute(
+                        "ALTER SYSTEM SET wal_level = logical",
+                        "ALTER SYSTEM SET logical_decoding_work_mem = '64kB'",
+                        "ALTER SYSTEM SET max_replication_slots = 60",
+                        "ALTER SYSTEM SET max_prepared_transactions = 2");
+        restart();
+        return this;
+    }
+
     /** Starts a standby of this server, which restarts for it. It follows the slot {@code standby}, and syncs failover slots. */
     public PostgresServer startStandby() {
         PostgresServer standby = new PostgresServer(durable, programs);

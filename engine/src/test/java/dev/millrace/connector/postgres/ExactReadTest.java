@@ -75,7 +75,7 @@ class ExactReadTest {
 
     @Test
     void aCommitThatIsInTheWalAndNotYetVisibleCountsAlsoAfterARestart() throws Exception {
-        try (PostgresServer server = SourceServers.logical(PostgresServer.start(false))) {
+        try (PostgresServer server = PostgresServer.start(false).logical()) {
             TestDatabase database = server.newDatabase();
             database.execute(
                     "CREATE TABLE t (id text PRIMARY KEY, body text)",

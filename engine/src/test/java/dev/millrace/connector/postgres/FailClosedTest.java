@@ -7,6 +7,7 @@ import dev.millrace.api.Edit;
 import dev.millrace.api.Engine;
 import dev.millrace.api.Millrace;
 import dev.millrace.api.MirrorPlan;
+import dev.millrace.api.Monitor;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.TableSurvey;
 import dev.millrace.change.Code;
@@ -14,6 +15,9 @@ import dev.millrace.testing.PostgresServer;
 import dev.millrace.testing.Rig;
 import dev.millrace.testing.TestDatabase;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -195,7 +199,7 @@ class FailClosedTest {
 
     @Test
     void anInvalidatedSlotIsNamedAndAServerThatIsDownIsWaitedFor() {
-        try (PostgresServer server = SourceServers.logical(PostgresServer.start(false))) {
+        try (PostgresServer server = PostgresServer.start(false).logical()) {
             TestDatabase own = server.newDatabase();
             own.execute("CREATE TABLE t (id int PRIMARY KEY)");
             try (MirrorRig rig = new MirrorRig(home, own.address(), target.address()).settle()) {
@@ -221,6 +225,28 @@ class FailClosedTest {
                 rig.engine.repairs().repair(rig.name);
                 assertThat(rows()).isEmpty();
             }
+        }
+    }
+
+    @Test
+    void walThatALongTransactionPinsRaisesAnAlertUntilItEnds() throws SQLException {
+        try (MirrorRig rig = mirror("?wal_alert_mb=2").settle();
+                Connection open = source.connect();
+                Statement pinning = open.createStatement()) {
+            pinning.execute("BEGIN; INSERT INTO t VALUES (3, 'c')");
+            source.execute("SELECT pg_logical_emit_message(true, 'other', repeat('x', 3000000))");
+            rig.settle();
+            Rig.await(
+                    "the alert is raised",
+                    () -> !rig.engine.monitor().alertsAfter(0).isEmpty());
+            pinning.execute("COMMIT");
+            Rig.await("it is cleared", () -> {
+                source.execute("CHECKPOINT");
+                return rig.settle().engine.monitor().alertsAfter(0).getLast().cleared();
+            });
+            assertThat(rig.engine.monitor().alertsAfter(0))
+                    .map(Monitor.Alert::kind)
+                    .containsExactly(Monitor.Kind.RETAINED_WAL, Monitor.Kind.RETAINED_WAL);
         }
     }
 

@@ -25,7 +25,7 @@ class FailoverTest {
 
     @BeforeEach
     void mirrorAPrimaryWhoseSlotIsSynced() {
-        primary = SourceServers.logical(PostgresServer.startRecent());
+        primary = PostgresServer.startRecent().logical();
         source = primary.newDatabase();
         source.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
         standby = primary.startStandby();

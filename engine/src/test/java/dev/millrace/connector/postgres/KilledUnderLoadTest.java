@@ -41,7 +41,7 @@ class KilledUnderLoadTest {
 
     @Test
     void pgbenchEndsEqualWithNothingAppliedTwice() throws Exception {
-        try (PostgresServer from = SourceServers.logical(PostgresServer.start(false));
+        try (PostgresServer from = PostgresServer.start(false).logical();
                 PostgresServer to = PostgresServer.start(false)) {
             TestDatabase source = from.newDatabase();
             TestDatabase target = to.newDatabase();

@@ -17,14 +17,14 @@ final class SourceServers {
 
     static synchronized PostgresServer usual() {
         if (usual == null) {
-            usual = logical(PostgresServer.start(false));
+            usual = PostgresServer.start(false).logical();
         }
         return usual;
     }
 
     static synchronized PostgresServer recent() {
         if (recent == null) {
-            recent = logical(PostgresServer.startRecent());
+            recent = PostgresServer.startRecent().logical();
         }
         return recent;
     }
@@ -40,17 +40,5 @@ final class SourceServers {
                                 "SELECT 1 FROM pg_replication_slots WHERE active AND database = current_database()")
                         .isEmpty());
         slots(database).forEach(slot -> database.execute("SELECT pg_drop_replication_slot('" + slot + "')"));
-    }
-
-    /** Lets a server be a source, which streams any transaction beyond 64 kB while it is in progress. */
-    static PostgresServer logical(PostgresServer server) {
-        server.newDatabase()
-                .execute(
-                        "ALTER SYSTEM SET wal_level = logical",
-                        "ALTER SYSTEM SET logical_decoding_work_mem = '64kB'",
-                        "ALTER SYSTEM SET max_replication_slots = 60",
-                        "ALTER SYSTEM SET max_prepared_transactions = 2");
-        server.restart();
-        return server;
     }
 }
