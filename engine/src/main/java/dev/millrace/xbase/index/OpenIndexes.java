@@ -46,6 +46,9 @@ public final class OpenIndexes implements Closeable {
                 .filter(tag -> tag.isCandidate() || conventions.formatsMatterTo(tag))
                 .toList();
         Consensus collations = conventions.collations();
+        if (strict.isEmpty() && collations.collations().size() == 1) {
+            return;
+        }
         resurveyingAfterRefusal(() -> {
             Rehearsal rehearsal = new Rehearsal();
             List<KeyEdit> edits = new ArrayList<>();

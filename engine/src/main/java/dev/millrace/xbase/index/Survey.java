@@ -20,8 +20,9 @@ import java.util.Map;
  * @param faults the first fault of each index file that has one, by the file's name
  * @param national whether any text key has a byte beyond ASCII
  * @param misfits how many keys speak against the conventions
+ * @param excused the records whose wrong keys another program's write may explain
  */
-record Survey(Conventions conventions, Map<String, Problem> faults, boolean national, long misfits) {
+record Survey(Conventions conventions, Map<String, Problem> faults, boolean national, long misfits, BitSet excused) {
     /** {@code stated} names the collation, or is empty if the keys are to show it. */
     static Survey of(List<Tag> tags, TableFile table, TableLocks locks, String stated) throws IOException {
         if (!stated.isEmpty() || tags.isEmpty()) {
@@ -51,6 +52,7 @@ record Survey(Conventions conventions, Map<String, Problem> faults, boolean nati
         Map<String, Problem> faults = new LinkedHashMap<>();
         boolean national = false;
         long misfits = 0;
+        BitSet excused = new BitSet();
         for (IndexFile file : tags.stream().map(tag -> tag.file).distinct().toList()) {
             try {
                 BitSet used = file.reading(() -> file.format.headerPages(file.file, file.pages));
@@ -62,6 +64,7 @@ record Survey(Conventions conventions, Map<String, Problem> faults, boolean nati
                     survey.run(changes == file.foreignChanges() ? used : new BitSet());
                     national |= survey.national;
                     misfits += survey.misfits;
+                    excused.or(survey.excused);
                     if (survey.fault != null) {
                         faults.putIfAbsent(file.name, survey.fault);
                     } else if (survey.entries == 0 && tag.restsOnGuess()) {
@@ -84,6 +87,6 @@ record Survey(Conventions conventions, Map<String, Problem> faults, boolean nati
                 .forEach(tag -> faults.putIfAbsent(
                         tag.file.name,
                         Tag.unmaintainable(tag.definition, TagSurvey.MISFIT).problem()));
-        return new Survey(evidence.best(), faults, national, misfits + evidence.objections());
+        return new Survey(evidence.best(), faults, national, misfits + evidence.objections(), excused);
     }
 }

@@ -13,6 +13,7 @@ import dev.millrace.xbase.table.TableFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -155,10 +157,20 @@ public final class TableIndexes {
                     new Builder(disk, table).rebuild(file, conventions);
                 }
             }
-            survey = new Survey(conventions, Map.of(), found.national() || !wrong.isEmpty(), 0);
+            survey = new Survey(conventions, Map.of(), found.national() || !wrong.isEmpty(), 0, new BitSet());
             surveyed = shape;
             return List.copyOf(found.faults().values());
         }
+    }
+
+    /** Whether the keys have been checked, so that {@link #open} is cheap. */
+    public boolean isVerified() {
+        return survey != null;
+    }
+
+    /** The records whose wrong keys the check put down to another program's write under way. */
+    public IntStream excused() {
+        return survey == null ? IntStream.empty() : survey.excused().stream();
     }
 
     /** Makes the next use look for the files and check their keys again. */
@@ -170,7 +182,7 @@ public final class TableIndexes {
     /** Notes that a key beyond ASCII has been written. */
     void noteNational() {
         if (survey != null) {
-            survey = new Survey(survey.conventions(), survey.faults(), true, survey.misfits());
+            survey = new Survey(survey.conventions(), survey.faults(), true, survey.misfits(), survey.excused());
         }
     }
 

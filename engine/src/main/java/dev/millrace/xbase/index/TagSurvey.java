@@ -37,6 +37,7 @@ final class TagSurvey {
     private int lastRecord;
     private long changesSeen;
 
+    final BitSet excused = new BitSet();
     long entries;
     long misfits;
     boolean national;
@@ -91,8 +92,11 @@ final class TagSurvey {
         if (record < 1 || record > present) {
             damaged("has a key for a record that the table lacks");
         } else if (record <= count) {
-            if (hashes.getAtIndex(ValueLayout.JAVA_INT, record) != ABSENT && isUndisturbed()) {
+            boolean second = hashes.getAtIndex(ValueLayout.JAVA_INT, record) != ABSENT;
+            if (second && isUndisturbed()) {
                 damaged("has two keys for record " + record);
+            } else if (second) {
+                excused.set(record);
             }
             hashes.setAtIndex(ValueLayout.JAVA_INT, record, hash(key));
         }
@@ -102,12 +106,12 @@ final class TagSurvey {
         if ((stored == ABSENT && tag.mayOmit()) || evidence.weighKey(tag, record, key -> hash(key) == stored)) {
             return;
         }
-        if (fault != null || tag.file.reading(() -> isStillWrong(record.number(), stored))) {
-            if (stored == ABSENT) {
-                damaged("lacks record " + record.number());
-            } else {
-                misfit();
-            }
+        if (fault == null && !tag.file.reading(() -> isStillWrong(record.number(), stored))) {
+            excused.set(record.number());
+        } else if (stored == ABSENT) {
+            damaged("lacks record " + record.number());
+        } else {
+            misfit();
         }
     }
 

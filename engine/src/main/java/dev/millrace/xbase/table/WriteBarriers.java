@@ -25,7 +25,10 @@ final class WriteBarriers {
         if (!DbfHeader.addsUp(layout)) {
             return Optional.of("its fields do not add up to its records");
         }
-        if (layout.hasStructuralIndex() && disk.exists(TableFiles.companion(disk, table.path(), "mdx"))) {
+        // Looking for a file that is absent lists the folder. An MDX beside a CDX is refused with the indexes.
+        if (layout.hasStructuralIndex()
+                && !disk.exists(TableFiles.companion(disk, table.path(), "cdx"))
+                && disk.exists(TableFiles.companion(disk, table.path(), "mdx"))) {
             return Optional.of("it has an MDX index");
         }
         return memos != null && memos.format() == MemoFormat.DBT_4 && memos.hasFreeChain()

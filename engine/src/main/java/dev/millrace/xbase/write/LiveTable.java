@@ -102,8 +102,10 @@ final class LiveTable implements Closeable {
     List<Entry> find(Row row) throws IOException {
         RowKey key = RowKey.of(row.as(records.likeness()));
         // Once others write to a large table, its own index is cheaper than checking ours at every opening.
-        if (finder.isCostly(count) && indexes != null && !schema().key().isEmpty()) {
-            Optional<List<Long>> hits = indexes.seek(row, schema().key());
+        if (finder.isCostly(count)
+                && memory.indexes().isVerified()
+                && !schema().key().isEmpty()) {
+            Optional<List<Long>> hits = indexes().seek(row, schema().key());
             if (hits.isPresent()) {
                 return confirmed(hits.get(), key);
             }
@@ -152,12 +154,14 @@ final class LiveTable implements Closeable {
         return indexes;
     }
 
-    /** Rebuilds the indexes that do not agree with the records. */
-    void mendIndexes() throws IOException {
+    /** Rebuilds the indexes that do not agree with the records, of which a crash may have hit the {@code suspects}. */
+    void mendIndexes(RecordNumbers suspects) throws IOException {
         requireWritableFile();
         List<TagDefinition> tags = IndexTags.describe(disk, file);
-        // A key that a unique tag lacks looks normal to the check that takes no locks.
-        if (tags.stream().anyMatch(tag -> tag.kind() == TagDefinition.Kind.UNIQUE) || !hasSoundIndexes()) {
+        // The check that takes no locks cannot judge a gap in a unique tag, nor a record that someone is working on.
+        if (tags.stream().anyMatch(tag -> tag.kind() == TagDefinition.Kind.UNIQUE)
+                || !hasSoundIndexes()
+                || memory.indexes().excused().anyMatch(suspects::has)) {
             // Locking the numbers after the last keeps others from appending, without making them hang.
             try (DiskFile.Lock _ = locks.lockAll(file.recordCount() + APPENDS_SHUT_OUT)) {
                 memory.indexes().repair(file, locks);

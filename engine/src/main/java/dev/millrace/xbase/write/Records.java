@@ -6,7 +6,6 @@ import dev.millrace.change.Row;
 import dev.millrace.change.RowBuilder;
 import dev.millrace.change.RowKey;
 import dev.millrace.change.TableSchema;
-import dev.millrace.xbase.table.Dialect;
 import dev.millrace.xbase.table.Field;
 import dev.millrace.xbase.table.RecordReader;
 import dev.millrace.xbase.table.TableFile;
@@ -218,9 +217,7 @@ final class Records {
 
     /** Refuses now what encoding would refuse after the commit point. */
     void requireFits(Row row) throws IOException {
-        if (hasMemos || layout.dialect() == Dialect.ADT) {
-            file.requireFits(row);
-        }
+        file.requireFits(row);
     }
 
     TableLayout layout() {

@@ -92,7 +92,17 @@ final class Recovery implements Closeable {
         steps.forEach(step -> Objects.requireNonNull(tears.get(step.table())).mendOverwritten(step));
         for (var table : tears.entrySet()) {
             table.getValue().clearAppended(intent.tables().get(table.getKey()).records() + 1);
-            Objects.requireNonNull(files.get(table.getKey())).mendIndexes();
+            Objects.requireNonNull(files.get(table.getKey())).mendIndexes(suspects(table.getKey()));
         }
+    }
+
+    /** The records that the transaction may have written. Other programs may have appended among ours. */
+    private RecordNumbers suspects(int table) throws IOException {
+        RecordNumbers suspects = new RecordNumbers();
+        steps.forEach(step -> suspects.mark(step.number(), step.table() == table ? 1 : 0));
+        long before = intent.tables().get(table).records();
+        suspects.mark(before + 1, (int)
+                Math.max(0, Objects.requireNonNull(files.get(table)).recordCount() - before));
+        return suspects;
     }
 }

@@ -78,16 +78,31 @@ final class TargetTable {
         return found.values().stream().map(shapeOf(wanted).outward()).toList();
     }
 
-    /** The cursor is the number of the last record read. */
+    /** The cursor is the number of the last record read and the hash of its key, by which it is found after a PACK. */
     Target.Page scan(TableSchema wanted, String cursor) throws IOException {
-        long next = cursor.isEmpty() ? 1 : Long.parseLong(cursor) + 1;
+        long next = cursor.isEmpty() ? 1 : lastRead(cursor) + 1;
         List<Entry> entries = next > table.recordCount() ? List.of() : table.read(next, 4096);
-        List<Row> rows = entries.stream()
-                .filter(entry -> !entry.deleted())
-                .map(shapeOf(wanted).outward())
-                .toList();
-        long last = next - 1 + entries.size();
-        return new Target.Page(rows, last >= table.recordCount() ? null : Long.toString(last));
+        List<Entry> live = entries.stream().filter(entry -> !entry.deleted()).toList();
+        List<Row> rows = live.stream().map(shapeOf(wanted).outward()).toList();
+        if (next + entries.size() > table.recordCount()) {
+            return new Target.Page(rows, null);
+        }
+        Entry last = (live.isEmpty() ? entries : live).getLast();
+        return new Target.Page(rows, last.number() + " " + table.keyHashOf(last.row()));
+    }
+
+    /** Where a cursor's record is now. If it is gone, the scan starts again: a row may come twice, but none is missed. */
+    private long lastRead(String cursor) throws IOException {
+        long number = Long.parseLong(cursor.replaceFirst(" .*", ""));
+        long key = Long.parseLong(cursor.replaceFirst(".* ", ""));
+        if (number <= table.recordCount() && table.keyHashOf(table.read(number).row()) == key) {
+            return number;
+        }
+        return table.findByKeyHash(key).stream()
+                .mapToLong(Entry::number)
+                .filter(now -> now < number)
+                .min()
+                .orElse(0);
     }
 
     private void remove(Entry entry) throws IOException {

@@ -13,6 +13,7 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
+import dev.millrace.disk.DiskFile;
 import dev.millrace.simulation.disk.Killed;
 import dev.millrace.simulation.disk.Machine;
 import dev.millrace.simulation.disk.SimulatedDisk;
@@ -102,6 +103,24 @@ class FolderCrashTest {
             assertThat(copy.target.disturbedTables()).containsExactly("people");
             assertThat(copy.rows(PLAIN)).containsExactly("1|Theirs||");
         });
+    }
+
+    @Test
+    void aKeyThatACrashLeftStaleIsMendedThoughAUserHoldsItsRecordDuringTheCheck() throws IOException {
+        TableSchema people = Copy.tagged(PLAIN, "cdx", "ID", "NAME");
+        for (int io = 0, crashes = 1; crashes > 0; io++) {
+            restart(io);
+            using(machine.start(), copy -> copy.load(people, row(people, 1, "Ada"), row(people, 2, "Bob")));
+            crashes = crashing(io, 0, copy -> copy.apply(update(people, 1, 1, "Zoe"))) ? 1 : 0;
+            try (DiskFile user = machine.start().open(FILE, Disk.Access.WRITE)) {
+                user.tryLock(1_000_000_001L, 1, false);
+                using(machine.start(), Copy::serial);
+            } catch (ProblemException e) {
+                assertThat(e.code()).isEqualTo(Code.TABLE_LOCKED);
+            }
+            using(machine.start(), Copy::serial);
+            assertThat(Copy.verifyIndexes(machine.start(), FILE)).isEqualTo(2);
+        }
     }
 
     private void crashOneSchedule(int seed) throws IOException {

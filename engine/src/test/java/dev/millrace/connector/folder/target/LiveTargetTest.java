@@ -9,6 +9,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.Target;
 import dev.millrace.change.Change;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
@@ -32,6 +33,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -78,11 +80,7 @@ class LiveTargetTest {
     void anExclusiveOpenOrALockedRecordIsAWaitWithThePositionUnchanged() throws IOException {
         try (Copy copy = new Copy(folder);
                 SecondProcess legacy = new SecondProcess(LegacyProgram.class, file().toString(), "comix")) {
-            copy.load(
-                    PEOPLE,
-                    IntStream.rangeClosed(1, 100)
-                            .mapToObj(id -> row(PEOPLE, id, "old"))
-                            .toArray(Row[]::new));
+            copy.load(PEOPLE, rows(PEOPLE, 100));
             Change[] all = IntStream.rangeClosed(1, 100)
                     .mapToObj(id -> update(PEOPLE, id, id, "new"))
                     .toArray(Change[]::new);
@@ -118,11 +116,7 @@ class LiveTargetTest {
             return SimulatedDisk.Outcome.SUCCEEDS;
         });
         try (Copy copy = new Copy(ours, folder, ".")) {
-            copy.load(
-                    people,
-                    IntStream.rangeClosed(1, 100)
-                            .mapToObj(id -> row(people, id, "old"))
-                            .toArray(Row[]::new));
+            copy.load(people, rows(people, 100));
             armed.set(true);
             Change[] all = IntStream.rangeClosed(1, 100)
                     .mapToObj(id -> update(people, id, id, "new"))
@@ -139,6 +133,52 @@ class LiveTargetTest {
 
             assertThat(copy.serial()).isEqualTo(2);
             assertThat(copy.rows(people)).hasSize(99).contains("1|later|", "80|new|Rome", "100|new|");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"cdx", "ntx"})
+    void rowsOfATableThatOthersWriteAreFoundThroughItsOwnIndex(String format) throws IOException {
+        TableSchema people = Copy.tagged(Copy.schema("people", "ID N6, NAME C250"), format, "ID");
+        Machine machine = new Machine(InstantSource.fixed(Instant.EPOCH), new Random(0));
+        AtomicInteger reads = new AtomicInteger();
+        Disk ours = machine.start((io, path) -> {
+            reads.addAndGet(io == SimulatedDisk.Io.READ && path.equals(file()) ? 1 : 0);
+            return SimulatedDisk.Outcome.SUCCEEDS;
+        });
+        try (Copy copy = new Copy(ours, folder, ".");
+                Copy other = new Copy(machine.start(), folder, ".")) {
+            copy.load(people, rows(people, 20_000));
+            copy.apply(update(people, 1, 1, "ours"));
+            other.apply(update(people, 7, 30_000, "moved"), insert(people, 30_001, "added"), delete(people, 8));
+
+            reads.set(0);
+            copy.apply(update(people, 30_000, 30_000, "found"), insert(people, 7, "free"), insert(people, 8, "free"));
+            refusal(Code.KEY_EXISTS, () -> copy.apply(insert(people, 30_001)));
+
+            assertThat(reads.get()).as("fewer reads than one pass takes").isLessThan(75);
+            assertThat(copy.rows(people)).hasSize(20_002).contains("30000|found", "7|free", "8|free");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"10", "4096"})
+    void aPackBetweenTwoPagesOfAScanHidesNoRow(int deleted) throws IOException {
+        try (Copy copy = new Copy(folder)) {
+            copy.load(PEOPLE, rows(PEOPLE, 5000));
+            Target.Page page = copy.target.scan(PEOPLE, "");
+            List<Row> seen = new ArrayList<>(page.rows());
+            TestTables legacy = TestTables.open(DISK, file(), "");
+            legacy.delete(deleted);
+            legacy.pack();
+            while (page.next() != null) {
+                page = copy.target.scan(PEOPLE, page.next());
+                seen.addAll(page.rows());
+            }
+            assertThat(seen.stream().map(TestTables::text).distinct().count()).isEqualTo(5000);
+            assertThat(seen.size())
+                    .as("only the loss of its last row restarts a scan")
+                    .isEqualTo(deleted == 10 ? 5000 : 9095);
         }
     }
 
@@ -185,6 +225,12 @@ class LiveTargetTest {
                     () -> copy.target.inspect(
                             theirs.keyedBy(theirs.columnNames().subList(0, 1))));
         }
+    }
+
+    private static Row[] rows(TableSchema table, int count) {
+        return IntStream.rangeClosed(1, count)
+                .mapToObj(id -> row(table, id, "old"))
+                .toArray(Row[]::new);
     }
 
     private static void applyPatiently(Copy copy, Change... changes) {
