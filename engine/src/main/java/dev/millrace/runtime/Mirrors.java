@@ -348,10 +348,10 @@ final class Mirrors {
         return wanted.name();
     }
 
-    /** Named after the folder, file or database that the address ends in. */
+    /** Named after the folder, file, database or host that the address ends in. */
     private String freeName() {
-        String stem =
-                plainName(target.address().replaceAll("\\?.*|/+$", "").replaceAll(".*[/:\\\\]|\\.\\w+$", ""), "copy");
+        String stem = plainName(
+                target.address().replaceAll("\\?.*|:\\d+/*$|/+$", "").replaceAll(".*[/:\\\\]|\\.\\w+$", ""), "copy");
         String name = stem;
         for (int n = 2; existing.subscription(name).isPresent(); n++) {
             name = stem + "-" + n;

@@ -26,7 +26,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Semaphore;
@@ -70,7 +69,9 @@ class ReceiveTest extends CliFixture {
             String token = receiver.address().replaceAll(".*//:|@.*", "");
             exits(0, "check", source(), receiver.address());
             // The colon is easily lost.
-            Outcome mirrored = mirror(0, receiver.address().replace("//:", "//"));
+            Outcome mirrored = mirror(0, receiver.address().replace("//:", "//").replace("127.0.0.1", "localhost"));
+            assertThat(exits(0, "status", dictionary(), "--json").fields("name"))
+                    .containsExactly("localhost");
             assertThat(rows(copy)).isEqualTo(rows(items.file())).hasSize(2);
 
             TestTables.open(copy).update(1, "NAME", "wrong");
@@ -101,12 +102,14 @@ class ReceiveTest extends CliFixture {
                 mirror(0, receiver.address());
             }
         }
-        Map<Path, String> arrived = contents(branch);
-        assertThat(arrived.keySet())
-                .anyMatch(file -> file.toString().toLowerCase(Locale.ROOT).endsWith(".cdx"));
-        assertThat(List.copyOf(arrived.values())
-                        .equals(List.copyOf(contents(local).values())))
-                .isTrue();
+        assertThat(branch.toFile().list())
+                .containsExactlyInAnyOrder(local.toFile().list())
+                .contains("orders.cdx");
+        for (String table : List.of("customers.dbf", "orders.dbf", "order_lines.dbf", "products.dbf")) {
+            assertThat(rows(branch.resolve(table)))
+                    .isEqualTo(rows(source().resolve(table)))
+                    .isNotEmpty();
+        }
     }
 
     @Test
