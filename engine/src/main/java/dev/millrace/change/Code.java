@@ -108,6 +108,11 @@ public enum Code {
         return effect;
     }
 
+    /** Whether approving frees a source that has this problem. */
+    public boolean yieldsToApproval() {
+        return effect == Effect.ASKS || this == TRANSACTION_OPEN || this == QUEUE_DAMAGED;
+    }
+
     /** The number under which OpenADS reports this kind of error. */
     public int number() {
         return number;

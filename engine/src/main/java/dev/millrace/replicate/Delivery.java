@@ -60,7 +60,13 @@ final class Delivery {
             if (mark == null) {
                 continue;
             }
-            if (change instanceof Change.Alter alter) {
+            if (mark.needsPass()
+                    && (route.hasOutgrown(change.table())
+                            || (change instanceof Change.Alter alter && route.hasOutgrown(alter.before())))) {
+                // It was queued before the article was edited. The pass that the edit called for makes up for it.
+                transaction.mark(route.name(), mark.outdated(true));
+                route.setLoadedKeys(null);
+            } else if (change instanceof Change.Alter alter) {
                 alter(route, alter, lsn, kind == Decision.Kind.APPROVE);
                 transaction.mark(route.name(), mark.outdated(false));
             } else if (!mark.awaitsFullPass()) {

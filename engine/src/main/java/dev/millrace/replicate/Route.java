@@ -3,7 +3,10 @@ package dev.millrace.replicate;
 import dev.millrace.api.Article;
 import dev.millrace.api.DirtRule;
 import dev.millrace.api.Target;
+import dev.millrace.change.Code;
+import dev.millrace.change.Column;
 import dev.millrace.change.Dirt;
+import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.replicate.mapping.Mapping;
 import java.util.IdentityHashMap;
@@ -23,6 +26,7 @@ final class Route {
     private final String name;
     private final IdentityHashMap<TableSchema, Mapping> mappings = new IdentityHashMap<>();
     private @Nullable Whole whole;
+    private @Nullable TableSchema outgrown;
     private Target.@Nullable Fit fit;
     private @Nullable LoadedKeys loadedKeys;
 
@@ -58,6 +62,25 @@ final class Route {
     /** The table as the article asks for it, whatever the target has. */
     TableSchema wanted(TableSchema source) {
         return whole(source).mapping().target();
+    }
+
+    /** Whether the article was made for another shape of the table: it names a column, or a kind of key, that this lacks. */
+    boolean hasOutgrown(TableSchema source) {
+        if (!source.equals(outgrown)) {
+            try {
+                TableSchema wanted = wanted(source);
+                if (wanted.keyNames().contains(Column.RECORD_NUMBER.name())
+                        == source.keyNames().contains(Column.RECORD_NUMBER.name())) {
+                    return false;
+                }
+            } catch (ProblemException unfit) {
+                if (unfit.code() != Code.NO_SUCH_COLUMN && unfit.code() != Code.BAD_EXPRESSION) {
+                    throw unfit;
+                }
+            }
+            outgrown = source;
+        }
+        return true;
     }
 
     private Whole whole(TableSchema source) {

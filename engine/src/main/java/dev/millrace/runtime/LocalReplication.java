@@ -96,9 +96,7 @@ final class LocalReplication implements Replication {
         List<Problem> answered = new ArrayList<>();
         // Only a question that has been put may be answered, so nothing is captured before they are listed.
         for (SourceHealth.Trouble trouble : board.status().source().troubles()) {
-            boolean asks = trouble.problem().code().effect() == Code.Effect.ASKS
-                    || trouble.problem().code() == Code.TRANSACTION_OPEN;
-            if (asks
+            if (trouble.problem().code().yieldsToApproval()
                     && (subscription.isEmpty()
                             || trouble.affects(runners.getFirst().wiring().tables()))) {
                 answer(trouble);

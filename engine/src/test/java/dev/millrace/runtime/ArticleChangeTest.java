@@ -22,6 +22,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Edited articles and restructured tables, on a database and on a folder at once. */
 class ArticleChangeTest {
@@ -183,6 +185,39 @@ class ArticleChangeTest {
                                 old.compareEvery())));
         rig.settle();
         assertThat(database.query("select branch from sales order by id")).containsExactly("5", "**", "5");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            quoteCharacter = '"',
+            value = {"FILTER, UNIT = ''kg'', 1", "EXCLUDE_COLUMNS, UNIT, 2"})
+    void anArticleMayNameAColumnThatWaitingChangesLack(String property, String value, int rows) throws IOException {
+        restructure(
+                "ID N5, BRANCH N2, ITEM C6, UNIT C3",
+                List.of(List.of(1, 5, "screw", "kg"), List.of(2, 6, "nut", "pc"), List.of(3, 5, "pin", "pc")));
+        sales = TestTables.open(sales.file());
+        sales.delete(3);
+
+        set(property, value);
+        rig.settle();
+
+        assertThat(database.query("select item from sales order by id"))
+                .hasSize(rows)
+                .startsWith("screw");
+        assertThat(TestTables.open(copy.resolve("sales.dbf")).rows()).hasSize(rows);
+    }
+
+    @Test
+    void aTableMayGoByRecordNumberAndThenByItsKeyAgain() {
+        set("IDENTITY", "_recno");
+        rig.settle();
+        assertThat(database.query("select _recno, item from sales order by 1"))
+                .containsExactly("1|bolt", "2|nut", "3|pin");
+        sales.update(2, "ITEM", "clip");
+
+        set("IDENTITY", "ID");
+
+        assertBothHold("1|5|bolt", "2|6|clip", "3|5|pin");
     }
 
     private void restructure(String spec, List<List<Object>> rows) throws IOException {

@@ -70,7 +70,7 @@ final class QueueCommand extends Subcommand {
                             Code.QUEUE_DAMAGED.problem(
                                     "%s has %s. Nothing behind the first is applied."
                                             .formatted(queue.path(), Wording.count(bad, "damaged record")),
-                                    "Bring the targets up to date with millrace compare --repair."));
+                                    "For OpenADS's queue, run millrace approve first. Then bring the targets up to date with millrace compare --repair."));
         }
         return bad == 0;
     }

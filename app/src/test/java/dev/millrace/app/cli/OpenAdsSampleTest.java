@@ -79,6 +79,20 @@ class OpenAdsSampleTest extends CliFixture {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"flipped-bit", "torn-tail", "open-transaction"})
+    void approvalFreesAQueueThatCannotBeReadToItsEnd(String queue) throws IOException {
+        Files.write(
+                shop.resolveSibling("shop.replq"), Files.readAllBytes(folder.resolve("queues/" + queue + ".replq")));
+        assertThat(exits(1, "process", shop).err()).containsIgnoringCase("approve");
+
+        assertThat(exits(1, "approve", shop).err()).contains("TARGET_DIFFERS");
+
+        exits(0, "compare", shop, "--repair");
+        assertThat(rows(folder.resolve("subscriber/customers.dbf")))
+                .isEqualTo(rows(folder.resolve("publisher/customers.dbf")));
+    }
+
     @Test
     void aPausedSubscriptionGetsNothingUntilItIsResumed() {
         List<String> before = rows(folder.resolve("subscriber/notes.dbf"));

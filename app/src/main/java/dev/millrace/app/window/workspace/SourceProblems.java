@@ -41,7 +41,7 @@ public record SourceProblems(Workspace workspace, OpenDictionary dictionary) {
                                                             text("job.saving"),
                                                             engine -> engine.setup()
                                                                     .forgetVanished())))));
-        } else if (problem.code().effect() == Code.Effect.ASKS) {
+        } else if (problem.code().yieldsToApproval()) {
             return Advice.of(problem, Action.preferred("action.approve", this::approve));
         } else if (dictionary.idleSlot().filter(problem::equals).isPresent()) {
             return Advice.of(
@@ -86,7 +86,7 @@ public record SourceProblems(Workspace workspace, OpenDictionary dictionary) {
                         dictionary.problems().stream(),
                         dictionary.status().get().subscriptions().stream()
                                 .flatMap(status -> Stream.ofNullable(status.problem())))
-                .filter(problem -> problem.code().effect() == Code.Effect.ASKS)
+                .filter(problem -> problem.code().yieldsToApproval())
                 .map(Problem::message)
                 .distinct()
                 .collect(Collectors.joining("\n"));
