@@ -99,6 +99,10 @@ final class Link implements AutoCloseable {
         return position;
     }
 
+    boolean isBehind() {
+        return position.lsn() < queue.head().lsn();
+    }
+
     /** Whether the target holds no checkpoint of ours. */
     boolean isNew() {
         return stored == null;

@@ -121,7 +121,7 @@ final class Passes {
                 written.addAndGet(rows.size());
                 bytes += put(rows, loaded);
                 String cursor = chunk.next();
-                if (cursor == null || bytes >= LOAD_BYTES_PER_COMMIT) {
+                if (cursor == null || bytes >= LOAD_BYTES_PER_COMMIT || link.isBehind()) {
                     break;
                 }
                 Source.Chunk next = source.read(table, cursor);

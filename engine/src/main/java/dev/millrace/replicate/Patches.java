@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.stream.Gatherers;
 
 /**
  * Rows to fetch from the source, because an update brought them into the target's view and left a large cell out as
@@ -18,6 +19,8 @@ import java.util.function.BiConsumer;
  */
 final class Patches {
     private static final int MOST_KEYS = 10_000;
+    /** Few, since these are the rows with large cells. */
+    private static final int KEYS_AT_ONCE = 50;
 
     private final Link link;
     private final Routes routes;
@@ -63,7 +66,9 @@ final class Patches {
             }
             boolean allKnown = waiting != null && waiting.size() < MOST_KEYS;
             if (waiting != null && allKnown) {
-                reconcile.accept(route, waiting);
+                waiting.stream()
+                        .gather(Gatherers.windowFixed(KEYS_AT_ONCE))
+                        .forEach(some -> reconcile.accept(route, some));
             }
             if (!keys.containsKey(route)) {
                 TableMark now =

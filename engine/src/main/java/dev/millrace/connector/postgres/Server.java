@@ -29,6 +29,8 @@ final class Server implements AutoCloseable {
             + "; SET search_path = pg_catalog; SET standard_conforming_strings = on; SET quote_all_identifiers = off; SET jit = off"
             + "; SET statement_timeout = 0; SET lock_timeout = '5s'; SET idle_in_transaction_session_timeout = '10min'"
             + "; SET default_transaction_isolation = 'read committed'; SET default_transaction_read_only = off"
+            // Planning the look at the catalog that each chunk takes would cost more than running it.
+            + "; SET plan_cache_mode = force_generic_plan"
             // A policy must fail a read, and not hide rows from it.
             + "; SET row_security = off"
             // A marker must reach the disk to be streamed, and must not wait for a standby.

@@ -1,0 +1,210 @@
+package dev.millrace.connector.postgres;
+
+import dev.millrace.api.SourceHealth;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.replicate.Faults;
+import dev.millrace.replicate.Source;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Lets one thread at a time move the stream, and keeps the source's health from what befalls them. */
+final class Gate implements AutoCloseable {
+    private static final Duration MEASURE_INTERVAL = Duration.ofSeconds(1);
+
+    private final ReentrantLock lock = new ReentrantLock(true);
+    private final InstantSource clock;
+    private final Follower follower;
+    private final BackOff backOff;
+    private final Runnable onFailure;
+    private volatile List<Source.Published> wanted = List.of();
+    private volatile Supplier<Optional<Problem>> veto = Optional::empty;
+    private volatile SourceHealth health = new SourceHealth(null, 0, List.of());
+    private volatile boolean closed;
+    private @Nullable String thoroughMarker;
+    private @Nullable Instant checkedAt;
+    private SourceHealth.@Nullable Retention retention;
+    private Instant measureAt = Instant.MIN;
+
+    Gate(InstantSource clock, Follower follower, Runnable onFailure) {
+        this.clock = clock;
+        this.follower = follower;
+        this.onFailure = onFailure;
+        backOff = new BackOff(clock);
+    }
+
+    void want(List<Source.Published> tables) {
+        wanted = List.copyOf(tables);
+    }
+
+    void holdWhile(Supplier<Optional<Problem>> reason) {
+        veto = reason;
+    }
+
+    SourceHealth health() {
+        return health;
+    }
+
+    /** One step of the timer. Returns whether there was anything to do. */
+    boolean poll() {
+        return capturing(
+                () -> backOff.isOver() && following(open -> open.step(wanted, null) || !open.isSettled(wanted)));
+    }
+
+    /** One step towards all that was committed before the first. Returns whether another must follow. */
+    boolean catchUp() {
+        return capturing(() -> following(open -> {
+            if (thoroughMarker == null) {
+                thoroughMarker = open.tap().emitMarker();
+                open.hurry();
+            }
+            if (open.tap().intake().hasPassed(thoroughMarker) && open.isSettled(wanted)) {
+                open.tap().advance();
+                thoroughMarker = null;
+                measureAt = Instant.MIN;
+                return false;
+            }
+            open.step(wanted, thoroughMarker);
+            return true;
+        }));
+    }
+
+    /** Within {@link #following}: queues all that is committed, under the tables that are wanted. */
+    void passMarker() {
+        String marker = follower.tap().emitMarker();
+        do {
+            requireOpen();
+            follower.step(wanted, marker);
+        } while (!follower.tap().intake().hasPassed(marker) || !follower.isSettled(wanted));
+    }
+
+    /** Runs work on the stream. A failure closes it, and shows in the health. */
+    <T> T following(Function<Follower, T> work) {
+        lock.lock();
+        boolean wasConnected = follower.isConnected();
+        try {
+            requireOpen();
+            T result = work.apply(follower);
+            checkedAt = clock.instant().minus(follower.tap().lag());
+            backOff.clear();
+            return result;
+        } catch (RuntimeException | OutOfMemoryError fault) {
+            hangUp();
+            ProblemException failure = fault instanceof OutOfMemoryError
+                    ? Code.LIMIT_EXCEEDED.exception(
+                            "The source sent a row that is too large for the heap.",
+                            "Give Java more with -Xmx. The source keeps the changes meanwhile.")
+                    : Faults.of(fault);
+            // The server hangs up on a stream that nobody has pumped for a while.
+            if (wasConnected && failure.code() == Code.SOURCE_UNAVAILABLE) {
+                return following(work);
+            }
+            backOff.failed(failure.problem());
+            throw failure;
+        } finally {
+            show();
+            lock.unlock();
+        }
+    }
+
+    void requireOpen() {
+        if (closed) {
+            throw Code.CANCELLED.exception("The source was closed meanwhile.", "Open the dictionary again.");
+        }
+        veto.get().ifPresent(reason -> {
+            throw new ProblemException(reason);
+        });
+    }
+
+    void release() {
+        lock.lock();
+        try {
+            requireOpen();
+            hangUp();
+            follower.release();
+            backOff.clear();
+        } finally {
+            measureAt = Instant.MIN;
+            measure();
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        lock.lock();
+        try (follower) {
+            // Spares the next run the WAL, and the part of the queue, that this one has been through.
+            if (follower.isConnected()) {
+                follower.tap().advance();
+            }
+        } catch (ProblemException unreachable) {
+            // The next run goes through them again.
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private boolean capturing(BooleanSupplier step) {
+        lock.lock();
+        try {
+            if (wanted.isEmpty() && !follower.holdsSlot()) {
+                checkedAt = clock.instant();
+                backOff.clear();
+                return false;
+            }
+            return step.getAsBoolean();
+        } catch (ProblemException shownInHealth) {
+            return false;
+        } finally {
+            measure();
+            lock.unlock();
+        }
+    }
+
+    private void hangUp() {
+        thoroughMarker = null;
+        follower.close();
+        onFailure.run();
+    }
+
+    /** Retained WAL matters most while the stream is stopped, so it is measured then too. */
+    private void measure() {
+        Instant now = clock.instant();
+        boolean unreachable = backOff.problem()
+                .filter(problem ->
+                        problem.code() == Code.SOURCE_UNAVAILABLE || problem.code() == Code.SOURCE_LOGIN_FAILED)
+                .isPresent();
+        if (now.isAfter(measureAt) && !unreachable && !closed) {
+            measureAt = now.plus(MEASURE_INTERVAL);
+            try {
+                retention = follower.retention().orElse(null);
+            } catch (ProblemException lost) {
+                hangUp();
+            }
+        }
+        show();
+    }
+
+    private void show() {
+        health = new SourceHealth(
+                checkedAt,
+                0,
+                Stream.concat(
+                                backOff.problem().map(problem -> new SourceHealth.Trouble("", problem)).stream(),
+                                follower.troubles().stream())
+                        .toList(),
+                retention);
+    }
+}
