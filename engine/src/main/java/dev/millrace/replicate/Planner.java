@@ -5,6 +5,9 @@ import dev.millrace.change.Change;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
+import dev.millrace.queue.ChangeQueue;
+import dev.millrace.queue.QueueCursor;
+import dev.millrace.queue.QueueEntry;
 import dev.millrace.replicate.TableMark.Phase;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,16 +17,19 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 
 /** Keeps the checkpoint's marks in line with the articles: which tables to create, load, refresh or verify. */
 final class Planner {
     private final Source source;
+    private final ChangeQueue queue;
     private final Link link;
     private final Routes routes;
     private final Shapes shapes;
 
-    Planner(Source source, Link link, Routes routes, Shapes shapes) {
+    Planner(Source source, ChangeQueue queue, Link link, Routes routes, Shapes shapes) {
+        this.queue = queue;
         this.source = source;
         this.link = link;
         this.routes = routes;
@@ -213,12 +219,29 @@ final class Planner {
         });
     }
 
+    /** The table's shape before a restructure that is still queued, which an edit must not carry out unapproved. */
+    private Optional<TableSchema> aheadOfRestructure(Route route) {
+        QueueCursor cursor = queue.cursorAfter(link.position().lsn());
+        for (QueueEntry entry = cursor.next(); entry != null; entry = cursor.next()) {
+            if (entry instanceof QueueEntry.Changed(long _, Change.Alter(TableSchema before, TableSchema after), int _)
+                    && routes.of(after).contains(route)
+                    && !route.hasOutgrown(before)
+                    && !route.hasOutgrown(after)) {
+                return Optional.of(before);
+            }
+        }
+        return Optional.empty();
+    }
+
     private void commit(Map<String, TableMark> marks, Map<Route, TableSchema> redefined) {
         Map<String, TableSchema> known = redefined.isEmpty() ? Map.of() : shapes.read();
         List<Change> alters = new ArrayList<>();
         redefined.forEach((route, schema) -> {
             TableSchema before = known.get(route.name());
             TableSchema after = route.wanted(schema);
+            if (before != null && !SchemaDifference.losses(before, after).isEmpty()) {
+                after = route.wanted(aheadOfRestructure(route).orElse(schema));
+            }
             TableMark mark = link.marks().get(route.name());
             if (mark != null && mark.ours() && before != null && !SchemaDifference.sameShape(before, after)) {
                 alters.add(new Change.Alter(before, after));

@@ -49,7 +49,7 @@ final class Session implements AutoCloseable {
         routes = new Routes(assignment, target);
         patches = new Patches(link, routes);
         feed = new Feed(queue, link, new Delivery(link, routes, decisions, shapes, activity, patches));
-        planner = new Planner(source, link, routes, shapes);
+        planner = new Planner(source, queue, link, routes, shapes);
         differ = new Differ(source, link, feed::drainTo);
         stillDiffer = new Differ(
                 source, link, lsn -> changesWaited |= lsn > link.position().lsn());

@@ -146,6 +146,18 @@ class ArticleChangeTest {
     }
 
     @Test
+    void editingTheArticleDoesNotApproveADroppedColumn() throws IOException {
+        restructure("ID N5, ITEM C6", List.of(List.of(1, "bolt"), List.of(2, "nut"), List.of(3, "clip")));
+        set("FILTER", "id > 1");
+
+        assertThat(rig.process("report").problem().code()).isEqualTo(Code.SCHEMA_CHANGED);
+        assertThat(database.query("select count(branch) from sales")).containsExactly("3");
+
+        rig.engine().replication().approve("");
+        assertBothHold("2|nut", "3|clip");
+    }
+
+    @Test
     void aZapIsAQuestionAndNeverOldRowsUnderAGreenStatus() {
         sales.appendAll(
                 IntStream.range(10, 500).mapToObj(id -> List.of(id, 1, "bulk")).toList());
