@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,7 +74,15 @@ final class IndexFile implements Closeable {
 
     /** Locks the file and catches up with what others wrote. Unlocking forgets the changes that were not written. */
     DiskFile.Lock lock(boolean shared) throws IOException {
-        DiskFile.Lock lock = scheme == null ? () -> {} : scheme.lockIndex(file, shared, name);
+        return caughtUp(scheme == null ? () -> {} : scheme.lockIndex(file, shared, name));
+    }
+
+    /** As {@link #lock}, for a writer that holds another file already. */
+    DiskFile.Lock lockFurther() throws IOException {
+        return caughtUp(Objects.requireNonNull(scheme).lockFurtherIndex(file, name));
+    }
+
+    private DiskFile.Lock caughtUp(DiskFile.Lock lock) throws IOException {
         try {
             pages.wake();
             refresh();

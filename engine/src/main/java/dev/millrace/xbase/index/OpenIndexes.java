@@ -153,7 +153,7 @@ public final class OpenIndexes implements Closeable {
                 if (locked.contains(file)) {
                     file.discard();
                 } else if (changes.isEmpty() || !own.isEmpty()) {
-                    locks.add(file.lock(false));
+                    locks.add(locks.isEmpty() ? file.lock(false) : file.lockFurther());
                     locked.add(file);
                 }
                 for (KeyEdit edit : own) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Several ranges of one file, taken all or none. */
 final class HeldRanges implements DiskFile.Lock {
     // Others hold a header, memo or index for a moment at a time. Waiting longer is left to the caller's retry.
-    private static final int ATTEMPTS = 600;
+    static final int ATTEMPTS = 600;
     private static final long PAUSE_NANOS = 100_000;
 
     private final List<DiskFile.Lock> locks = new ArrayList<>();
@@ -41,7 +41,12 @@ final class HeldRanges implements DiskFile.Lock {
 
     /** Tries for about a tenth of a second, holding nothing in between. {@code what} reads like "index a.cdx". */
     static DiskFile.Lock take(DiskFile file, List<Range> ranges, boolean shared, String what) throws IOException {
-        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        return take(file, ranges, shared, what, ATTEMPTS);
+    }
+
+    static DiskFile.Lock take(DiskFile file, List<Range> ranges, boolean shared, String what, int attempts)
+            throws IOException {
+        for (int attempt = 0; attempt < attempts; attempt++) {
             DiskFile.Lock lock = tryTake(file, ranges, shared);
             if (lock != null) {
                 return lock;

@@ -68,6 +68,11 @@ public enum LockScheme {
         return HeldRanges.take(file, index, shared, "index " + name);
     }
 
+    /** Locks an index as its writer while another is held. It gives up sooner, since programs hang on that one. */
+    public DiskFile.Lock lockFurtherIndex(DiskFile file, String name) throws IOException {
+        return HeldRanges.take(file, index, false, "index " + name, HeldRanges.ATTEMPTS / 10);
+    }
+
     /** Locks a memo file for allocating blocks. Waits a moment, then fails with {@code TABLE_LOCKED}. */
     public DiskFile.Lock lockMemo(DiskFile file, String table) throws IOException {
         // Harbour locks the first byte. Others are reported to lock the byte that stands for a table's header.

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes one table's steps, a slice at a time. Memos come first and are synced, so that no record can outlive its memo
  * in a power cut. Then the indexes are locked, and each record for as long as it takes to write it: a program that
- * changes the record next has to wait for the index, and so finds our keys there. We never wait while holding either.
+ * changes the record next has to wait for the index, and so finds our keys there. We never wait for a record meanwhile.
  */
 final class Slices {
     private static final int MOST_FRUITLESS_TRIES = 50;

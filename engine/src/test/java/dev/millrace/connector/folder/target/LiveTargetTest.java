@@ -161,6 +161,30 @@ class LiveTargetTest {
         }
     }
 
+    @Test
+    void aLongReadOfOneIndexDoesNotMakeUsSitOnAnother() throws IOException {
+        TableSchema people = Copy.tagged(PEOPLE, "ntx", "ID", "NAME");
+        Path read = folder.resolve("people_name.ntx");
+        Machine machine = new Machine(InstantSource.fixed(Instant.EPOCH), new Random(0));
+        AtomicInteger tries = new AtomicInteger();
+        Disk ours = machine.start((io, path) -> {
+            tries.addAndGet(io == SimulatedDisk.Io.LOCK && path.equals(read) ? 1 : 0);
+            return SimulatedDisk.Outcome.SUCCEEDS;
+        });
+        try (Copy copy = new Copy(ours, folder, ".?locks=clipper")) {
+            copy.load(people);
+            copy.apply(insert(people, 1, "Ada"));
+            try (DiskFile reader = machine.start().open(read, Disk.Access.WRITE)) {
+                reader.tryLock(1_000_000_000L, 1, true);
+                tries.set(0);
+                refusal(Code.TABLE_LOCKED, () -> copy.apply(insert(people, 2, "Bob")));
+                assertThat(tries.get()).isLessThan(100);
+            }
+            assertThat(copy.serial()).isEqualTo(3);
+            assertThat(copy.rows(people)).containsExactly("1|Ada", "2|Bob");
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({"10", "4096"})
     void aPackBetweenTwoPagesOfAScanHidesNoRow(int deleted) throws IOException {
