@@ -40,7 +40,8 @@ final class WindowBenchmark implements Benchmark {
             List<String> command = new ArrayList<>(List.of(
                     Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                     "--enable-native-access=ALL-UNNAMED",
-                    "-XX:+UseSerialGC",
+                    "-XX:+UseG1GC",
+                    "-XX:MaxGCPauseMillis=40",
                     "-Dmillrace.home=" + folder.resolve("home"),
                     "-cp",
                     System.getProperty("java.class.path"),
