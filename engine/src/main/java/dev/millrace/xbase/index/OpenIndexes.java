@@ -68,7 +68,6 @@ public final class OpenIndexes implements Closeable {
     /**
      * Locks the files whose keys change and makes the changes in memory, in order. The caller holds the records' locks,
      * and then writes the records and the batch. A few hundred changes keep the locks for a few milliseconds.
-     * With no changes it locks every file, which shows that they are free.
      */
     public Batch stage(List<RecordChange> changes) throws IOException {
         Batch batch = new Batch();
@@ -121,8 +120,22 @@ public final class OpenIndexes implements Closeable {
 
         /** Forgets what was staged and stages these instead, keeping the locks. A failure closes the batch. */
         public void restage(List<RecordChange> changes) throws IOException {
+            closingOnFailure(() -> {
+                for (IndexFile file : locked) {
+                    file.discard();
+                }
+                apply(changes);
+            });
+        }
+
+        /** Stages further changes. A failure closes the batch. */
+        public void add(List<RecordChange> changes) throws IOException {
+            closingOnFailure(() -> apply(changes));
+        }
+
+        private void closingOnFailure(Action action) throws IOException {
             try {
-                resurveyingAfterRefusal(() -> apply(changes));
+                resurveyingAfterRefusal(action);
             } catch (IOException | RuntimeException e) {
                 locked.forEach(IndexFile::forget);
                 close();
@@ -150,9 +163,7 @@ public final class OpenIndexes implements Closeable {
             }
             for (IndexFile file : files.files()) {
                 List<KeyEdit> own = inFile(file, edits);
-                if (locked.contains(file)) {
-                    file.discard();
-                } else if (changes.isEmpty() || !own.isEmpty()) {
+                if (!locked.contains(file) && !own.isEmpty()) {
                     locks.add(locks.isEmpty() ? file.lock(false) : file.lockFurther());
                     locked.add(file);
                 }

@@ -28,7 +28,7 @@ final class Pace {
         started = clock.instant();
     }
 
-    /** Whether a slice that can end at any record should, leaving time to write its index pages. */
+    /** Whether to stage no more records, since these cost more than the last ones did. */
     boolean isOver() {
         return Duration.between(started, clock.instant()).compareTo(AIM) > 0;
     }

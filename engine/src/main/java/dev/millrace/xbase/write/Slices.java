@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Slices {
     private static final int MOST_FRUITLESS_TRIES = 50;
+    private static final int STAGED_AT_ONCE = 64;
 
     /** A step that waits and, once it is encoded, the record that it replaces and the one that it leaves. */
     private static final class Waiting {
@@ -167,12 +168,13 @@ final class Slices {
                 slice.stream().map(each -> each.changeAt(each.step.number())).toList();
         int count = 0;
         pace.locked();
-        try (OpenIndexes.Batch indexes = table.indexes().stage(changes)) {
+        try (OpenIndexes.Batch indexes = table.indexes().stage(portion(changes, 0))) {
+            int staged = stageRest(indexes, changes);
             sound = false;
-            while (count < slice.size() && tryOverwrite(changes.get(count))) {
+            while (count < staged && tryOverwrite(changes.get(count))) {
                 count++;
             }
-            if (count < slice.size()) {
+            if (count < staged) {
                 slice.get(count).now = null;
                 records.forget(changes.get(count).number());
                 indexes.restage(changes.subList(0, count));
@@ -203,8 +205,10 @@ final class Slices {
         List<RecordChange> changes = numbered(slice, likely);
         ByteBuffer all = ByteBuffer.allocate(slice.size() * records.length());
         changes.forEach(change -> all.put(change.after()));
+        int count;
         pace.locked();
-        try (OpenIndexes.Batch indexes = table.indexes().stage(changes)) {
+        try (OpenIndexes.Batch indexes = table.indexes().stage(portion(changes, 0))) {
+            count = stageRest(indexes, changes);
             try (DiskFile.Lock header = table.locks().tryLockHeader()) {
                 long first = header == null ? 0 : table.recount() + 1;
                 if (first > 0
@@ -212,22 +216,35 @@ final class Slices {
                         && first != slice.getFirst().step.number()) {
                     throw table.conflict("has been appended to, though its rows go by record number");
                 }
-                try (DiskFile.Lock lock = first == 0 ? null : table.locks().tryLockRange(first, slice.size())) {
+                try (DiskFile.Lock lock = first == 0 ? null : table.locks().tryLockRange(first, count)) {
                     if (lock == null) {
                         return 0;
                     } else if (first != likely) {
-                        indexes.restage(numbered(slice, first));
+                        indexes.restage(numbered(slice.subList(0, count), first));
                     }
                     sound = false;
-                    table.append(all.array());
-                    written.mark(first, slice.size());
+                    table.append(Arrays.copyOf(all.array(), count * records.length()));
+                    written.mark(first, count);
                 }
             }
             indexes.write();
         }
         sound = true;
-        pace.unlocked(slice.size());
-        return slice.size();
+        pace.unlocked(count);
+        return count;
+    }
+
+    /** Stages the portions after the first for as long as there is time, and returns how many changes are staged. */
+    private int stageRest(OpenIndexes.Batch indexes, List<RecordChange> changes) throws IOException {
+        int staged = STAGED_AT_ONCE;
+        for (; staged < changes.size() && !pace.isOver(); staged += STAGED_AT_ONCE) {
+            indexes.add(portion(changes, staged));
+        }
+        return Math.min(staged, changes.size());
+    }
+
+    private static List<RecordChange> portion(List<RecordChange> changes, int from) {
+        return changes.subList(from, Math.min(from + STAGED_AT_ONCE, changes.size()));
     }
 
     private static List<RecordChange> numbered(List<Waiting> slice, long first) {

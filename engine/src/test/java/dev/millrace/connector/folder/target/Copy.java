@@ -40,7 +40,14 @@ final class Copy implements AutoCloseable {
     }
 
     Copy(Disk disk, Path base, String address) {
-        InstantSource clock = disk instanceof LocalDisk ? InstantSource.system() : InstantSource.fixed(Instant.EPOCH);
+        this(
+                disk,
+                disk instanceof LocalDisk ? InstantSource.system() : InstantSource.fixed(Instant.EPOCH),
+                base,
+                address);
+    }
+
+    Copy(Disk disk, InstantSource clock, Path base, String address) {
         target = FolderTarget.open(disk, clock, new TargetSpec(address, base, "", "", "sub"));
     }
 

@@ -161,6 +161,35 @@ class LiveTargetTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"true", "false"})
+    void aSliceEndsEarlyWhenItsRowsTurnOutSlow(boolean updates) throws IOException {
+        TableSchema people = Copy.tagged(PEOPLE, "cdx", "ID", "NAME");
+        Machine machine = new Machine(InstantSource.fixed(Instant.EPOCH), new Random(0));
+        AtomicInteger tick = new AtomicInteger();
+        AtomicInteger millis = new AtomicInteger();
+        List<Long> counts = new ArrayList<>();
+        Disk ours = machine.start((io, path) -> {
+            if (tick.get() > 0 && io == SimulatedDisk.Io.LOCK && path.endsWith("people.cdx")) {
+                counts.add(rowsNamedNew(machine.start()));
+            }
+            return SimulatedDisk.Outcome.SUCCEEDS;
+        });
+        try (Copy copy =
+                new Copy(ours, () -> Instant.ofEpochMilli(millis.addAndGet(tick.get())), folder, ".?locks=foxpro")) {
+            copy.load(people);
+            copy.commit(() -> copy.target.load(List.of(rows(people, 1100))));
+            tick.set(6);
+            copy.apply(IntStream.rangeClosed(1, 500)
+                    .mapToObj(id -> updates ? update(people, id, id, "new") : insert(people, -id, "new"))
+                    .toArray(Change[]::new));
+
+            assertThat(counts).as("rows written before each lock").contains(128L);
+            assertThat(rowsNamedNew(machine.start())).isEqualTo(500);
+            assertThat(Copy.verifyIndexes(machine.start(), file())).isEqualTo(2);
+        }
+    }
+
     @Test
     void aLongReadOfOneIndexDoesNotMakeUsSitOnAnother() throws IOException {
         TableSchema people = Copy.tagged(PEOPLE, "ntx", "ID", "NAME");
@@ -249,6 +278,12 @@ class LiveTargetTest {
                     () -> copy.target.inspect(
                             theirs.keyedBy(theirs.columnNames().subList(0, 1))));
         }
+    }
+
+    private long rowsNamedNew(Disk disk) {
+        return TestTables.open(disk, file(), "").rows().stream()
+                .filter(row -> row.endsWith("new"))
+                .count();
     }
 
     private static Row[] rows(TableSchema table, int count) {
