@@ -34,6 +34,7 @@ public final class Catalog implements Setup {
     private record Seen(Contents contents, Definitions definitions, Map<String, String> passwords) {}
 
     private final DictionaryFiles files;
+    private final Path stateFolder;
     private final StateFiles state;
     private final Function<TableEntry, TableSchema> schemas;
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
@@ -44,6 +45,7 @@ public final class Catalog implements Setup {
     private Catalog(Disk disk, Path dictionary, Path stateFolder, @Nullable Function<TableEntry, TableSchema> schemas)
             throws IOException {
         this.files = new DictionaryFiles(disk, dictionary);
+        this.stateFolder = stateFolder;
         this.state = new StateFiles(disk, stateFolder);
         this.schemas = schemas == null ? files::schemaOf : schemas;
         DictionaryFiles.Reading reading = files.read();
@@ -130,6 +132,10 @@ public final class Catalog implements Setup {
         } catch (IOException e) {
             throw ProblemException.io("read the dictionary", e);
         }
+    }
+
+    public Path stateFolder() {
+        return stateFolder;
     }
 
     @Override

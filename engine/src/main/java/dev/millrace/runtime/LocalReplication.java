@@ -1,5 +1,6 @@
 package dev.millrace.runtime;
 
+import dev.millrace.api.CutoverReport;
 import dev.millrace.api.Replication;
 import dev.millrace.api.SourceHealth;
 import dev.millrace.api.Status;
@@ -11,6 +12,7 @@ import dev.millrace.replicate.Upstream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -163,6 +165,11 @@ final class LocalReplication implements Replication {
     void capture() {
         catalog.refresh();
         Waits.inParallel(List.of(capturer), Capturer::captureAll);
+    }
+
+    Optional<CutoverReport.Step> tablesLeftOut(Runner runner) {
+        return new LeftOut(upstream.disk(), catalog.stateFolder())
+                .objection(catalog.definitions(), runner.wiring().subscription().publication());
     }
 
     /** The status at the end of a request that has captured and drained. */

@@ -189,6 +189,7 @@ final class Mirrors {
         if (!edits.isEmpty()) {
             engine.setup().apply(edits);
         }
+        new LeftOut(disk, StateFolder.of(engine.dictionary())).note(PUBLICATION, surveys);
         if (!target.password().isEmpty()) {
             engine.setup().setPassword(subscription, target.password());
         }

@@ -118,6 +118,9 @@ class MirrorTest extends CliFixture {
 
         assertThat(mirror(1, copy).err()).contains("moves", "--key");
         assertThat(rows(copy.resolve("items.dbf"))).hasSize(1);
+        assertThat(exits(1, "cutover", dictionary()).out()).contains("lacks moves", "no-go");
+        mirror(0, copy, "--table", "items");
+        exits(0, "cutover", dictionary());
 
         assertThat(mirror(0, copy, "--key", "MOVES=day,seq").out()).containsIgnoringCase("moves: key DAY, SEQ");
         assertThat(rows(copy.resolve("moves.dbf"))).hasSize(2);
