@@ -159,6 +159,7 @@ final class LocalRepairs implements Repairs {
             LocalReplication.drainAfresh(runner);
             SubscriptionStatus drained = replication.settledStatus(runner);
             steps.add(new Step("Drain", drained.state() == State.CAUGHT_UP, describe(drained)));
+            replication.tablesLeftOut(runner).ifPresent(steps::add);
             if (steps.getLast().passed()) {
                 steps.add(attempt("Compare", () -> compared(compare(subscription))));
             }
