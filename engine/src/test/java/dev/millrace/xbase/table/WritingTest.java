@@ -299,7 +299,7 @@ class WritingTest {
     void whatWeCouldNotKeepRightIsReadOnly() throws IOException {
         Stream.of("infused-dbf", "node-adt", "openads").forEach(set -> Shared.copy("tables/public/" + set, folder));
         Files.createFile(folder.resolve("PROPERTIES.ADI"));
-        Files.createFile(folder.resolve("setup.mdx"));
+        Files.move(folder.resolve("setup.CDX"), folder.resolve("setup.mdx"));
         ReadingTest.patch(folder.resolve("landlords.adm"), 20, 0);
         ReadingTest.patch(folder.resolve("dbase_8b.dbt"), 0, 1);
         ReadingTest.patch(folder.resolve("dbase_8b.dbt"), 512, 10, 0, 0, 0);
