@@ -1,15 +1,9 @@
 package dev.millrace.runtime;
 
-import dev.millrace.api.Article;
-import dev.millrace.api.Definitions;
-import dev.millrace.api.DirtRule;
-import dev.millrace.api.Edit;
 import dev.millrace.api.Engine;
 import dev.millrace.api.Millrace;
 import dev.millrace.api.Mirror;
 import dev.millrace.api.MirrorPlan;
-import dev.millrace.api.Publication;
-import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
 import dev.millrace.api.TableSurvey;
 import dev.millrace.catalog.Catalog;
@@ -17,49 +11,27 @@ import dev.millrace.catalog.SourceFile;
 import dev.millrace.catalog.StateFolder;
 import dev.millrace.catalog.TargetAddress;
 import dev.millrace.change.Code;
-import dev.millrace.change.Dirt;
 import dev.millrace.change.Message;
-import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.connector.postgres.PostgresSource;
 import dev.millrace.connector.postgres.PostgresSurvey;
-import dev.millrace.connector.receiver.ReceiverTarget;
 import dev.millrace.disk.Disk;
 import dev.millrace.xbase.table.TableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
-/** Turns a {@link MirrorPlan} into definitions, adding to those of an earlier run only what is new. */
+/** Checks the two ends of a {@link MirrorPlan}, and opens or makes the dictionary that will hold it. */
 final class Mirrors {
-    private static final String PUBLICATION = "mirror";
     private static final int LONGEST_NAME = 60;
 
-    private final Disk disk;
-    private final MirrorPlan plan;
-    private final Engine engine;
-
-    private final TargetAddress target;
-    private final Definitions existing;
-    private final List<Edit> edits = new ArrayList<>();
-
-    private Mirrors(Disk disk, MirrorPlan plan, Engine engine, TargetAddress target) {
-        this.disk = disk;
-        this.plan = plan;
-        this.engine = engine;
-
-        this.target = target;
-        existing = engine.setup().definitions();
-    }
+    private Mirrors() {}
 
     static Mirror setUp(Millrace millrace, Disk disk, MirrorPlan plan, Path source, Path dictionary) {
         TargetAddress target = targetOf(plan);
@@ -79,8 +51,8 @@ final class Mirrors {
                 disk,
                 plan,
                 dictionary,
-                mirrors -> tables.files().entrySet().stream()
-                        .map(table -> mirrors.defineTable(tables, table.getKey(), table.getValue()))
+                definitions -> tables.files().entrySet().stream()
+                        .map(table -> definitions.defineTable(tables, table.getKey(), table.getValue()))
                         .toList());
     }
 
@@ -104,7 +76,7 @@ final class Mirrors {
         }
         PlannedServer server = PlannedServer.of(plan, source).requireFit();
         SourceFile.write(disk, state, source);
-        return open(millrace, disk, plan, dictionary, mirrors -> mirrors.defineTables(server));
+        return open(millrace, disk, plan, dictionary, definitions -> definitions.defineTables(server));
     }
 
     /** The names of an earlier run, which a new table of the same name in another folder must not take. */
@@ -146,7 +118,7 @@ final class Mirrors {
             Disk disk,
             MirrorPlan plan,
             Path dictionary,
-            Function<Mirrors, List<TableSurvey>> tables) {
+            Function<MirrorDefinitions, List<TableSurvey>> tables) {
         if (!Files.exists(dictionary)) {
             try {
                 disk.createFolder(Objects.requireNonNull(dictionary.getParent()));
@@ -157,7 +129,7 @@ final class Mirrors {
         }
         Engine engine = millrace.open(dictionary);
         try {
-            return new Mirrors(disk, plan, engine, targetOf(plan)).define(tables);
+            return new MirrorDefinitions(disk, plan, engine, targetOf(plan)).define(tables);
         } catch (RuntimeException e) {
             engine.close();
             throw e;
@@ -180,183 +152,11 @@ final class Mirrors {
         return name.isEmpty() ? otherwise : name.substring(0, Math.min(name.length(), LONGEST_NAME));
     }
 
-    private Mirror define(Function<Mirrors, List<TableSurvey>> tables) {
-        if (existing.publication(PUBLICATION).isEmpty()) {
-            edits.add(new Edit.CreatePublication(new Publication(PUBLICATION, "", true)));
-        }
-        List<TableSurvey> surveys = tables.apply(this);
-        String subscription = defineSubscription();
-        if (!edits.isEmpty()) {
-            engine.setup().apply(edits);
-        }
-        new LeftOut(disk, StateFolder.of(engine.dictionary())).note(PUBLICATION, surveys);
-        if (!target.password().isEmpty()) {
-            engine.setup().setPassword(subscription, target.password());
-        }
-        // Whoever asks for a mirror again after deleting the copy wants a new one.
-        if (engine instanceof LocalEngine local) {
-            local.forgetTarget(subscription);
-        }
-        if (plan.changesOnly()
-                && engine.replication()
-                                .status()
-                                .subscription(subscription)
-                                .orElseThrow()
-                                .contactAt()
-                        == null) {
-            engine.repairs().followChangesOnly(subscription);
-        }
-        return new Mirror(engine, subscription, surveys);
-    }
-
-    /** The dictionary lists every table, so that an article for another can be added later. */
-    private List<TableSurvey> defineTables(PlannedServer server) {
-        List<TableSurvey> surveys = new ArrayList<>();
-        Map<String, TableEntry> listed = new HashMap<>();
-        existing.tables().forEach(entry -> listed.put(entry.path(), entry));
-        Set<PostgresSurvey.Found> planned = Set.copyOf(server.planned());
-        for (PostgresSurvey.Found table : server.tables()) {
-            TableEntry entry = listed.getOrDefault(table.entry().path(), table.entry());
-            if (!listed.containsKey(entry.path())) {
-                edits.add(new Edit.AddTable(entry));
-            }
-            if (planned.contains(table)) {
-                surveys.add(defineArticle(
-                        entry.name(),
-                        table.survey().file(),
-                        PlannedServer.chosenKey(plan, table.entry()),
-                        table::survey));
-            }
-        }
-        return surveys;
-    }
-
-    private TableSurvey defineTable(PlannedTables tables, String name, Path file) {
-        TableEntry entry = defineEntry(name, tables.folder(), file);
-        return defineArticle(name, file, tables.chosenKey(name), () -> judged(tables.survey(name), entry));
-    }
-
-    private TableSurvey defineArticle(
-            String name, Path file, Optional<List<String>> chosen, Supplier<TableSurvey> look) {
-        Optional<Article> article = existing.articlesOf(PUBLICATION).stream()
-                .filter(each -> each.table().equalsIgnoreCase(name))
-                .findFirst();
-
-        if (article.isPresent()
-                && chosen.map(key -> key.toString()
-                                .equalsIgnoreCase(article.get().identity().toString()))
-                        .orElse(true)) {
-            return new TableSurvey(name, file, null, 0, article.get().identity(), "as before", false, null);
-        }
-        TableSurvey survey = look.get();
-        if (survey.problem() == null) {
-            edits.add(article.<Edit>map(old -> new Edit.AlterArticle(
-                            old.name(),
-                            new Article(
-                                    PUBLICATION,
-                                    old.name(),
-                                    old.table(),
-                                    old.targetTable(),
-                                    survey.key(),
-                                    old.filter(),
-                                    old.enabled(),
-                                    old.columns(),
-                                    old.merging())))
-                    .orElseGet(() -> new Edit.CreateArticle(Article.of(PUBLICATION, name, survey.key()))));
-        }
-        return survey;
-    }
-
-    private TableEntry defineEntry(String name, Path top, Path file) {
-        TableEntry wanted = new TableEntry(name, storedPath(engine.dictionary(), top, file), plan.encoding());
-        TableEntry old = existing.table(name).orElse(null);
-        if (old == null) {
-            edits.add(new Edit.AddTable(wanted));
-            return wanted;
-        }
-        if (!file.equals(fileOf(disk, engine.dictionary(), old))) {
-            throw Code.DUPLICATE_NAME.exception(
-                    "%s already has a table %s, which is another file: %s."
-                            .formatted(engine.dictionary(), name, old.path()),
-                    "Use another dictionary for this source.");
-        }
-        if (plan.encoding().isEmpty() || plan.encoding().equals(old.encoding())) {
-            return old;
-        }
-        TableEntry altered = new TableEntry(old.name(), old.path(), plan.encoding());
-        edits.add(new Edit.AlterTable(old.name(), altered));
-        return altered;
-    }
-
-    private static Path fileOf(Disk disk, Path dictionary, TableEntry table) {
+    static Path fileOf(Disk disk, Path dictionary, TableEntry table) {
         try {
             return TableFiles.find(disk, Objects.requireNonNull(dictionary.getParent()), table.path());
         } catch (IOException e) {
             throw ProblemException.io("find table " + table.name(), e);
         }
-    }
-
-    /** Adds the reasons for leaving a table out that depend on the plan. */
-    private TableSurvey judged(TableSurvey survey, TableEntry entry) {
-        String name = survey.name();
-        Problem problem = survey.problem();
-        if (problem == null && survey.key().isEmpty()) {
-            problem = Checks.noKey(name);
-        }
-        if (problem == null
-                && survey.needsEncoding()
-                && entry.encoding().isEmpty()
-                // A receiver may have a folder behind it. If not, the subscription stops at this table.
-                && !ReceiverTarget.accepts(target.address())
-                && Targets.folderOf(target.address()).isEmpty()) {
-            problem = Code.UNKNOWN_CODE_PAGE.problem(
-                    "Table %s holds text beyond ASCII, and its header names no code page.".formatted(name),
-                    "Give the code page, such as --encoding windows-1252 or --encoding cp850. millrace rows shows how the text reads in each.");
-        }
-        return new TableSurvey(
-                name,
-                survey.file(),
-                survey.schema(),
-                survey.rows(),
-                survey.key(),
-                survey.keyReason(),
-                survey.needsEncoding(),
-                problem);
-    }
-
-    private String defineSubscription() {
-        Subscription old = existing.subscriptionsOf(PUBLICATION).stream()
-                .filter(each -> each.target().equals(target.address()))
-                .findFirst()
-                .orElse(null);
-        Subscription base = old == null ? Subscription.of(freeName(), PUBLICATION, target.address()) : old;
-        Map<Dirt, DirtRule> rules = new HashMap<>(base.rules());
-        rules.putAll(plan.rules());
-        Subscription wanted = new Subscription(
-                base.name(),
-                base.publication(),
-                base.target(),
-                plan.user().isEmpty() ? base.user() : plan.user(),
-                base.comment(),
-                base.enabled(),
-                base.replqLsn(),
-                rules,
-                base.compareEvery());
-        if (!wanted.equals(old)) {
-            edits.add(
-                    old == null ? new Edit.CreateSubscription(wanted) : new Edit.AlterSubscription(old.name(), wanted));
-        }
-        return wanted.name();
-    }
-
-    /** Named after the folder, file, database or host that the address ends in. */
-    private String freeName() {
-        String stem = plainName(
-                target.address().replaceAll("\\?.*|:\\d+/*$|/+$", "").replaceAll(".*[/:\\\\]|\\.\\w+$", ""), "copy");
-        String name = stem;
-        for (int n = 2; existing.subscription(name).isPresent(); n++) {
-            name = stem + "-" + n;
-        }
-        return name;
     }
 }
