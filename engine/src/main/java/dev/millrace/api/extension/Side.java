@@ -1,0 +1,7 @@
+package dev.millrace.api.extension;
+
+/** One end of a subscription. */
+public enum Side {
+    SOURCE,
+    TARGET
+}
