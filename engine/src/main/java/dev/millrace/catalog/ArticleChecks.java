@@ -131,4 +131,29 @@ final class ArticleChecks {
             }
         }
     }
+
+    /** A table is captured once, by one identity, so a second one would stop the subscriptions of either article. */
+    static void checkIdentitiesAgree(List<Article> articles, Set<String> changedNames) {
+        RowForm.OfArticle form = new RowForm.OfArticle();
+        Map<String, Article> byTable = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        for (Article article : articles) {
+            Article other =
+                    article.enabled() && !article.identity().isEmpty() ? byTable.put(article.table(), article) : null;
+            if (other != null
+                    && !other.identity()
+                            .toString()
+                            .equalsIgnoreCase(article.identity().toString())
+                    && (changedNames.contains(form.nameOf(article)) || changedNames.contains(form.nameOf(other)))) {
+                throw Code.NO_IDENTITY.exception(
+                        "Rows of %s would be identified by %s in article %s, and by %s in article %s."
+                                .formatted(
+                                        article.table(),
+                                        other.identity(),
+                                        form.nameOf(other),
+                                        article.identity(),
+                                        form.nameOf(article)),
+                        "Give all articles of a table the same identity columns. To change them, switch the others off first.");
+            }
+        }
+    }
 }

@@ -50,6 +50,7 @@ final class Draft {
     void apply(List<Edit> edits) {
         edits.forEach(this::apply);
         ArticleChecks.checkTargetsDiffer(live.articles().values(), changedArticles);
+        ArticleChecks.checkIdentitiesAgree(live.articles().values(), changedArticles);
     }
 
     void setPassword(String subscription, String password) {

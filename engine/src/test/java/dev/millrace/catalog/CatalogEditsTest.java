@@ -42,6 +42,7 @@ class CatalogEditsTest extends CatalogFixture {
                 Arguments.of(Code.DUPLICATE_NAME, article("a", "customers", "Scratch", ID, "", all)),
                 Arguments.of(Code.NO_SUCH_TABLE, article("a", "nothing", "", ID, "", all)),
                 Arguments.of(Code.NO_IDENTITY, article("a", "customers", "", List.of(), "", all)),
+                Arguments.of(Code.NO_IDENTITY, article("a", "customers", "", List.of("NAME"), "", all)),
                 Arguments.of(Code.NO_SUCH_COLUMN, article("a", "customers", "", List.of("NO"), "", all)),
                 Arguments.of(Code.INVALID_ARGUMENT, article("a", "customers", "", List.of("ID", "id"), "", all)),
                 Arguments.of(Code.INVALID_ARGUMENT, article("a", "customers", "", List.of("ID", "_recno"), "", all)),
@@ -73,7 +74,7 @@ class CatalogEditsTest extends CatalogFixture {
         assertRefused(code, new Edit.CreateArticle(bad));
 
         catalog.apply(new Edit.CreateArticle(
-                article("good", "customers", "", List.of("_RECNO"), "_recno > 0", Article.Columns.ALL)));
+                article("good", "scratch", "good", List.of("_RECNO"), "_recno > 0", Article.Columns.ALL)));
         assertRefused(code, new Edit.AlterArticle("GOOD", bad));
     }
 
