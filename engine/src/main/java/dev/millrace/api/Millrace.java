@@ -5,6 +5,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.function.ObjLongConsumer;
 
 /** The way in: opens dictionaries, and does what needs none open. Every failure is a {@link ProblemException}. */
 public interface Millrace {
@@ -50,7 +51,15 @@ public interface Millrace {
     List<TableSurvey> surveyServer(String address);
 
     /** Reads all that a plan would copy and reports what would not arrive exactly. An empty target stands for any database. */
-    CheckReport check(MirrorPlan plan);
+    default CheckReport check(MirrorPlan plan) {
+        return check(plan, (_, _) -> {});
+    }
+
+    /**
+     * The same, telling {@code progress} after each row its table and how many rows have been read in all. It ends the
+     * check by throwing {@link java.util.concurrent.CancellationException}.
+     */
+    CheckReport check(MirrorPlan plan, ObjLongConsumer<String> progress);
 
     /** Connects and disconnects, or throws. A relative path starts at {@code base}. */
     void testConnection(Path base, String target, String user, String password);

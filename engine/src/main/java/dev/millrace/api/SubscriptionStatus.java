@@ -31,6 +31,12 @@ public record SubscriptionStatus(
         @Nullable Guarantee guarantee,
         @Nullable Instant verifiedAt) {
 
+    /** The same figures under another state. */
+    public SubscriptionStatus in(State other) {
+        return new SubscriptionStatus(
+                name, other, lsn, behind, lag, applied, contactAt, problem, progress, guarantee, verifiedAt);
+    }
+
     /** A subscription is in exactly one state. A disabled one is paused. */
     public enum State {
         CAUGHT_UP,

@@ -24,16 +24,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Checks all tables of a plan against its target, and writes to neither. */
 final class Checks {
     private Checks() {}
 
-    static CheckReport run(Disk disk, InstantSource clock, MirrorPlan plan, Path source) {
+    static CheckReport run(
+            Disk disk, InstantSource clock, MirrorPlan plan, Path source, ObjLongConsumer<String> progress) {
         PlannedTables tables = new PlannedTables(disk, plan, source, Map.of());
         List<Finding> findings = new ArrayList<>();
-        long rows = 0;
+        AtomicLong rows = new AtomicLong();
         try (Target target = visit(disk, clock, plan)) {
             for (String name : tables.files().keySet()) {
                 TableSurvey survey = tables.survey(name);
@@ -48,12 +51,11 @@ final class Checks {
                         new FileTableReader(disk, survey.file(), name, plan.encoding()),
                         survey.key(),
                         plan.rules(),
-                        demands);
+                        demands.beforeEachRow(() -> progress.accept(name, rows.incrementAndGet())));
                 findings.addAll(report.findings());
-                rows += report.rows();
             }
         }
-        return new CheckReport(tables.files().size(), rows, findings);
+        return new CheckReport(tables.files().size(), rows.get(), findings);
     }
 
     /** The plan's target, or null if it names none. */

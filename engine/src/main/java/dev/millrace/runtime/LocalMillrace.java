@@ -38,6 +38,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ObjLongConsumer;
 
 /** The product on this machine's disks. {@link Millrace#load} finds it. */
 public final class LocalMillrace implements Millrace {
@@ -168,10 +169,10 @@ public final class LocalMillrace implements Millrace {
     }
 
     @Override
-    public CheckReport check(MirrorPlan plan) {
+    public CheckReport check(MirrorPlan plan, ObjLongConsumer<String> progress) {
         return MirrorPlan.isServer(plan.source())
-                ? ServerChecks.run(disk, clock, plan)
-                : Checks.run(disk, clock, plan, locate(Path.of(plan.source())));
+                ? ServerChecks.run(disk, clock, plan, progress)
+                : Checks.run(disk, clock, plan, locate(Path.of(plan.source())), progress);
     }
 
     @Override

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a source that is a server: its settings, its tables and, unless they go to its like, their values. */
@@ -35,19 +36,21 @@ final class ServerChecks {
     private final MirrorPlan plan;
     private final @Nullable Target target;
     private final List<Finding> findings = new ArrayList<>();
+    private final ObjLongConsumer<String> progress;
     private long rows;
 
-    private ServerChecks(MirrorPlan plan, @Nullable Target target) {
+    private ServerChecks(MirrorPlan plan, @Nullable Target target, ObjLongConsumer<String> progress) {
+        this.progress = progress;
         this.plan = plan;
         this.target = target;
     }
 
-    static CheckReport run(Disk disk, InstantSource clock, MirrorPlan plan) {
+    static CheckReport run(Disk disk, InstantSource clock, MirrorPlan plan, ObjLongConsumer<String> progress) {
         TargetAddress address = TargetAddress.parse(plan.source());
         PlannedServer server = PlannedServer.of(plan, address);
         try (Target target = Checks.visit(disk, clock, plan);
                 PostgresSurvey survey = PostgresSurvey.open(address.address(), address.password())) {
-            ServerChecks checks = new ServerChecks(plan, target);
+            ServerChecks checks = new ServerChecks(plan, target, progress);
             server.problems().forEach(problem -> checks.findings.add(Checks.finding("", "", problem, true)));
             server.planned().forEach(table -> checks.check(survey, table));
             return new CheckReport(server.planned().size(), checks.rows, checks.findings);
@@ -69,7 +72,7 @@ final class ServerChecks {
         Map<Kind, Long> counts = new LinkedHashMap<>();
         Consumer<Kind> count = kind -> counts.merge(kind, 1L, Long::sum);
         survey.scan(table.entry(), schema, row -> {
-            rows++;
+            progress.accept(name, ++rows);
             Row mapped = mapping.key(row);
             for (int i = 0; !toItsLike && i < schema.columns().size(); i++) {
                 if (Values.isDirty(mapped, i)) {

@@ -16,8 +16,10 @@ import dev.millrace.testing.TestTables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -106,6 +108,22 @@ class MirrorTest {
                 });
         assertThat(database.query("select tablename from pg_tables where schemaname = 'public'"))
                 .containsExactly("items");
+    }
+
+    @Test
+    void aCheckCountsTheRowsThatItHasReadAndEndsWhenTold() {
+        TestTables.create(source.resolve("log.dbf"), "ID N5").appendAll(List.of(List.of(1), List.of(2)));
+        List<String> heard = new ArrayList<>();
+
+        assertThatThrownBy(() -> millrace.check(plan("", Map.of()), (table, rows) -> {
+                    heard.add(table + " " + rows);
+                    if (rows == 3) {
+                        throw new CancellationException();
+                    }
+                }))
+                .isInstanceOf(CancellationException.class);
+
+        assertThat(heard).containsExactly("ITEMS 1", "ITEMS 2", "log 3");
     }
 
     @Test

@@ -176,6 +176,23 @@ class SetUpTest extends AtTheWindow {
     }
 
     @Test
+    void quittingAsksAboutAFormThatIsNotSavedEvenWhenItIsOutOfSight() {
+        openReplicatingTo(branch.toString());
+        dba.clicks("tree:sales").fills("properties:#comment", "Eastern branch").clicks("tree:copy");
+
+        dba.presses(KeyCode.SHORTCUT, KeyCode.Q)
+                .sees("The edits to the publication sales are not saved")
+                .clicks("Cancel");
+        assertThat(dba.onFx(dba.stage()::isShowing)).isTrue();
+
+        dba.clicks("tree:sales", "Revert")
+                .chooses("New subscription", "Subscriptions")
+                .sees("Create");
+        dba.presses(KeyCode.SHORTCUT, KeyCode.Q)
+                .waitsUntil("the window to close", () -> !dba.onFx(dba.stage()::isShowing));
+    }
+
+    @Test
     void aSubscriptionIsRenamedAndDroppedByKeyAndAStrayEnterDropsNothing() {
         openReplicatingTo(branch.toString());
 

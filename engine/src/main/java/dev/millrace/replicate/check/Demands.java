@@ -18,6 +18,18 @@ public record Demands(boolean keepsBytes, boolean refusesInnerNul, RowFit fit, R
     /** The strictest database, with tables that are still to be made. */
     public static final Demands ANY_DATABASE = new Demands(false, true, RowFit.ALWAYS);
 
+    /** The same, with something done for each row. */
+    public Demands beforeEachRow(Runnable step) {
+        return new Demands(
+                keepsBytes,
+                refusesInnerNul,
+                (row, misfit) -> {
+                    step.run();
+                    fit.test(row, misfit);
+                },
+                finish);
+    }
+
     /** Tells which values of a row an existing target table would refuse. */
     public interface RowFit {
         RowFit ALWAYS = (row, misfit) -> {};

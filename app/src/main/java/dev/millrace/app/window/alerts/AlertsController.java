@@ -96,6 +96,7 @@ public final class AlertsController {
         webhook.textProperty().bindBidirectional(viewModel.webhook);
         command.textProperty().bindBidirectional(viewModel.command);
         problem.bind(viewModel.problem);
+        life.unsaved().bind(viewModel.dirty);
         Stream.of(revertAlerts, saveAlerts)
                 .forEach(button -> button.disableProperty().bind(viewModel.dirty.not()));
     }

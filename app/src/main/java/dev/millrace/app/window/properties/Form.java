@@ -44,6 +44,11 @@ abstract class Form<T> {
         dictionary = item.dictionary();
     }
 
+    /** Whether it holds something that the user has typed and not saved. A new item's proposals do not count. */
+    final void noteEdits() {
+        workspace.setEdited(item, dirty.get() && (hasExtras() || !value().equals(untouched)));
+    }
+
     /** The definition as the dictionary has it, or for a new item one to start from. */
     abstract T stored(Definitions all);
 
@@ -83,6 +88,7 @@ abstract class Form<T> {
     final void revert() {
         if (item.isNew()) {
             dirty.set(false);
+            noteEdits();
             workspace.select(null);
         } else {
             reload();
@@ -115,6 +121,7 @@ abstract class Form<T> {
                 saved -> {
                     saving.set(false);
                     dirty.set(false);
+                    noteEdits();
                     Item selected = workspace.selection().getValue();
                     if (saved.equals(item)) {
                         reload();
@@ -133,6 +140,7 @@ abstract class Form<T> {
             return;
         }
         dirty.set(item.isNew() || hasExtras() || !value().equals(untouched));
+        noteEdits();
         List<Edit> edits = List.of(edit(value()));
         if (dirty.get()) {
             checks.run(
@@ -162,6 +170,7 @@ abstract class Form<T> {
         loaded = definition;
         untouched = value();
         dirty.set(item.isNew());
+        noteEdits();
         problem.set(null);
     }
 }

@@ -1,7 +1,5 @@
 package dev.millrace.app.window.shell;
 
-import static dev.millrace.app.window.support.Words.text;
-
 import dev.millrace.app.window.alerts.AlertsController;
 import dev.millrace.app.window.compare.CompareController;
 import dev.millrace.app.window.console.ConsoleController;
@@ -10,7 +8,6 @@ import dev.millrace.app.window.overview.OverviewController;
 import dev.millrace.app.window.queue.QueueController;
 import dev.millrace.app.window.queue.QueueViewModel;
 import dev.millrace.app.window.rows.RowsController;
-import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.workspace.Page;
@@ -19,7 +16,6 @@ import dev.millrace.app.window.workspace.Workspace;
 import java.nio.file.Path;
 import javafx.scene.Parent;
 import javafx.scene.control.Tab;
-import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
@@ -28,16 +24,18 @@ final class Pages {
     private Pages() {}
 
     static Tab tab(Page page) {
-        return switch (page) {
-            case Page.Overview _ -> tab(Feather.ACTIVITY, text("page.overview"));
-            case Page.Queue _ -> tab(Feather.LIST, text("page.queue"));
-            case Page.QueueFile(Path file) -> tab(Feather.LIST, Formats.fileName(file));
-            case Page.Console _ -> tab(Feather.TERMINAL, text("page.console"));
-            case Page.Alerts _ -> tab(Feather.BELL, text("page.alerts"));
-            case Page.Fix(var _, String name) -> tab(Feather.TOOL, text("page.fix", name));
-            case Page.Compare(var _, String name) -> tab(Feather.COLUMNS, text("page.compare", name));
-            case Page.Rows(var _, String name) -> tab(Feather.GRID, name);
-        };
+        Tab tab = new Tab(page.title());
+        tab.setGraphic(new FontIcon(
+                switch (page) {
+                    case Page.Overview _ -> Feather.ACTIVITY;
+                    case Page.Queue _, Page.QueueFile _ -> Feather.LIST;
+                    case Page.Console _ -> Feather.TERMINAL;
+                    case Page.Alerts _ -> Feather.BELL;
+                    case Page.Fix _ -> Feather.TOOL;
+                    case Page.Compare _ -> Feather.COLUMNS;
+                    case Page.Rows _ -> Feather.GRID;
+                }));
+        return tab;
     }
 
     static Parent view(Workspace workspace, Page page) {
@@ -72,11 +70,5 @@ final class Pages {
             case Page.Rows(var dictionary, String name) ->
                 Views.load("rows", new RowsController(workspace, dictionary, name, life));
         };
-    }
-
-    private static Tab tab(Ikon icon, String title) {
-        Tab tab = new Tab(title);
-        tab.setGraphic(new FontIcon(icon));
-        return tab;
     }
 }

@@ -4,6 +4,7 @@ import dev.millrace.app.window.console.ScriptController;
 import dev.millrace.app.window.palette.Command;
 import dev.millrace.app.window.palette.PaletteController;
 import dev.millrace.app.window.palette.PaletteViewModel;
+import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.ui.Focus;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.wizard.WizardController;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows prompts above the dimmed window, and keeps the keyboard inside the one on top. */
 final class PromptLayer {
-    private record Shown(Node scrim, @Nullable Node focusBefore) {}
+    private record Shown(Node scrim, @Nullable Node focusBefore, Lifetime life) {}
 
     private final Workspace workspace;
     private final Pane layer;
@@ -53,11 +54,12 @@ final class PromptLayer {
 
     private void show(Prompt prompt) {
         Runnable dismiss = () -> workspace.feedback().dismiss(prompt);
+        Lifetime life = new Lifetime();
         Parent card = switch (prompt) {
             case Prompt.Question question -> Views.load("question", new QuestionController(question, dismiss));
             case Prompt.Script script -> Views.load("script", new ScriptController(workspace, script, dismiss));
             case Prompt.NewReplication(var folder) ->
-                Views.load("wizard", new WizardController(workspace, folder, dismiss));
+                Views.load("wizard", new WizardController(workspace, folder, dismiss, life));
             case Prompt.Palette _ ->
                 Views.load(
                         "palette", new PaletteController(new PaletteViewModel(workspace, menuCommands.get(), dismiss)));
@@ -79,13 +81,14 @@ final class PromptLayer {
                 press.consume();
             }
         });
-        shown.put(prompt, new Shown(scrim, layer.getScene().getFocusOwner()));
+        shown.put(prompt, new Shown(scrim, layer.getScene().getFocusOwner(), life));
         layer.getChildren().add(scrim);
         keepFocus();
     }
 
     private void hide(Prompt prompt) {
         Shown gone = Objects.requireNonNull(shown.remove(prompt));
+        gone.life().end();
         layer.getChildren().remove(gone.scrim());
         Optional.ofNullable(gone.focusBefore()).ifPresent(Node::requestFocus);
     }

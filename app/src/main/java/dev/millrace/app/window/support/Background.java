@@ -7,6 +7,7 @@ import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.InvocationTargetException;
 import java.nio.file.InvalidPathException;
 import java.time.Duration;
 import java.util.Objects;
@@ -52,6 +53,10 @@ public final class Background {
     public static Problem problemOf(Throwable failure) {
         return switch (failure) {
             case ProblemException known -> known.problem();
+            // FXML wraps what a handler throws twice, and the wrappers say nothing about it.
+            case Exception wrapper
+            when wrapper.getCause() instanceof InvocationTargetException call ->
+                problemOf(Objects.requireNonNull(call.getCause()));
             case UncheckedIOException wrapped -> problemOf(Objects.requireNonNull(wrapped.getCause()));
             case IOException io ->
                 ProblemException.io(text("problem.usingFile"), io).problem();
@@ -64,9 +69,15 @@ public final class Background {
     // The exception's own text may quote a row, so only its class and its stack are told.
     private static Problem unexpected(Throwable failure) {
         String kind = failure.getClass().getName();
-        Throwable stack = new Throwable(kind);
-        stack.setStackTrace(failure.getStackTrace());
-        LoggerFactory.getLogger(Background.class).error("Unexpected failure in the window", stack);
+
+        LoggerFactory.getLogger(Background.class).error("Unexpected failure in the window", withoutText(failure));
         return Code.INTERNAL_ERROR.problem(text("problem.internal", kind), text("problem.internal.remedy"));
+    }
+
+    private static Throwable withoutText(Throwable failure) {
+        Throwable cause = failure.getCause();
+        Throwable stack = new Throwable(failure.getClass().getName(), cause == null ? null : withoutText(cause));
+        stack.setStackTrace(failure.getStackTrace());
+        return stack;
     }
 }

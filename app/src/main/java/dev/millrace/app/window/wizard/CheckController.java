@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
+import javafx.scene.control.ProgressBar;
 import javafx.scene.control.TableView;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,18 @@ final class CheckController {
     private static final int RECORDS_NAMED = 20;
 
     private final WizardViewModel viewModel;
+
+    @FXML
+    private Node working;
+
+    @FXML
+    private Label doing;
+
+    @FXML
+    private ProgressBar progress;
+
+    @FXML
+    private Node unchecked;
 
     @FXML
     private Label verdict;
@@ -64,7 +77,24 @@ final class CheckController {
                 .fixed()
                 .control(found -> found.dirt() == null ? null : new RuleBox(viewModel.rules, found.dirt()));
         finding.bind(findings.getSelectionModel().selectedItemProperty().map(found -> Advice.of(found.problem())));
-        viewModel.report.subscribe(this::show);
+        CheckStep checks = viewModel.checks;
+        doing.textProperty().bind(checks.doing);
+        progress.progressProperty().bind(checks.share);
+        Views.showWhen(working, checks.running);
+        Views.showWhen(verdict, checks.running.not().and(checks.report.isNotNull()));
+        Views.showWhen(
+                unchecked, checks.running.not().and(checks.report.isNull()).and(viewModel.problem.isNull()));
+        checks.report.subscribe(this::show);
+    }
+
+    @FXML
+    private void stopCheck() {
+        viewModel.checks.cancel();
+    }
+
+    @FXML
+    private void check() {
+        viewModel.check();
     }
 
     private void show(@Nullable CheckReport report) {
@@ -75,8 +105,9 @@ final class CheckController {
         Views.show(findings, !all.isEmpty());
         Views.show(plan, all.isEmpty());
         if (report == null) {
-            Views.verdict(verdict, Tone.PLAIN, text("wizard.checking"));
-        } else if (all.isEmpty()) {
+            return;
+        }
+        if (all.isEmpty()) {
             Views.verdict(verdict, Tone.SUCCESS, text("wizard.clean", report.rows(), report.tables()));
         } else {
             Views.verdict(

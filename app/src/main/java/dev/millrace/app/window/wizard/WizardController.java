@@ -3,6 +3,7 @@ package dev.millrace.app.window.wizard;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.app.window.connection.TargetController;
+import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.ui.Banner;
 import dev.millrace.app.window.ui.Focus;
@@ -53,9 +54,9 @@ public final class WizardController {
     @FXML
     private Button next;
 
-    public WizardController(Workspace workspace, @Nullable Path folder, Runnable dismiss) {
+    public WizardController(Workspace workspace, @Nullable Path folder, Runnable dismiss, Lifetime life) {
         this.dismiss = dismiss;
-        viewModel = new WizardViewModel(workspace, folder, dismiss);
+        viewModel = new WizardViewModel(workspace, folder, dismiss, life);
     }
 
     @FXML
@@ -93,7 +94,8 @@ public final class WizardController {
         }
         next.setText(text(step == WizardViewModel.Step.CHECK ? "wizard.start" : "wizard.next"));
         page.getChildren().setAll(pages.computeIfAbsent(step, this::load));
-        if (!Focus.first(page)) {
+        // Enter is to start the copy, and not to stop its check.
+        if (step == WizardViewModel.Step.CHECK || !Focus.first(page)) {
             next.requestFocus();
         }
     }

@@ -3,7 +3,6 @@ package dev.millrace.app.window.wizard;
 import static dev.millrace.app.window.support.Words.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.api.CheckReport;
 import dev.millrace.api.Mirror;
 import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.Replication;
@@ -13,7 +12,7 @@ import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Advice;
 import dev.millrace.app.window.support.Background;
 import dev.millrace.app.window.support.Formats;
-import dev.millrace.app.window.support.Latest;
+import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.workspace.Feedback;
 import dev.millrace.app.window.workspace.OpenDictionary;
 import dev.millrace.app.window.workspace.Prompt;
@@ -49,19 +48,20 @@ final class WizardViewModel {
     final Workspace workspace;
     final ObjectProperty<Step> step = new SimpleObjectProperty<>(Step.SOURCE);
     final ObjectProperty<@Nullable Advice> problem = new SimpleObjectProperty<>();
-    final ObjectProperty<@Nullable CheckReport> report = new SimpleObjectProperty<>();
+
     final BooleanProperty starting = new SimpleBooleanProperty();
     final SourceStep source;
     final TargetViewModel target;
     final Rules rules = new Rules();
-    final Latest checks = Latest.answerOnly();
+    final CheckStep checks;
     final ObservableValue<Boolean> busy;
     private final Runnable dismiss;
 
-    WizardViewModel(Workspace workspace, @Nullable Path folder, Runnable dismiss) {
+    WizardViewModel(Workspace workspace, @Nullable Path folder, Runnable dismiss, Lifetime life) {
         this.workspace = workspace;
         this.dismiss = dismiss;
         source = new SourceStep(workspace);
+        checks = new CheckStep(workspace, life);
         target = new TargetViewModel(workspace.files(), login -> {
             return () -> {
                 TargetViewModel.Kind.pathIn(login.address()).ifPresent(WizardViewModel::requireFullPath);
@@ -74,7 +74,7 @@ final class WizardViewModel {
         step.subscribe((_, _) -> problem.set(null));
         source.choices.subscribe((_, _) -> problem.set(null));
         rules.onChange(this::check);
-        busy = starting.or(source.surveys.busy()).or(target.testing()).or(checks.busy());
+        busy = starting.or(source.surveys.busy()).or(target.testing());
         if (folder != null) {
             source.take(folder);
         }
@@ -88,18 +88,24 @@ final class WizardViewModel {
     }
 
     void back() {
+        checks.cancel();
         step.set(STEPS.get(STEPS.indexOf(step.get()) - 1));
     }
 
     void next() {
         switch (step.get()) {
-            case SOURCE -> source.survey(() -> step.set(Step.TABLES));
+            case SOURCE ->
+                source.survey(() -> {
+                    if (step.get() == Step.SOURCE) {
+                        step.set(Step.TABLES);
+                    }
+                });
             case TABLES -> source.objection().ifPresentOrElse(problem::set, () -> step.set(Step.TARGET));
             case TARGET ->
                 target.test(() -> {
                     if (step.get() == Step.TARGET) {
                         step.set(Step.CHECK);
-                        report.set(null);
+
                         check();
                     }
                 });
@@ -162,23 +168,22 @@ final class WizardViewModel {
                 source.isServer.get() && source.changesOnly.get());
     }
 
-    private void check() {
-        MirrorPlan plan = plan();
+    void check() {
         problem.set(null);
-        checks.run(
-                () -> workspace.millrace().check(plan),
-                report::set,
+        checks.start(
+                plan(),
+                source.copied().stream()
+                        .mapToLong(table -> table.survey().rows())
+                        .sum(),
                 failure -> problem.set(Advice.of(failure, Action.of("action.tryAgain", this::check))));
     }
 
     private void confirmStart() {
-        CheckReport checked = report.get();
+
         if (starting.get()) {
             return;
         }
-        if (checked != null
-                && !checks.busy().get()
-                && checked.findings().stream().noneMatch(CheckReport.Finding::blocking)) {
+        if (checks.hasPassed()) {
             start();
         } else {
             workspace

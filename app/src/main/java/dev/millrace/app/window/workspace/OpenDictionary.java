@@ -239,7 +239,7 @@ public final class OpenDictionary {
 
     private void accept(News news) {
         definitions.set(news.definitions());
-        status.set(news.status());
+        status.set(SteadyStates.of(news.status(), status.get()));
         news.alerts().stream().filter(alert -> alert.id() > lastAlert()).forEach(alerts::addFirst);
         if (alerts.size() > MOST_ALERTS) {
             alerts.remove(MOST_ALERTS, alerts.size());

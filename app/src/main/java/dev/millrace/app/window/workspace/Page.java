@@ -1,6 +1,9 @@
 package dev.millrace.app.window.workspace;
 
+import static dev.millrace.app.window.support.Words.text;
+
 import dev.millrace.api.Monitor;
+import dev.millrace.app.window.support.Formats;
 import java.nio.file.Path;
 
 /** A tab. Pages that are equal are the same tab. */
@@ -35,6 +38,19 @@ public sealed interface Page {
             default -> new Overview(dictionary);
         };
         return page.exists() ? page : new Alerts(dictionary);
+    }
+
+    default String title() {
+        return switch (this) {
+            case Overview _ -> text("page.overview");
+            case Queue _ -> text("page.queue");
+            case QueueFile(Path file) -> Formats.fileName(file);
+            case Console _ -> text("page.console");
+            case Alerts _ -> text("page.alerts");
+            case Fix(var _, String name) -> text("page.fix", name);
+            case Compare(var _, String name) -> text("page.compare", name);
+            case Rows(var _, String name) -> name;
+        };
     }
 
     /** False once what it shows has been dropped or renamed. */

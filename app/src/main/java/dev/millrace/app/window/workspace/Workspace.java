@@ -15,7 +15,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -52,6 +54,7 @@ public final class Workspace {
     private final ObjectProperty<@Nullable Page> activePage = new SimpleObjectProperty<>();
     private final LongProperty ticks = new SimpleLongProperty();
     private final Set<OpenDictionary> demos = new HashSet<>();
+    private final Set<Item> editedItems = new LinkedHashSet<>();
     private boolean ended;
 
     public Workspace(Millrace millrace, Preferences preferences, FilePicker files) {
@@ -160,6 +163,15 @@ public final class Workspace {
         selection.set(item);
     }
 
+    /** Notes whether an item's form holds edits that closing its dictionary would lose. */
+    public void setEdited(Item item, boolean edited) {
+        if (edited) {
+            editedItems.add(item);
+        } else {
+            editedItems.remove(item);
+        }
+    }
+
     /** Selects an item and puts the cursor in its name. */
     public void rename(Item item) {
         select(item);
@@ -182,7 +194,7 @@ public final class Workspace {
         if (lifetimeOf(page).unsaved().get()) {
             feedback.confirm(
                     text("close.page"),
-                    text("close.unsaved"),
+                    text("close.unsaved", page.title()),
                     Action.destructive("close.discard", () -> remove(page::equals)));
         } else if (!(page instanceof Page.Overview)) {
             remove(page::equals);
@@ -197,17 +209,25 @@ public final class Workspace {
                         && !dictionary.isAttached()
                         && dictionary.status().get().interval() != null)
                 .forEach(dictionary -> losses.add(text("close.running", dictionary.name())));
-        if (pages.stream()
-                .anyMatch(page -> page instanceof Page.Owned owned
+        boolean stops = !losses.isEmpty();
+        pages.stream()
+                .filter(page -> page instanceof Page.Owned owned
                         && which.contains(owned.dictionary())
-                        && lifetimeOf(page).unsaved().get())) {
-            losses.add(text("close.unsaved"));
-        }
+                        && lifetimeOf(page).unsaved().get())
+                .forEach(page -> losses.add(text("close.unsaved", page.title())));
+        editedItems.stream()
+                .filter(item -> which.contains(item.dictionary()) && item.exists())
+                .forEach(item -> losses.add(text(
+                        item.isNew() ? "close.uncreated" : "close.unsavedForm",
+                        text(item.kind()).toLowerCase(Locale.ROOT),
+                        item.name())));
         if (losses.isEmpty()) {
             closing.run();
         } else {
             feedback.confirm(
-                    text("close.title"), String.join("\n", losses), Action.destructive("close.confirm", closing));
+                    text(stops ? "close.title" : "close.editsTitle"),
+                    String.join("\n", losses),
+                    Action.destructive(stops ? "close.confirm" : "close.discard", closing));
         }
     }
 
@@ -215,6 +235,7 @@ public final class Workspace {
     public void close(OpenDictionary dictionary, Runnable then) {
         dictionaries.remove(dictionary);
         demos.remove(dictionary);
+        editedItems.removeIf(item -> item.dictionary().equals(dictionary));
         selection.set(null);
         current.set(dictionaries.isEmpty() ? null : dictionaries.getLast());
         remove(page -> page instanceof Page.Owned owned && owned.dictionary().equals(dictionary));
