@@ -1,5 +1,6 @@
 package dev.millrace.queue;
 
+import dev.millrace.change.Code;
 import java.time.Duration;
 
 /**
@@ -11,4 +12,23 @@ import java.time.Duration;
  */
 public record QueueLimits(long segmentBytes, long mostBytes, Duration grace) {
     public static final QueueLimits DEFAULT = new QueueLimits(8L << 20, 10L << 30, Duration.ofDays(1));
+
+    /** The defaults, but for what the system properties {@code millrace.queue.*} say. */
+    public static QueueLimits configured() {
+        return new QueueLimits(
+                DEFAULT.segmentBytes,
+                property("megabytes", DEFAULT.mostBytes >> 20) << 20,
+                Duration.ofMinutes(property("minutes", DEFAULT.grace.toMinutes())));
+    }
+
+    // A mistyped limit must not quietly become the default, which may be smaller.
+    private static long property(String unit, long otherwise) {
+        String name = "millrace.queue." + unit;
+        String value = System.getProperty(name, Long.toString(otherwise));
+        if (!value.matches("[1-9]\\d{0,8}")) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "%s is no number of %s.".formatted(name, unit), "Give a whole number from 1 to 999999999.");
+        }
+        return Long.parseLong(value);
+    }
 }

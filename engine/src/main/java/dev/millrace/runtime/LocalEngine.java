@@ -15,6 +15,7 @@ import dev.millrace.catalog.StateFolder;
 import dev.millrace.connector.postgres.PostgresSource;
 import dev.millrace.disk.Disk;
 import dev.millrace.queue.ChangeQueue;
+import dev.millrace.queue.QueueLimits;
 import dev.millrace.replicate.Faults;
 import dev.millrace.replicate.Source;
 import dev.millrace.replicate.Upstream;
@@ -69,7 +70,8 @@ final class LocalEngine implements Engine {
         closers.push(ownership::close);
         Origin origin = Origin.of(disk, clock, dictionary, state);
         catalog = origin.catalog();
-        ChangeQueue queue = ChangeQueue.open(disk, clock, state.resolve(LocalMillrace.QUEUE_FOLDER));
+        ChangeQueue queue =
+                ChangeQueue.open(disk, clock, state.resolve(LocalMillrace.QUEUE_FOLDER), QueueLimits.configured());
         closers.push(queue::close);
         Origin.Parts parts = origin.open(catalog, queue, closers::push);
         Source source = parts.source();
