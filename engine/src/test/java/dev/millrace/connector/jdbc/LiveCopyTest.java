@@ -82,6 +82,25 @@ class LiveCopyTest extends OnEachDatabase {
     }
 
     @Test
+    void rowsThatTradeAUniqueValueStopUntilTheOneInTheWayIsMoved() {
+        try (Rig rig = new Rig(folder)) {
+            TestTables people = rig.published("people", "ID N5, NAME C10");
+            people.appendAll(people(1, 3));
+            database.execute("CREATE TABLE people (id int PRIMARY KEY, name varchar(10) UNIQUE)");
+            rig.subscribe(COPY, database.address());
+            rig.settle();
+
+            people.update(1, "NAME", "P2");
+            people.update(2, "NAME", "P1");
+            assertThat(rig.process(COPY).problem().message()).contains("unique constraint");
+
+            database.execute("UPDATE people SET name = 'spare' WHERE id = 2");
+            rig.settle();
+            assertThat(database.query("SELECT * FROM people ORDER BY id")).isEqualTo(people.rows());
+        }
+    }
+
+    @Test
     void rowsThatCrossAFiltersEdgeAreDeletedAndInserted() {
         try (Rig rig = new Rig(folder)) {
             TestTables staff = rig.table("staff", "ID N5, BRANCH N2");
