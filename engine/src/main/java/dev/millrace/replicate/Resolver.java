@@ -38,7 +38,8 @@ public final class Resolver {
         return applier.decisions().records();
     }
 
-    public Optional<StoppedChange> stoppedChange() {
+    /** Unless {@code readsTarget}, it does not connect, and shows none of the target's rows. */
+    public Optional<StoppedChange> stoppedChange(boolean readsTarget) {
         Stop stop = applier.standing().stop();
         if (stop == null || stop.lsn() == 0) {
             return Optional.empty();
@@ -48,7 +49,7 @@ public final class Resolver {
         return Optional.of(new StoppedChange(
                 stop.problem(),
                 ChangeView.of(stop.lsn(), change),
-                targetRows(change),
+                readsTarget ? targetRows(change) : List.of(),
                 transaction.first(),
                 transaction.size(),
                 choices(stop.problem(), change)));

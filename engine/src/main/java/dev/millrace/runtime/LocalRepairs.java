@@ -118,7 +118,9 @@ final class LocalRepairs implements Repairs {
     @Override
     public Optional<StoppedChange> stoppedChange(String subscription) {
         Runner runner = roster.named(subscription);
-        return runner.locked(runner.resolver()::stoppedChange);
+        // Events cannot be read back, and connecting to Kafka would fence whoever is sending them now.
+        boolean readsTarget = !Targets.takesEvents(runner.wiring().target().address());
+        return runner.locked(() -> runner.resolver().stoppedChange(readsTarget));
     }
 
     @Override

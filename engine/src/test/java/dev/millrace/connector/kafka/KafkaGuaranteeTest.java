@@ -3,6 +3,8 @@ package dev.millrace.connector.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Engine;
+import dev.millrace.api.Millrace;
+import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.api.SubscriptionStatus.State;
 import dev.millrace.change.Checkpoint;
@@ -73,6 +75,38 @@ class KafkaGuaranteeTest {
             second.commit(checkpoint(2));
         }
         assertThat(Events.brief(broker.events(prefix + ".people"))).containsExactly("r 1", "r 3");
+    }
+
+    @Test
+    void lookingAtASubscriptionFencesNobody() throws IOException {
+        try (Rig rig = new Rig(home)) {
+            TestTables people = rig.published("people", "ID N5, BORN D");
+            rig.subscribe("feed", broker.address(prefix));
+            rig.settle();
+            people.poke(people.append(1), "BORN", "99999999");
+            assertThat(rig.process("feed").state()).isEqualTo(State.STOPPED);
+            String checkpoints =
+                    broker.admin().listTopics().names().toCompletionStage().toCompletableFuture().join().stream()
+                            .filter(topic -> topic.startsWith(prefix + "-checkpoint-"))
+                            .findFirst()
+                            .orElseThrow();
+            String id = checkpoints.substring((prefix + "-checkpoint-").length());
+
+            try (KafkaTarget live = KafkaTarget.open(
+                    new LocalDisk(),
+                    InstantSource.system(),
+                    new TargetSpec(broker.address(prefix), home, "", "", id))) {
+                live.begin(live.checkpoint().orElseThrow());
+                live.load(List.of(row(7)));
+                live.flush();
+
+                assertThat(rig.repairs().stoppedChange("feed")).isPresent();
+                rig.engine().replication().testConnection("feed");
+                Millrace.load().check(MirrorPlan.of(people.file().getParent().toString(), broker.address(prefix)));
+                live.commit(checkpoint(9));
+            }
+        }
+        assertThat(Events.brief(broker.events(prefix + ".people"))).containsExactly("r 7");
     }
 
     @Test
