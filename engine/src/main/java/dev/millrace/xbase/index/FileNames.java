@@ -12,6 +12,11 @@ final class FileNames {
         return String.valueOf(file.getFileName());
     }
 
+    /** Whether a name leads to a file in the folder itself, on any system. */
+    static boolean isPlain(String name) {
+        return name.matches("[^/\\\\:\\p{Cc}]+");
+    }
+
     static Path folder(Path file) {
         return Objects.requireNonNull(file.toAbsolutePath().getParent());
     }

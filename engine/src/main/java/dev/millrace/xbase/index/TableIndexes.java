@@ -71,6 +71,12 @@ public final class TableIndexes {
         List<String> leftOut = new ArrayList<>();
         boolean structural = false;
         for (Map.Entry<String, List<TagDefinition>> file : files.entrySet()) {
+            if (!FileNames.isPlain(file.getKey())) {
+                file.getValue()
+                        .forEach(tag -> leftOut.add("Index %s is left out. Its file would not lie beside the table."
+                                .formatted(tag.label())));
+                continue;
+            }
             String extension = FileNames.extension(file.getKey());
             if (table.layout().dialect() == Dialect.ADT
                     || !List.of("cdx", "ntx").contains(extension)) {
