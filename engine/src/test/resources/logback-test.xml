@@ -9,7 +9,8 @@
       <pattern>%level %logger{0} %msg%n</pattern>
     </encoder>
   </appender>
-  <root level="INFO">
+  <logger name="dev.millrace">
     <appender-ref ref="console"/>
-  </root>
+  </logger>
+  <root level="INFO"/>
 </configuration>

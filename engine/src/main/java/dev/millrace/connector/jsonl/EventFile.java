@@ -9,6 +9,7 @@ import dev.millrace.change.Json;
 import dev.millrace.change.ProblemException;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.DiskFile;
+import dev.millrace.disk.SpillBuffer;
 import java.io.CharConversionException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -25,6 +26,7 @@ final class EventFile implements Closeable {
     private static final long LOCK_POSITION = 1L << 62;
 
     private static final int HASHED_BYTES = 512;
+    private static final int BYTES_PER_WRITE = 1 << 20;
 
     /** A place in a file, with a hash of the bytes before it. That tells a rotated file, and unlike an inode outlasts a reboot. */
     record End(long size, long hash) {
@@ -77,12 +79,14 @@ final class EventFile implements Closeable {
     }
 
     /** Appends all lines durably, or none. */
-    End append(Spool lines) throws IOException {
+    End append(SpillBuffer lines) throws IOException {
         long start = file.size();
         try {
-            lines.copyTo(file, start);
+            for (long at = 0; at < lines.size(); at += BYTES_PER_WRITE) {
+                file.write(start + at, lines.read(at, (int) Math.min(BYTES_PER_WRITE, lines.size() - at)));
+            }
             file.sync();
-        } catch (IOException e) {
+        } catch (IOException | ProblemException e) {
             file.truncate(start);
             throw e;
         }

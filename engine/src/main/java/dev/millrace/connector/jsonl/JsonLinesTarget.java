@@ -8,6 +8,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
+import dev.millrace.disk.SpillBuffer;
 import dev.millrace.replicate.TargetSpec;
 import dev.millrace.replicate.events.Event;
 import dev.millrace.replicate.events.EventStream;
@@ -36,7 +37,7 @@ public final class JsonLinesTarget extends EventStream {
     private final Disk disk;
     private final Path path;
     private final CheckpointStore store;
-    private final Spool spool;
+    private final SpillBuffer lines;
     private boolean mended;
 
     private JsonLinesTarget(Disk disk, InstantSource clock, Path path, Path state, Consumer<Duration> rest) {
@@ -44,7 +45,7 @@ public final class JsonLinesTarget extends EventStream {
         this.disk = disk;
         this.path = path;
         store = new CheckpointStore(disk, Path.of(state + ".checkpoint"), rest);
-        spool = new Spool(disk, Path.of(state + ".batch"));
+        lines = new SpillBuffer(Objects.requireNonNull(state.getParent()));
     }
 
     public static boolean accepts(String address) {
@@ -123,16 +124,11 @@ public final class JsonLinesTarget extends EventStream {
 
     @Override
     protected void write(Event event) {
-        byte[] key = Objects.requireNonNullElse(event.key(), NO_KEY);
-        try {
-            // The key goes inside the envelope, in place of its closing brace.
-            spool.add(event.value(), event.value().length - 1);
-            spool.add(KEY_FIELD, KEY_FIELD.length);
-            spool.add(key, key.length);
-            spool.add(LINE_END, LINE_END.length);
-        } catch (IOException e) {
-            throw ProblemException.io("set a batch of events aside", e);
-        }
+        // The key goes inside the envelope, in place of its closing brace.
+        lines.append(event.value(), event.value().length - 1);
+        lines.append(KEY_FIELD);
+        lines.append(Objects.requireNonNullElse(event.key(), NO_KEY));
+        lines.append(LINE_END);
     }
 
     @Override
@@ -144,21 +140,21 @@ public final class JsonLinesTarget extends EventStream {
         try {
             disk.createFolder(folder());
             // The lines stay if this fails, since the checkpoint may have been stored all the same.
-            store.write(new CheckpointStore.Stored(next, spool.size() == 0 ? stored.end() : append(stored)));
+            store.write(new CheckpointStore.Stored(next, lines.size() == 0 ? stored.end() : append(stored)));
         } catch (IOException e) {
             throw ProblemException.io("write " + path, e);
         }
-        spool.clear();
+        lines.close();
     }
 
     @Override
     public void rollback() {
-        spool.clear();
+        lines.close();
     }
 
     @Override
     public void close() {
-        spool.clear();
+        lines.close();
     }
 
     private EventFile.End append(CheckpointStore.Stored stored) throws IOException {
@@ -170,7 +166,7 @@ public final class JsonLinesTarget extends EventStream {
                 disk.syncFolder(folder());
                 store.write(new CheckpointStore.Stored(stored.checkpoint(), start));
             }
-            return file.append(spool);
+            return file.append(lines);
         }
     }
 

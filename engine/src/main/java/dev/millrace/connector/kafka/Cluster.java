@@ -2,8 +2,8 @@ package dev.millrace.connector.kafka;
 
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
+import dev.millrace.replicate.server.HostPort;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.HashSet;
@@ -90,13 +90,9 @@ final class Cluster implements AutoCloseable {
     /** The clients would try a closed port again and again until their time is up, and then not say why. */
     private static void requireListener(KafkaAddress address) {
         String reason = "";
-        for (String server : address.servers()) {
-            int colon = server.lastIndexOf(':');
+        for (HostPort server : address.servers()) {
             try (Socket socket = new Socket()) {
-                socket.connect(
-                        new InetSocketAddress(
-                                server.substring(0, colon), Integer.parseInt(server.substring(colon + 1))),
-                        CONNECT_MILLIS);
+                socket.connect(server.resolve(), CONNECT_MILLIS);
                 return;
             } catch (IOException e) {
                 reason = e instanceof java.net.UnknownHostException ? "unknown host" : String.valueOf(e.getMessage());

@@ -2,6 +2,7 @@ package dev.millrace.connector.kafka;
 
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
+import dev.millrace.replicate.server.HostPort;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
@@ -15,13 +16,15 @@ import java.util.stream.Stream;
  *
  * @param properties the file of client settings as it was typed, or empty
  */
-public record KafkaAddress(String user, List<String> servers, String prefix, String properties) {
+public record KafkaAddress(String user, List<HostPort> servers, String prefix, String properties) {
     private static final String SCHEME = "kafka://";
     private static final String PROPERTIES = "?properties=";
     private static final int DEFAULT_PORT = 9092;
     private static final Pattern FORM =
             Pattern.compile("(?is)kafka://(?:([^/?]*)@)?([^/?]+)(?:/([^?]*?)/?)?(?:\\?properties=([^&]+))?");
-    private static final Pattern SERVER = Pattern.compile("(\\[[0-9a-fA-F:.]+]|[\\w.-]+)(?::(\\d{1,5}))?");
+    // An underscore is spelled out too where it would read as the start of a spelling.
+    private static final Pattern SPELLED = Pattern.compile("[^\\w.-]|_(?=u\\p{XDigit}{4})");
+    private static final int LONGEST_TOPIC = 249;
     private static final Pattern PREFIX = Pattern.compile("[\\w.-]{1,150}");
 
     public static boolean accepts(String address) {
@@ -54,12 +57,19 @@ public record KafkaAddress(String user, List<String> servers, String prefix, Str
 
     /** Characters that Kafka refuses are spelled out, so that two tables never share a topic. */
     String topicOf(String table) {
-        return prefix + "."
-                + table.chars()
-                        .mapToObj(each -> each < 128 && (Character.isLetterOrDigit(each) || "._-".indexOf(each) >= 0)
-                                ? Character.toString(each)
-                                : "_u%04x".formatted(each))
-                        .collect(Collectors.joining());
+        String topic = prefix + "."
+                + SPELLED.matcher(table)
+                        .replaceAll(found -> found.group()
+                                .chars()
+                                .mapToObj("_u%04x"::formatted)
+                                .collect(Collectors.joining()));
+        if (topic.length() > LONGEST_TOPIC) {
+            throw Code.TARGET_UNFIT.exception(
+                    "The topic of table %s would have %d characters, and Kafka allows %d."
+                            .formatted(table, topic.length(), LONGEST_TOPIC),
+                    "Give the article a shorter target table. A letter beyond ASCII takes six characters.");
+        }
+        return topic;
     }
 
     /**
@@ -71,16 +81,12 @@ public record KafkaAddress(String user, List<String> servers, String prefix, Str
     }
 
     String brokers() {
-        return String.join(",", servers);
+        return servers.stream().map(HostPort::toString).collect(Collectors.joining(","));
     }
 
-    private static String server(String typed) {
-        Matcher server = SERVER.matcher(typed.strip());
-        int port = !server.matches() ? 0 : server.group(2) == null ? DEFAULT_PORT : Integer.parseInt(server.group(2));
-        if (port < 1 || port > 65_535) {
-            throw refusal("A broker in the Kafka address is not a host with a port from 1 to 65535.");
-        }
-        return server.group(1) + ":" + port;
+    private static HostPort server(String typed) {
+        return HostPort.parse(typed.strip(), DEFAULT_PORT)
+                .orElseThrow(() -> refusal("A broker in the Kafka address is not a host with a port from 1 to 65535."));
     }
 
     /** It quotes nothing, since a mistyped address may hold a secret. */

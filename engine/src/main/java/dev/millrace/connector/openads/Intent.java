@@ -2,6 +2,7 @@ package dev.millrace.connector.openads;
 
 import dev.millrace.change.Json;
 import dev.millrace.change.TableSchema;
+import dev.millrace.disk.SpillBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -21,16 +22,16 @@ final class Intent {
     /** {@code records} is how many the table had before. */
     record Table(String file, TableSchema schema, long records) {}
 
-    private final Scratch bytes;
+    private final SpillBuffer bytes;
     private long position;
     private boolean inTable;
 
-    Intent(Scratch bytes) {
+    Intent(SpillBuffer bytes) {
         this.bytes = bytes;
     }
 
     /** Adds the steps of a table that change something. Returns how many of them append a row. */
-    static long write(Scratch intent, TableView table) {
+    static long write(SpillBuffer intent, TableView table) {
         long start = intent.size();
         long[] appended = {0};
         table.steps().forEach(step -> {

@@ -4,6 +4,7 @@ import dev.millrace.change.Bytes;
 import dev.millrace.change.Checkpoint;
 import dev.millrace.change.Code;
 import dev.millrace.change.Json;
+import dev.millrace.disk.SpillBuffer;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -100,7 +101,7 @@ final class Ledger {
         });
     }
 
-    void commit(Connection connection, @Nullable Checkpoint expected, State next, Scratch intent) {
+    void commit(Connection connection, @Nullable Checkpoint expected, State next, SpillBuffer intent) {
         locked(connection, pages -> {
             require(expected);
             byte[] json = Json.write(next);
@@ -108,7 +109,7 @@ final class Ledger {
             long start = FIRST_FREE + size <= header.start() ? FIRST_FREE : header.intentStart();
             Header pending = new Header(
                     header.generation() + 1, start, json.length, crc(json, json.length), intent.size(), crc(intent));
-            try (Scratch text = new Scratch(scratchFolder)) {
+            try (SpillBuffer text = new SpillBuffer(scratchFolder)) {
                 text.append(json);
                 pages.write(start, text);
             }
@@ -172,7 +173,7 @@ final class Ledger {
 
     private void recover(Connection connection, Pages pages) {
         if (header.intentBytes() > 0) {
-            try (Scratch intent = new Scratch(scratchFolder)) {
+            try (SpillBuffer intent = new SpillBuffer(scratchFolder)) {
                 pages.read(header.intentStart(), header.intentBytes(), intent::append);
                 if (intent.size() != header.intentBytes() || crc(intent) != header.intentCrc()) {
                     throw Pages.damaged(file);
@@ -182,7 +183,7 @@ final class Ledger {
         }
     }
 
-    private void finish(Connection connection, Pages pages, Scratch intent, boolean recovers) {
+    private void finish(Connection connection, Pages pages, SpillBuffer intent, boolean recovers) {
         if (intent.size() > 0) {
             Replay.run(connection, file, intent, recovers);
             Header done =
@@ -240,7 +241,7 @@ final class Ledger {
         return crc.getValue();
     }
 
-    private static long crc(Scratch bytes) {
+    private static long crc(SpillBuffer bytes) {
         CRC32C crc = new CRC32C();
         int piece = 1 << 16;
         for (long at = 0; at < bytes.size(); at += piece) {

@@ -3,10 +3,12 @@ package dev.millrace.connector.openads;
 import dev.millrace.change.Code;
 import dev.millrace.change.CodePages;
 import dev.millrace.replicate.TargetSpec;
+import dev.millrace.replicate.server.HostPort;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,20 +24,19 @@ import org.jspecify.annotations.Nullable;
 record OpenAdsAddress(
         boolean tls,
         String user,
-        String host,
-        int port,
+        HostPort server,
         String path,
         @Nullable Path authorities,
         String encoding,
         Duration patience) {
-    private static final Pattern FORM = Pattern.compile(
-            "(?i)(tcp|tls)://(?:([^/]*)@)?(\\[[0-9a-f:.]+]|[\\w.-]+)(?::(\\d{1,5}))?(?:/([^?]{0,1000}))?(?:\\?(.*))?");
+    private static final Pattern FORM =
+            Pattern.compile("(?i)(tcp|tls)://(?:([^/]*)@)?(" + HostPort.FORM + ")(?:/([^?]{0,1000}))?(?:\\?(.*))?");
     private static final int USUAL_PORT = 6262;
 
     static OpenAdsAddress of(TargetSpec spec) {
         Matcher parts = FORM.matcher(spec.address());
-        int port = !parts.matches() ? 0 : parts.group(4) == null ? USUAL_PORT : Integer.parseInt(parts.group(4));
-        if (port < 1 || port > 0xFFFF) {
+        Optional<HostPort> server = parts.matches() ? HostPort.parse(parts.group(3), USUAL_PORT) : Optional.empty();
+        if (server.isEmpty()) {
             throw Code.INVALID_ARGUMENT.exception(
                     "That is not the address of an OpenADS server.",
                     "Write it as tls://user@host:6262/folder, or with tcp:// for no encryption.");
@@ -45,7 +46,7 @@ record OpenAdsAddress(
         String encoding = "";
         int seconds = 60;
         for (String setting :
-                parts.group(6) == null ? new String[0] : parts.group(6).split("&", -1)) {
+                parts.group(5) == null ? new String[0] : parts.group(5).split("&", -1)) {
             String value = setting.substring(setting.indexOf('=') + 1);
             String name =
                     setting.substring(0, setting.length() - value.length()).toLowerCase(Locale.ROOT);
@@ -61,12 +62,11 @@ record OpenAdsAddress(
                         "Use encoding=NAME, timeout=SECONDS and, with tls://, ca=FILE.");
             }
         }
-        String path = Objects.requireNonNullElse(parts.group(5), "").replace('\\', '/');
+        String path = Objects.requireNonNullElse(parts.group(4), "").replace('\\', '/');
         return new OpenAdsAddress(
                 tls,
                 spec.user().isEmpty() ? Objects.requireNonNullElse(parts.group(2), "") : spec.user(),
-                parts.group(3).replaceAll("[\\[\\]]", ""),
-                port,
+                server.get(),
                 path.isEmpty() ? "." : path,
                 authorities,
                 encoding,
@@ -75,9 +75,5 @@ record OpenAdsAddress(
 
     boolean namesDictionary() {
         return path.toLowerCase(Locale.ROOT).endsWith(".add");
-    }
-
-    String server() {
-        return host + ":" + port;
     }
 }

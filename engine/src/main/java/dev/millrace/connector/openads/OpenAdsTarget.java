@@ -7,6 +7,7 @@ import dev.millrace.change.Checkpoint;
 import dev.millrace.change.Problem;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
+import dev.millrace.disk.SpillBuffer;
 import dev.millrace.replicate.TargetSpec;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -175,7 +176,7 @@ public final class OpenAdsTarget implements Target {
         Open ending = transaction();
         Map<String, Long> records = new HashMap<>(ending.state().records());
         records.keySet().removeAll(disturbed);
-        try (Scratch intent = new Scratch(scratchFolder)) {
+        try (SpillBuffer intent = new SpillBuffer(scratchFolder)) {
             ending.staging().writeIntent(intent, records);
             ledger.commit(connection, ending.state().checkpoint(), new Ledger.State(next, records), intent);
         }

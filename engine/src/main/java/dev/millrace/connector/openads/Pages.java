@@ -2,6 +2,7 @@ package dev.millrace.connector.openads;
 
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
+import dev.millrace.disk.SpillBuffer;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -65,7 +66,7 @@ final class Pages {
     }
 
     /** Writes bytes from the start of a page, and checks that they arrived. */
-    void write(long first, Scratch bytes) {
+    void write(long first, SpillBuffer bytes) {
         long pages = needed(bytes.size());
         extendTo(first + pages - 1);
         for (long done = 0; done < pages; ) {

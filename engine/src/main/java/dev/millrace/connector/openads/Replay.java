@@ -5,6 +5,7 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowKey;
 import dev.millrace.connector.openads.TableView.Entry;
+import dev.millrace.disk.SpillBuffer;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -37,7 +38,7 @@ final class Replay {
     }
 
     /** When it returns, the rows are durable. The caller holds the ledger's lock. */
-    static void run(Connection connection, String stateFile, Scratch bytes, boolean recovers) {
+    static void run(Connection connection, String stateFile, SpillBuffer bytes, boolean recovers) {
         Intent intent = new Intent(bytes);
         for (Intent.Table head = intent.nextTable(); head != null; head = intent.nextTable()) {
             connection.closeTables();
@@ -63,7 +64,7 @@ final class Replay {
         }
     }
 
-    private void recover(Intent intent, Scratch scratch) {
+    private void recover(Intent intent, SpillBuffer scratch) {
         deleteUnfilled();
         // Neither view reads a key before it is asked for one, so the second sees the old rows as they end up.
         try (KnownKeys oldKeys = new KnownKeys(head.schema());

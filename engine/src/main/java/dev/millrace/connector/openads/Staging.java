@@ -4,6 +4,7 @@ import dev.millrace.change.Change;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
+import dev.millrace.disk.SpillBuffer;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.LinkedHashMap;
@@ -21,7 +22,7 @@ final class Staging implements AutoCloseable {
     private final InstantSource clock;
     private final String encoding;
     private final Map<String, KnownKeys> knownKeys;
-    private final Scratch scratch;
+    private final SpillBuffer scratch;
     private final Map<String, KeyedTable> tables = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private boolean committed;
 
@@ -36,7 +37,7 @@ final class Staging implements AutoCloseable {
         this.clock = clock;
         this.encoding = encoding;
         this.knownKeys = knownKeys;
-        scratch = new Scratch(scratchFolder);
+        scratch = new SpillBuffer(scratchFolder);
     }
 
     Connection connection() {
@@ -84,7 +85,7 @@ final class Staging implements AutoCloseable {
     }
 
     /** Writes the intent, and notes how many records each table will have. */
-    void writeIntent(Scratch intent, Map<String, Long> records) {
+    void writeIntent(SpillBuffer intent, Map<String, Long> records) {
         tables.forEach((name, table) -> {
             long before = intent.size();
             long appended = Intent.write(intent, table.view());

@@ -1,6 +1,7 @@
 package dev.millrace.connector.openads;
 
 import dev.millrace.change.TableSchema;
+import dev.millrace.disk.SpillBuffer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -13,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 final class Steps implements AutoCloseable {
     private static final int PAGE = 256;
 
-    private final Scratch scratch;
+    private final SpillBuffer scratch;
     private final TableSchema table;
     // Per record, the position of its step plus one.
     private final SortedMap<Long, MemorySegment> pages = new TreeMap<>();
     private @Nullable Arena arena;
 
-    Steps(Scratch scratch, TableSchema table) {
+    Steps(SpillBuffer scratch, TableSchema table) {
         this.scratch = scratch;
         this.table = table;
     }

@@ -2,6 +2,7 @@ package dev.millrace.connector.openads;
 
 import dev.millrace.change.Row;
 import dev.millrace.change.RowKey;
+import dev.millrace.disk.SpillBuffer;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -39,7 +40,12 @@ final class TableView implements AutoCloseable {
     private boolean scanned;
 
     TableView(
-            Connection connection, InstantSource clock, Handle table, Layout layout, KnownKeys keys, Scratch scratch) {
+            Connection connection,
+            InstantSource clock,
+            Handle table,
+            Layout layout,
+            KnownKeys keys,
+            SpillBuffer scratch) {
         this.connection = connection;
         this.clock = clock;
         this.layout = layout;

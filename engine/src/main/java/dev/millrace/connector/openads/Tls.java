@@ -53,8 +53,8 @@ final class Tls {
     }
 
     static Socket secure(SSLContext context, Socket plain, OpenAdsAddress address) throws IOException {
-        SSLSocket socket =
-                (SSLSocket) context.getSocketFactory().createSocket(plain, address.host(), address.port(), true);
+        SSLSocket socket = (SSLSocket) context.getSocketFactory()
+                .createSocket(plain, address.server().host(), address.server().port(), true);
         SSLParameters parameters = socket.getSSLParameters();
         parameters.setEndpointIdentificationAlgorithm("HTTPS");
         socket.setSSLParameters(parameters);

@@ -2,19 +2,18 @@ package dev.millrace.connector.openads;
 
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
+import dev.millrace.replicate.server.Deadline;
+import dev.millrace.replicate.server.Sockets;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.UnknownHostException;
 import java.nio.BufferUnderflowException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +41,7 @@ final class Wire implements AutoCloseable {
     private final Socket socket = new Socket();
     private final DataInputStream in;
     private final OutputStream out;
-    private volatile boolean timedOut;
+    private boolean timedOut;
 
     Wire(OpenAdsAddress address) {
         this.address = address;
@@ -50,7 +49,7 @@ final class Wire implements AutoCloseable {
             SSLContext tls = address.tls() ? Tls.trusting(address.authorities()) : null;
             socket.setTcpNoDelay(true);
             socket.setKeepAlive(true);
-            socket.connect(new InetSocketAddress(address.host(), address.port()), (int) TO_CONNECT.toMillis());
+            socket.connect(address.server().resolve(), (int) TO_CONNECT.toMillis());
             Socket link = tls == null ? socket : bounded(Op.HELLO, () -> Tls.secure(tls, socket, address));
             in = new DataInputStream(new BufferedInputStream(link.getInputStream(), 1 << 16));
             out = link.getOutputStream();
@@ -110,11 +109,7 @@ final class Wire implements AutoCloseable {
     /** The server frees a session's locks once it has worked off what it was sent. */
     @Override
     public void close() {
-        try {
-            socket.close();
-        } catch (IOException _) {
-            // It is of no more use either way.
-        }
+        Sockets.cut(socket);
     }
 
     private void send(byte[] frames) {
@@ -138,21 +133,13 @@ final class Wire implements AutoCloseable {
         return new Reply(op, code == ERROR, payload);
     }
 
-    /** A socket's own timeout would let a peer that trickles bytes hold us for ever. */
     private <T> T bounded(Op op, Wait<T> wait) throws IOException {
         long millis = Math.min(address.patience().toMillis(), op == Op.HELLO ? TO_CONNECT.toMillis() : Long.MAX_VALUE);
-        CompletableFuture<Boolean> late =
-                new CompletableFuture<Boolean>().completeOnTimeout(true, millis, TimeUnit.MILLISECONDS);
-        var _ = late.thenAccept(over -> {
-            if (over) {
-                timedOut = true;
-                close();
-            }
-        });
-        try {
+        Deadline deadline = new Deadline(socket, Duration.ofMillis(millis));
+        try (deadline) {
             return wait.run();
         } finally {
-            late.complete(false);
+            timedOut |= deadline.isMissed();
         }
     }
 

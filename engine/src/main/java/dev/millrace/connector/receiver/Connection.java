@@ -7,9 +7,11 @@ import dev.millrace.change.Row;
 import dev.millrace.connector.receiver.Protocol.Greeting;
 import dev.millrace.connector.receiver.Protocol.Login;
 import dev.millrace.connector.receiver.Protocol.Request;
+import dev.millrace.replicate.server.Deadline;
+import dev.millrace.replicate.server.HostPort;
+import dev.millrace.replicate.server.Sockets;
 import java.io.IOException;
 import java.net.ConnectException;
-import java.net.InetSocketAddress;
 import java.net.NoRouteToHostException;
 import java.net.ProtocolException;
 import java.net.Proxy;
@@ -36,9 +38,9 @@ final class Connection implements AutoCloseable {
     // Replies up to this request are about work that has been given up.
     private long givenUp = -1;
 
-    Connection(InetSocketAddress address, Token token, Login login, Executor threads, Limits limits) {
+    Connection(HostPort address, Token token, Login login, Executor threads, Limits limits) {
         this.limits = limits;
-        place = address.getHostString() + ":" + address.getPort();
+        place = address.toString();
         wire = connect(address, Tls.ofSender(token));
         wire.start(threads);
         try {
@@ -93,13 +95,13 @@ final class Connection implements AutoCloseable {
         wire.close();
     }
 
-    private Wire connect(InetSocketAddress address, Tls tls) {
+    private Wire connect(HostPort address, Tls tls) {
         Socket socket = new Socket(Proxy.NO_PROXY);
         try (Deadline _ = new Deadline(socket, limits.login())) {
-            socket.connect(new InetSocketAddress(address.getHostString(), address.getPort()));
+            socket.connect(address.resolve());
             return new Wire(socket, tls, limits);
         } catch (IOException e) {
-            Wire.cut(socket);
+            Sockets.cut(socket);
             if (e.getCause() instanceof Tls.WrongKeyException) {
                 throw Token.refusal(
                         "The server at %s does not have the key that the token names: it is another one, or its token was renewed."
@@ -112,8 +114,9 @@ final class Connection implements AutoCloseable {
     }
 
     private void send(Request request, Consumer<FrameWriter> arguments) throws IOException {
-        FrameWriter out = new FrameWriter().number(++sent).tag(Protocol.REQUESTS.indexOf(request));
+        FrameWriter out = new FrameWriter().number(sent + 1).tag(Protocol.REQUESTS.indexOf(request));
         arguments.accept(out);
+        sent++;
         wire.send(out.frame());
     }
 

@@ -28,6 +28,7 @@ final class Dispatcher {
     private final Confinement confinement;
     // That of a write. It stays until a rollback, so that no commit can follow a write that was dropped.
     private @Nullable Problem failure;
+    private long served;
 
     Dispatcher(Target target) {
         this.target = target;
@@ -51,6 +52,8 @@ final class Dispatcher {
     List<byte[]> serve(byte[] frame) throws ProtocolException {
         FrameReader in = new FrameReader(frame, confinement);
         long number = in.number();
+        // A request that went missing may have been a write, which no commit may follow.
+        FrameReader.require(number == ++served);
         int tag = in.tag();
         FrameReader.require(tag < Protocol.REQUESTS.size());
         Request request = Protocol.REQUESTS.get(tag);

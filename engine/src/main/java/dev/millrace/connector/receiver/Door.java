@@ -1,5 +1,6 @@
 package dev.millrace.connector.receiver;
 
+import dev.millrace.replicate.server.Sockets;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
@@ -32,7 +33,7 @@ final class Door {
             return false;
         }
         if (waiting.size() >= limits.connections()) {
-            Wire.cut(waiting.removeFirst());
+            Sockets.cut(waiting.removeFirst());
         }
         return waiting.add(socket);
     }

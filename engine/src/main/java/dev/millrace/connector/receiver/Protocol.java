@@ -7,7 +7,7 @@ import java.util.Objects;
 import java.util.UUID;
 
 /**
- * What the frames say. Requests are served in order. A write is answered only if it fails; the writes after it are
+ * What the frames say. Requests are numbered from 1 without a gap, and served in order. A write is answered only if it fails; the writes after it are
  * then dropped, and every question gets that failure, until a rollback.
  *
  * <pre>

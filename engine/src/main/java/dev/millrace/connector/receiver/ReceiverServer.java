@@ -7,6 +7,9 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.connector.receiver.Protocol.Greeting;
 import dev.millrace.connector.receiver.Protocol.Login;
 import dev.millrace.replicate.Faults;
+import dev.millrace.replicate.server.Deadline;
+import dev.millrace.replicate.server.HostPort;
+import dev.millrace.replicate.server.Sockets;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ProtocolException;
@@ -75,8 +78,7 @@ public final class ReceiverServer implements AutoCloseable {
     public String address() throws UnknownHostException {
         InetAddress bound = listener.getInetAddress();
         String host = bound.isAnyLocalAddress() ? InetAddress.getLocalHost().getHostName() : bound.getHostAddress();
-        return "millrace://:%s@%s:%d"
-                .formatted(token.text(), host.contains(":") ? "[" + host + "]" : host, listener.getLocalPort());
+        return "millrace://:%s@%s".formatted(token.text(), new HostPort(host, listener.getLocalPort()));
     }
 
     /** Waits for one connection and sets it going. Returns false if that failed, as it does once closed. */
@@ -86,7 +88,7 @@ public final class ReceiverServer implements AutoCloseable {
             CompletableFuture<Boolean> done = new CompletableFuture<>();
             synchronized (this) {
                 if (listener.isClosed() || !door.admits(socket)) {
-                    Wire.cut(socket);
+                    Sockets.cut(socket);
                     return true;
                 }
                 connections.put(socket, done);
@@ -115,7 +117,7 @@ public final class ReceiverServer implements AutoCloseable {
         synchronized (this) {
             listener.close();
         }
-        connections.keySet().forEach(Wire::cut);
+        connections.keySet().forEach(Sockets::cut);
         connections.values().forEach(CompletableFuture::join);
     }
 

@@ -14,7 +14,7 @@ import dev.millrace.connector.receiver.Protocol.Login;
 import dev.millrace.connector.receiver.Protocol.Misfit;
 import dev.millrace.connector.receiver.Protocol.Request;
 import dev.millrace.replicate.TargetSpec;
-import java.net.InetSocketAddress;
+import dev.millrace.replicate.server.HostPort;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -31,9 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** The target behind a {@code millrace://} address. Writes are streamed, and a transaction costs one round trip. */
 public final class ReceiverTarget implements Target {
     private static final String SCHEME = "millrace://";
-    private static final Pattern ADDRESS =
-            Pattern.compile("(?i)" + SCHEME + "(\\[[\\w:.%]+]|[\\w.-]+)(?::(\\d{1,5}))?/?");
-    private static final int HIGHEST_PORT = 65_535;
+    private static final Pattern ADDRESS = Pattern.compile("(?i)" + SCHEME + "(" + HostPort.FORM + ")/?");
     // Each batch of keys costs a round trip, so they are large.
     private static final int KEY_BYTES = 16 << 20;
 
@@ -46,7 +44,7 @@ public final class ReceiverTarget implements Target {
     private boolean inTransaction;
 
     ReceiverTarget(TargetSpec spec, boolean trial, Executor threads, Limits limits) {
-        InetSocketAddress address = addressOf(spec);
+        HostPort address = addressOf(spec);
         Token token = Token.parse(spec.password());
         Login login = new Login(UUID.fromString(spec.subscriptionId()), trial);
         connector = () -> new Connection(address, token, login, threads, limits);
@@ -232,16 +230,11 @@ public final class ReceiverTarget implements Target {
     }
 
     // The address is not quoted, since one that is mistyped may still hold the token.
-    private static InetSocketAddress addressOf(TargetSpec spec) {
+    private static HostPort addressOf(TargetSpec spec) {
         Matcher address = ADDRESS.matcher(spec.address().strip());
-        int port = !address.matches()
-                ? 0
-                : address.group(2) == null ? Receiver.DEFAULT_PORT : Integer.parseInt(address.group(2));
-        if (port < 1 || port > HIGHEST_PORT) {
-            throw Code.INVALID_ARGUMENT.exception(
-                    "A receiver's address has the form millrace://:TOKEN@HOST:PORT, and this one does not.",
-                    "Paste the address that millrace receive prints.");
-        }
-        return InetSocketAddress.createUnresolved(address.group(1), port);
+        return HostPort.parse(address.matches() ? address.group(1) : "", Receiver.DEFAULT_PORT)
+                .orElseThrow(() -> Code.INVALID_ARGUMENT.exception(
+                        "A receiver's address has the form millrace://:TOKEN@HOST:PORT, and this one does not.",
+                        "Paste the address that millrace receive prints."));
     }
 }

@@ -1,5 +1,6 @@
 package dev.millrace.connector.receiver;
 
+import dev.millrace.replicate.server.Sockets;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -49,6 +50,7 @@ final class Wire implements AutoCloseable {
     // An empty frame marks the end.
     private final BlockingQueue<byte[]> arrived = new ArrayBlockingQueue<>(FRAMES_AHEAD);
     private final CompletableFuture<IOException> ended = new CompletableFuture<>();
+    private volatile boolean closed;
 
     Wire(Socket socket, Tls tls, Limits limits) throws IOException {
         this.socket = socket;
@@ -58,15 +60,6 @@ final class Wire implements AutoCloseable {
         Socket secured = tls.secure(socket);
         input = new DataInputStream(secured.getInputStream());
         output = new DataOutputStream(new BufferedOutputStream(secured.getOutputStream()));
-    }
-
-    /** Closes beneath TLS, whose own close may wait for a peer that is gone. */
-    static void cut(Socket socket) {
-        try {
-            socket.close();
-        } catch (IOException _) {
-            // It is of no further use either way.
-        }
     }
 
     void start(Executor threads) {
@@ -120,8 +113,10 @@ final class Wire implements AutoCloseable {
     byte @Nullable [] receive(Duration patience) throws IOException {
         try {
             byte[] frame = arrived.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
-            if (frame != null && frame.length == 0) {
-                arrived.offer(frame);
+            // Closing makes room for the frame that the listener holds, which must not overtake those that were
+            // dropped.
+            if (closed || (frame != null && frame.length == 0)) {
+                arrived.offer(NOTHING);
                 throw ended.join();
             }
             return frame;
@@ -135,13 +130,14 @@ final class Wire implements AutoCloseable {
     @Override
     public void close() {
         end(new EOFException());
+        closed = true;
         arrived.clear();
         arrived.offer(NOTHING);
     }
 
     private void end(IOException why) {
         ended.complete(why);
-        cut(socket);
+        Sockets.cut(socket);
     }
 
     private synchronized void write(byte[] packed) throws IOException {

@@ -10,6 +10,7 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
+import dev.millrace.disk.LocalDisk;
 import dev.millrace.replicate.TargetSpec;
 import dev.millrace.simulation.disk.Killed;
 import dev.millrace.simulation.disk.Machine;
@@ -35,6 +36,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class JsonLinesTargetTest {
     private static final TableSchema TABLE =
@@ -74,23 +76,26 @@ class JsonLinesTargetTest {
     }
 
     @Test
-    void aRolledBackBatchLeavesNoLinesHoweverLargeAndACommittedOneAll() throws IOException {
-        SimulatedDisk disk = machine.start();
+    void aRolledBackBatchLeavesNoLinesHoweverLargeAndACommittedOneAll(@TempDir Path folder) {
+        Path file = folder.resolve("events.jsonl");
+        TargetSpec spec = new TargetSpec("jsonl:events.jsonl", folder, "", "", "id");
         List<Row> large = IntStream.range(0, 50)
-                .mapToObj(id -> Row.of(TABLE, List.of(id, "x".repeat(50_000))))
+                .mapToObj(id -> Row.of(TABLE, List.of(id, "x".repeat(200_000))))
                 .toList();
-        try (JsonLinesTarget target = open(disk)) {
+        try (JsonLinesTarget target =
+                JsonLinesTarget.open(new LocalDisk(), () -> now, spec, folder.resolve("state"), rests::add)) {
             sendUpTo(target, 1);
             target.begin(checkpoint(1));
             target.load(large);
             target.flush();
-            assertThat(lsns(disk)).hasSize(BATCH);
+            assertThat(Events.inFile(file)).hasSize(BATCH);
             target.rollback();
             target.begin(checkpoint(1));
             target.load(large);
             target.commit(checkpoint(2));
         }
-        assertThat(lsns(disk)).hasSize(BATCH + large.size());
+        assertThat(Events.inFile(file)).hasSize(BATCH + large.size());
+        assertThat(folder.toFile().list()).containsExactlyInAnyOrder("events.jsonl", "state.checkpoint");
     }
 
     @Test

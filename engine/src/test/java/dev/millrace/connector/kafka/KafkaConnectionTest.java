@@ -17,6 +17,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
 import org.apache.kafka.clients.admin.ScramMechanism;
 import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
@@ -60,6 +61,16 @@ class KafkaConnectionTest {
                         .doesNotContain("cret");
             }
         }
+    }
+
+    @Test
+    void noTwoTablesShareATopicAndOneThatKafkaWouldRefuseIsNamed() {
+        KafkaAddress address = KafkaAddress.parse("kafka://127.0.0.1/shop");
+
+        assertThat(Stream.of("a b", "a_u0020b", "last_update", "😀").map(address::topicOf))
+                .containsExactly("shop.a_u0020b", "shop.a_u005fu0020b", "shop.last_update", "shop._ud83d_ude00");
+        assertThat(address.topicOf("x".repeat(244))).hasSize(249);
+        assertThatThrownBy(() -> address.topicOf("я".repeat(41))).hasMessageContaining("Kafka allows 249");
     }
 
     @Test

@@ -78,7 +78,12 @@ class ConnectionTest {
         OpenAdsAddress address =
                 OpenAdsAddress.of(new TargetSpec("TCP://clerk@[::1]/My Shop\\a.ADD", home, "", "", ""));
 
-        assertThat(List.of(address.user(), address.host(), address.port(), address.path(), address.namesDictionary()))
+        assertThat(List.of(
+                        address.user(),
+                        address.server().host(),
+                        address.server().port(),
+                        address.path(),
+                        address.namesDictionary()))
                 .containsExactly("clerk", "::1", 6262, "My Shop/a.ADD", true);
     }
 

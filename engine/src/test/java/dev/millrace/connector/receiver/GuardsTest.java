@@ -19,8 +19,10 @@ import dev.millrace.change.PostgresTypes;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
+import dev.millrace.connector.folder.target.FolderTarget;
 import dev.millrace.connector.receiver.Protocol.Request;
 import dev.millrace.disk.LocalDisk;
+import dev.millrace.replicate.TargetSpec;
 import dev.millrace.xbase.index.TagDefinition;
 import dev.millrace.xbase.index.TagsTrait;
 import java.io.ByteArrayOutputStream;
@@ -34,6 +36,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -199,6 +202,36 @@ class GuardsTest {
                         .satisfies(kept -> assertThat(kept.value("NAME")).isEqualTo("item 1"));
             }
         }
+    }
+
+    @Test
+    void noCommitFollowsARequestThatWentMissing() throws Exception {
+        try (Branch branch = new Branch(home, Branch.Kind.SQLITE, Limits.DEFAULT).stocked();
+                Target target = branch.connect()) {
+            Dispatcher dispatcher = new Dispatcher(target);
+            dispatcher.serve(request(Request.BEGIN).json(at(1)).frame());
+            byte[] third = new FrameWriter()
+                    .number(3)
+                    .tag(Protocol.REQUESTS.indexOf(Request.COMMIT))
+                    .json(at(2))
+                    .frame();
+
+            assertThatThrownBy(() -> dispatcher.serve(third)).isInstanceOf(ProtocolException.class);
+            target.rollback();
+            assertThat(target.checkpoint()).contains(at(1));
+        }
+    }
+
+    @Test
+    void aFolderTargetItselfMakesNoIndexOutsideItsFolder() {
+        TagDefinition tag = new TagDefinition(
+                "../outside.cdx", "ID", "ID", "", TagDefinition.Kind.PLAIN, false, 8, 0, List.of("ID"), List.of());
+        try (Target target = FolderTarget.open(
+                new LocalDisk(), InstantSource.system(), new TargetSpec("copy", home, "", "", SUBSCRIPTION))) {
+            create(target, with(TagsTrait.NAME, new TagsTrait("", List.of(tag)).json()));
+            assertThat(target.checkpoint()).contains(at(1));
+        }
+        assertThat(home.toFile().list()).containsExactly("copy");
     }
 
     @Test

@@ -1,4 +1,4 @@
-package dev.millrace.connector.receiver;
+package dev.millrace.replicate.server;
 
 import java.net.Socket;
 import java.time.Duration;
@@ -6,16 +6,20 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** Cuts a connection unless closed in time. A socket's own time-out covers neither writes nor a trickle of bytes. */
-final class Deadline implements AutoCloseable {
+public final class Deadline implements AutoCloseable {
     private final CompletableFuture<Boolean> met = new CompletableFuture<>();
 
-    Deadline(Socket socket, Duration limit) {
+    public Deadline(Socket socket, Duration limit) {
         var _ = met.completeOnTimeout(false, limit.toMillis(), TimeUnit.MILLISECONDS)
                 .thenAccept(inTime -> {
                     if (!inTime) {
-                        Wire.cut(socket);
+                        Sockets.cut(socket);
                     }
                 });
+    }
+
+    public boolean isMissed() {
+        return !met.getNow(true);
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.millrace.connector.openads;
+package dev.millrace.disk;
 
 import dev.millrace.change.ProblemException;
 import java.io.EOFException;
@@ -12,33 +12,41 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Bytes of one transaction, of which only the last few megabytes are in memory. They need not outlive the process. */
-final class Scratch implements AutoCloseable {
+public final class SpillBuffer implements AutoCloseable {
     private static final int MOST_IN_MEMORY = 4 << 20;
 
+    private static final int FIRST_BYTES = 4096;
+
     private final Path folder;
-    private ByteBuffer tail = ByteBuffer.allocate(4096);
+    private ByteBuffer tail = ByteBuffer.allocate(FIRST_BYTES);
     private @Nullable FileChannel file;
     private long stored;
 
-    Scratch(Path folder) {
+    /** What leaves memory goes to a file in the folder, of which nothing stays behind. */
+    public SpillBuffer(Path folder) {
         this.folder = folder;
     }
 
-    long size() {
+    public long size() {
         return stored + tail.position();
     }
 
-    void append(byte[] bytes) {
+    public void append(byte[] bytes) {
+        append(bytes, bytes.length);
+    }
+
+    /** Adds the first so many. */
+    public void append(byte[] bytes, int length) {
         if (tail.position() >= MOST_IN_MEMORY) {
             spill();
         }
-        if (tail.remaining() < bytes.length) {
-            tail = ByteBuffer.allocate(2 * tail.position() + bytes.length).put(tail.flip());
+        if (tail.remaining() < length) {
+            tail = ByteBuffer.allocate(2 * tail.position() + length).put(tail.flip());
         }
-        tail.put(bytes);
+        tail.put(bytes, 0, length);
     }
 
-    byte[] read(long position, int length) {
+    public byte[] read(long position, int length) {
         ByteBuffer bytes = ByteBuffer.allocate(length);
         int fromFile = Math.clamp(stored - position, 0, length);
         try {
@@ -55,19 +63,20 @@ final class Scratch implements AutoCloseable {
     }
 
     /** Adds bytes after their length, and returns the position for {@link #entry}. */
-    long addEntry(byte[] entry) {
+    public long addEntry(byte[] entry) {
         long position = size();
         append(ByteBuffer.allocate(Integer.BYTES).putInt(entry.length).array());
         append(entry);
         return position;
     }
 
-    byte[] entry(long position) {
+    public byte[] entry(long position) {
         return read(
                 position + Integer.BYTES,
                 ByteBuffer.wrap(read(position, Integer.BYTES)).getInt());
     }
 
+    /** Empties it. It may then be filled again. */
     @Override
     public void close() {
         try {
@@ -77,6 +86,9 @@ final class Scratch implements AutoCloseable {
         } catch (IOException _) {
             // Nothing in it is needed any more.
         }
+        file = null;
+        stored = 0;
+        tail = ByteBuffer.allocate(FIRST_BYTES);
     }
 
     private void spill() {

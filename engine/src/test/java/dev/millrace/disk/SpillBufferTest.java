@@ -1,4 +1,4 @@
-package dev.millrace.connector.openads;
+package dev.millrace.disk;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,20 +10,20 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class ScratchTest {
+class SpillBufferTest {
     @Test
     void entriesReadBackWhetherOrNotTheyHaveLeftMemory(@TempDir Path folder) {
         Random random = new Random(7);
         Map<Long, byte[]> written = new HashMap<>();
-        try (Scratch scratch = new Scratch(folder)) {
-            while (scratch.size() < 13 << 20) {
+        try (SpillBuffer buffer = new SpillBuffer(folder)) {
+            while (buffer.size() < 13 << 20) {
                 byte[] entry = new byte[random.nextInt(1 << random.nextInt(20))];
                 random.nextBytes(entry);
-                written.put(scratch.addEntry(entry), entry);
+                written.put(buffer.addEntry(entry), entry);
             }
 
             assertThat(written)
-                    .allSatisfy((position, entry) -> assertThat(Arrays.mismatch(scratch.entry(position), entry))
+                    .allSatisfy((position, entry) -> assertThat(Arrays.mismatch(buffer.entry(position), entry))
                             .isNegative());
         }
         assertThat(folder).isEmptyDirectory();
