@@ -73,6 +73,17 @@ public final class PostgresServer extends DatabaseServer {
         return this;
     }
 
+    /** Restarts the server with a certificate of its own making, so that clients use TLS. */
+    public PostgresServer encrypted() {
+        run(asOwner(
+                program("openssl", Stream.empty()),
+                "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=test -keyout data/server.key -out data/server.crt"
+                        .split(" ")));
+        database("").execute("ALTER SYSTEM SET ssl = on");
+        restart();
+        return this;
+    }
+
     /** Starts a standby of this server, which restarts for it. It follows the slot {@code standby}, and syncs failover slots. */
     public PostgresServer startStandby() {
         PostgresServer standby = new PostgresServer(durable, programs);
@@ -167,13 +178,17 @@ public final class PostgresServer extends DatabaseServer {
     }
 
     private List<String> command(String program, String... arguments) {
+        return asOwner(
+                programs == null ? program(program) : programs.resolve(program).toString(), arguments);
+    }
+
+    private static List<String> asOwner(String program, String... arguments) {
         List<String> command = new ArrayList<>();
         if (AS_ROOT) {
             // PostgreSQL refuses to run as root.
             command.addAll(List.of("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"));
         }
-        command.add(
-                programs == null ? program(program) : programs.resolve(program).toString());
+        command.add(program);
         command.addAll(List.of(arguments));
         return command;
     }

@@ -34,7 +34,8 @@ final class CopyBuffer {
     /** The buffer, with room for so many more bytes. */
     ByteBuffer room(int more) {
         if (bytes.remaining() < more) {
-            bytes = ByteBuffer.allocate(bytes.capacity() + more).put(bytes.flip());
+            bytes = ByteBuffer.allocate(bytes.capacity() + Math.max(more, bytes.capacity() / 2))
+                    .put(bytes.flip());
         }
         return bytes;
     }

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
@@ -18,17 +19,18 @@ final class CopyStream {
 
     private final Binding binding;
     private final CopyBuffer buffer = new CopyBuffer(2 * SEND_BYTES);
-    private final CopyCell[] cells;
+    private final BinaryCell[] cells;
     private final @Nullable CopyLine lines;
     private final CopyIn copy;
 
     CopyStream(Connection connection, Binding binding) throws SQLException {
         this.binding = binding;
         cells = binding.fields().stream()
-                .map(field -> new CopyCell(binding.schema(), field))
-                .toArray(CopyCell[]::new);
-        // Cells that are the server's own text go as text, and all others are cheaper for it in binary.
-        lines = binding.fields().stream().anyMatch(Field::verbatim) ? new CopyLine(binding) : null;
+                .flatMap(field -> Stream.ofNullable(BinaryType.of(field.column()))
+                        .map(type -> BinaryCell.of(binding.schema(), field, type)))
+                .toArray(BinaryCell[]::new);
+        // Binary is cheaper for the server, but a COPY has one format for all columns.
+        lines = cells.length < binding.fields().size() ? new CopyLine(binding) : null;
         copy = connection
                 .unwrap(PGConnection.class)
                 .getCopyAPI()
@@ -58,7 +60,7 @@ final class CopyStream {
                 lines.write(row, buffer);
             } else {
                 buffer.room(Short.BYTES).putShort((short) cells.length);
-                for (CopyCell cell : cells) {
+                for (BinaryCell cell : cells) {
                     cell.write(row, buffer);
                 }
             }

@@ -38,7 +38,20 @@ record Field(int position, StoredColumn column, boolean holdsNul, boolean verbat
             throw DirtyValueException.of(
                     Dirt.INNER_NUL, row.schema(), row.schema().column(position));
         }
-        Object stored = verbatim ? value : StoredValues.of(column.type(), value);
+        return verbatim ? value : stored(column.type(), value, row);
+    }
+
+    /** A verbatim cell, which is not null, as a value of a type. Throws if it is none, exactly. */
+    Object valueAs(SqlType type, Row row) {
+        Object value = row.value(position);
+        if (value == null) {
+            throw misfit(row, "it is blank");
+        }
+        return stored(type, value, row);
+    }
+
+    private Object stored(SqlType type, Object value, Row row) {
+        Object stored = StoredValues.of(type, value);
         if (stored == null) {
             throw misfit(row, "its type in the target, %s, would cut or round it".formatted(column.declared()));
         }

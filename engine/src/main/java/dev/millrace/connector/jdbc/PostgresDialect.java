@@ -46,7 +46,19 @@ final class PostgresDialect extends Dialect {
 
     @Override
     Connection connect(boolean toWrite) throws SQLException {
-        return PostgresLogin.connect(address, Map.of("reWriteBatchedInserts", "false", "autosave", "never"));
+        return PostgresLogin.connect(
+                address,
+                Map.of(
+                        "reWriteBatchedInserts",
+                        "false",
+                        "autosave",
+                        "never",
+                        "preferQueryMode",
+                        "extended",
+                        "binaryTransferEnable",
+                        BinaryType.arrayOids(),
+                        "binaryTransferDisable",
+                        ""));
     }
 
     @Override
@@ -227,7 +239,7 @@ final class PostgresDialect extends Dialect {
         switch (value) {
             case null -> statement.setNull(index, Types.OTHER);
             case byte[] bytes -> statement.setBytes(index, bytes);
-            case String[] texts -> statement.setObject(index, texts);
+            case String[] _, BinaryArray _ -> statement.setObject(index, value);
             // Without a type, the server reads it as that of the column.
             default -> statement.setObject(index, StoredValues.spell(value), Types.OTHER);
         }

@@ -73,12 +73,15 @@ final class RowSets {
                 .collect(Collectors.joining(" AND ", " WHERE ", ""));
         long found = 0;
         for (List<Row> batch : batches(rows)) {
-            List<List<@Nullable Object>> values =
-                    batch.stream().map(row -> Binding.values(sent, row)).toList();
             found += sets
-                    ? session.update(arrays(new Sql(table.name(), start + " FROM "), sent, values)
+                    ? session.update(ArrayTable.ofRows(new Sql(table.name(), start + " FROM "), sent, batch)
                             .add(where))
-                    : IntStream.of(session.batch(table.name(), start + where, values))
+                    : IntStream.of(session.batch(
+                                    table.name(),
+                                    start + where,
+                                    batch.stream()
+                                            .map(row -> Binding.values(sent, row))
+                                            .toList()))
                             .sum();
         }
         return found;
@@ -116,7 +119,7 @@ final class RowSets {
         for (List<List<@Nullable Object>> some : parts(whole, sets ? KEYS_IN_AN_ARRAY : KEYS_IN_A_LIST)) {
             Sql sql = new Sql(binding.table().name(), start + " WHERE ");
             if (sets) {
-                arrays(sql.add("(" + names + ") IN (SELECT * FROM "), binding.key(), some)
+                ArrayTable.ofValues(sql.add("(" + names + ") IN (SELECT * FROM "), binding.key(), some)
                         .add(")");
             } else if (binding.key().size() == 1) {
                 sql.add(
@@ -153,35 +156,6 @@ final class RowSets {
             }
         }
         return sql;
-    }
-
-    /** Adds the rows as a table {@code u} with columns {@code c0}, {@code c1} and so on, each sent as one array. */
-    private static Sql arrays(Sql sql, List<Field> fields, List<List<@Nullable Object>> rows) {
-        sql.add(IntStream.range(0, fields.size())
-                .mapToObj(i -> "c" + i
-                        + (goesAsText(fields.get(i))
-                                ? "::" + fields.get(i).column().declared()
-                                : ""))
-                .collect(Collectors.joining(", ", "(SELECT ", " FROM ")));
-        for (int i = 0; i < fields.size(); i++) {
-            @Nullable String[] column = new String[rows.size()];
-            for (int r = 0; r < column.length; r++) {
-                Object value = rows.get(r).get(i);
-                column[r] = value == null ? null : (value instanceof byte[] ? "\\x" : "") + StoredValues.spell(value);
-            }
-            String type = goesAsText(fields.get(i))
-                    ? "text"
-                    : PostgresCatalog.baseName(fields.get(i).column().type());
-            sql.add((i == 0 ? "unnest(" : ", ") + "?::" + type + "[]", (Object) column);
-        }
-        return sql.add(IntStream.range(0, fields.size())
-                .mapToObj(i -> "c" + i)
-                .collect(Collectors.joining(", ", ") u(", ")) u")));
-    }
-
-    /** An array of arrays would be flattened, and a real that went by way of a double could be rounded twice. */
-    private static boolean goesAsText(Field field) {
-        return field.isOpaque() || (field.verbatim() && field.column().type() instanceof SqlType.Floating);
     }
 
     private static <T> List<List<T>> parts(List<T> all, int size) {

@@ -1,5 +1,6 @@
 package dev.millrace.connector.postgres;
 
+import java.lang.invoke.MethodHandles;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -8,6 +9,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyDual;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.PGStream;
+import org.postgresql.core.QueryExecutor;
+import org.postgresql.core.QueryExecutorBase;
 
 /**
  * The replication connection while it streams. We frame it ourselves, since the driver's own stream may confirm
@@ -42,8 +47,25 @@ final class WalStream {
                                 Server.lsn(position),
                                 server.address().messages().isEmpty(),
                                 Server.literal(Server.quotedList(publications)));
-        copy = server.call(
-                DOING, open -> open.unwrap(PGConnection.class).getCopyAPI().copyDual(command));
+        copy = server.call(DOING, open -> {
+            waitOnEachRead(open.unwrap(BaseConnection.class).getQueryExecutor());
+            return open.unwrap(PGConnection.class).getCopyAPI().copyDual(command);
+        });
+    }
+
+    /**
+     * Has a read that finds nothing wait for a millisecond, as the driver arranges for its own stream alone. Otherwise it
+     * waits once a second, and in between we would spin and, under TLS, see nothing of what has come.
+     */
+    private static void waitOnEachRead(QueryExecutor executor) {
+        try {
+            ((PGStream) MethodHandles.privateLookupIn(QueryExecutorBase.class, MethodHandles.lookup())
+                            .findVarHandle(QueryExecutorBase.class, "pgStream", PGStream.class)
+                            .get(executor))
+                    .setMinStreamAvailableCheckDelay(0);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("This release of the driver keeps its socket elsewhere", e);
+        }
     }
 
     /** The next message of {@code pgoutput}, or null if none comes within a moment. */

@@ -1,0 +1,57 @@
+package dev.millrace.connector.jdbc;
+
+import dev.millrace.change.Row;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Adds rows to a statement for PostgreSQL, as a table {@code u} with columns {@code c0}, {@code c1} and so on. Each is one array. */
+final class ArrayTable {
+    private ArrayTable() {}
+
+    static Sql ofRows(Sql sql, List<Field> fields, List<Row> rows) {
+        for (int i = 0; i < fields.size(); i++) {
+            Field field = fields.get(i);
+            BinaryType type = BinaryType.of(field.column());
+            if (type == null) {
+                addSpelled(sql, i, field, rows.size(), row -> field.value(rows.get(row)));
+            } else {
+                add(sql, i, new BinaryArray(type, field, rows), type.sql(), "");
+            }
+        }
+        return sql.add(") u");
+    }
+
+    static Sql ofValues(Sql sql, List<Field> fields, List<List<@Nullable Object>> rows) {
+        for (int i = 0; i < fields.size(); i++) {
+            int column = i;
+            addSpelled(sql, i, fields.get(i), rows.size(), row -> rows.get(row).get(column));
+        }
+        return sql.add(") u");
+    }
+
+    private static void addSpelled(Sql sql, int place, Field field, int count, IntFunction<@Nullable Object> values) {
+        @Nullable String[] texts = new String[count];
+        for (int row = 0; row < count; row++) {
+            Object value = values.apply(row);
+            texts[row] = value == null ? null : (value instanceof byte[] ? "\\x" : "") + StoredValues.spell(value);
+        }
+        StoredColumn column = field.column();
+        // An array of arrays would be flattened, and a real that went by way of a double could be rounded twice.
+        if (field.isOpaque() || (field.verbatim() && column.type() instanceof SqlType.Floating)) {
+            add(sql, place, texts, "text", "::" + column.declared());
+        } else {
+            add(sql, place, texts, PostgresCatalog.baseName(column.type()), "");
+        }
+    }
+
+    /**
+     * The subquery hides the array's length, so that the planner looks each row up in the index and keeps its plan. In a
+     * select list the arrays are read side by side, while in FROM each would first be copied.
+     */
+    private static void add(Sql sql, int place, Object array, String type, String cast) {
+        sql.add(
+                "%sunnest((SELECT ?::%s[]))%s AS c%d".formatted(place == 0 ? "(SELECT " : ", ", type, cast, place),
+                array);
+    }
+}
