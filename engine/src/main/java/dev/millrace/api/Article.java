@@ -26,9 +26,15 @@ public record Article(
      *
      * @param included the only columns to send, or empty for all but the excluded
      * @param renamed target names by source name
+     * @param rules the masked, constant and computed columns
      */
-    public record Columns(List<String> included, List<String> excluded, Map<String, String> renamed) {
-        public static final Columns ALL = new Columns(List.of(), List.of(), Map.of());
+    public record Columns(
+            List<String> included, List<String> excluded, Map<String, String> renamed, List<ColumnRule> rules) {
+        public static final Columns ALL = new Columns(List.of(), List.of(), Map.of(), List.of());
+
+        public Columns withRules(List<ColumnRule> others) {
+            return new Columns(included, excluded, renamed, List.copyOf(others));
+        }
     }
 
     /**

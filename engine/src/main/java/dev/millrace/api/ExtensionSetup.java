@@ -25,6 +25,11 @@ public record ExtensionSetup(
         return new ExtensionSetup(name, jar, "", settings, USUAL_TIME_LIMIT, true);
     }
 
+    /** Whether a setting goes by a name that keeps its value out of scripts and off the screen. */
+    public static boolean isSecret(String setting) {
+        return setting.matches("(?is).*(password|secret|token).*");
+    }
+
     /** Leaves out the settings, among which may be a password. */
     @Override
     public String toString() {

@@ -2,6 +2,7 @@ package dev.millrace.api;
 
 import dev.millrace.change.Dirt;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -11,6 +12,7 @@ import java.util.Map;
  * @param replqLsn the position in OpenADS's own queue; the engine alone moves it
  * @param rules what to do with each kind of dirty cell; a kind that is absent stops the subscription
  * @param compareEvery how often a running engine compares source and target, or zero for never
+ * @param extensions in the order in which they see each event
  */
 public record Subscription(
         String name,
@@ -21,9 +23,14 @@ public record Subscription(
         boolean enabled,
         long replqLsn,
         Map<Dirt, DirtRule> rules,
-        Duration compareEvery) {
+        Duration compareEvery,
+        List<ExtensionSetup> extensions) {
+    public Subscription withExtensions(List<ExtensionSetup> others) {
+        return new Subscription(
+                name, publication, target, user, comment, enabled, replqLsn, rules, compareEvery, List.copyOf(others));
+    }
 
     public static Subscription of(String name, String publication, String target) {
-        return new Subscription(name, publication, target, "", "", true, 0, Map.of(), Duration.ofDays(1));
+        return new Subscription(name, publication, target, "", "", true, 0, Map.of(), Duration.ofDays(1), List.of());
     }
 }

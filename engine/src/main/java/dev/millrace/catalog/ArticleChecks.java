@@ -9,6 +9,7 @@ import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.xbase.expression.Filter;
+import dev.millrace.xbase.expression.RuledColumns;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -55,7 +56,9 @@ final class ArticleChecks {
         checkIdentity(article, captured);
         article.columns().included().forEach(captured::require);
         article.columns().excluded().forEach(captured::require);
-        checkRenames(article, captured);
+        checkRenames(
+                article,
+                new RuledColumns(captured, article.identity(), article.columns().rules(), Set.of()).schema());
         List<Integer> judged = Stream.concat(
                         article.identity().stream().map(captured::require),
                         Filter.compile(article.filter(), captured).columns().stream())

@@ -199,6 +199,7 @@ final class Draft {
     private Enrolment checked(Enrolment enrolment, long replqLsn) {
         Subscription subscription = enrolment.subscription();
         Names.check("subscription", subscription.name());
+        ExtensionChecks.check(subscription);
         TargetAddress target = TargetAddress.parse(subscription.target());
         if (target.address().isEmpty()) {
             throw Code.INVALID_ARGUMENT.exception(

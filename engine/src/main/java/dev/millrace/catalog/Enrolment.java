@@ -34,7 +34,8 @@ record Enrolment(Subscription subscription, String id, long ownReplqLsn, String 
                 old.enabled(),
                 replqLsn,
                 old.rules(),
-                old.compareEvery()));
+                old.compareEvery(),
+                old.extensions()));
     }
 
     Enrolment movedTo(long lsn) {

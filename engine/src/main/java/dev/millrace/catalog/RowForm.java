@@ -179,7 +179,8 @@ sealed interface RowForm<T> {
                     enabled(json),
                     lsn(row, json),
                     ours.rules(),
-                    ours.compareEvery());
+                    ours.compareEvery(),
+                    ours.extensions());
             return known == null ? Enrolment.of(merged) : known.with(merged);
         }
 

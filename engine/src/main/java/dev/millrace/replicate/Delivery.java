@@ -74,7 +74,8 @@ final class Delivery {
                         ? Leniency.ALL
                         : Leniency.of(route.article().merging());
                 Change sent = send(route, change, leniency, size, buffer);
-                if (sent != null && patches.areNeeded(sent, forced, mark)) {
+                if ((sent != null && patches.areNeeded(sent, forced, mark))
+                        || route.mapping(change.table()).needsWholeRow(change)) {
                     patches.add(route, change, mark, transaction);
                 }
             }

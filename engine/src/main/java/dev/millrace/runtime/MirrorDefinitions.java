@@ -203,7 +203,8 @@ final class MirrorDefinitions {
                 base.enabled(),
                 base.replqLsn(),
                 rules,
-                base.compareEvery());
+                base.compareEvery(),
+                base.extensions());
         if (!wanted.equals(old)) {
             edits.add(
                     old == null ? new Edit.CreateSubscription(wanted) : new Edit.AlterSubscription(old.name(), wanted));

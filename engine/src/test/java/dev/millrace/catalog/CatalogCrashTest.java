@@ -26,11 +26,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CatalogCrashTest {
     private static final Path DICTIONARY = Path.of("/simulated/shop.add");
     private static final Subscription BEFORE =
-            new Subscription("old", "sales", "db://one", "first", "", true, 0, Map.of(), Duration.ZERO);
+            new Subscription("old", "sales", "db://one", "first", "", true, 0, Map.of(), Duration.ZERO, List.of());
     private static final Subscription AFTER =
-            new Subscription("new", "sales", "db://two", "second", "", true, 0, Map.of(), Duration.ZERO);
+            new Subscription("new", "sales", "db://two", "second", "", true, 0, Map.of(), Duration.ZERO, List.of());
     private static final Edit CHANGE = new Edit.AlterSubscription(
-            "old", new Subscription("new", "sales", "db://:pw2@two", "second", "", true, 0, Map.of(), Duration.ZERO));
+            "old",
+            new Subscription(
+                    "new", "sales", "db://:pw2@two", "second", "", true, 0, Map.of(), Duration.ZERO, List.of()));
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})

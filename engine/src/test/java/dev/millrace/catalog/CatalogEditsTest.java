@@ -56,7 +56,7 @@ class CatalogEditsTest extends CatalogFixture {
                                 "",
                                 ID,
                                 "",
-                                new Article.Columns(List.of(), List.of("NAM"), Map.of()))),
+                                new Article.Columns(List.of(), List.of("NAM"), Map.of(), List.of()))),
                 Arguments.of(
                         Code.DUPLICATE_NAME,
                         article(
@@ -65,7 +65,7 @@ class CatalogEditsTest extends CatalogFixture {
                                 "",
                                 ID,
                                 "",
-                                new Article.Columns(List.of(), List.of(), Map.of("NAME", "id")))));
+                                new Article.Columns(List.of(), List.of(), Map.of("NAME", "id"), List.of()))));
     }
 
     @ParameterizedTest
@@ -108,7 +108,7 @@ class CatalogEditsTest extends CatalogFixture {
                 ID,
                 "NAME <> 'x'",
                 false,
-                new Article.Columns(List.of("NAME"), List.of(), Map.of("NAME", "title")),
+                new Article.Columns(List.of("NAME"), List.of(), Map.of("NAME", "title"), List.of()),
                 new Article.Merging(true, false));
         Subscription subscription = new Subscription(
                 "s",
@@ -119,7 +119,8 @@ class CatalogEditsTest extends CatalogFixture {
                 true,
                 0,
                 Map.of(Dirt.BAD_DATE, DirtRule.NULL),
-                Duration.ofHours(2));
+                Duration.ofHours(2),
+                List.of());
         catalog.apply(List.of(
                 new Edit.AlterTable("customers", new TableEntry("customers", "customers.dbf", "850")),
                 new Edit.AlterPublication("spare", new Publication("spare", "", false)),

@@ -194,7 +194,8 @@ class ArticleChangeTest {
                                 true,
                                 0,
                                 Map.of(Dirt.BAD_NUMBER, DirtRule.TEXT),
-                                old.compareEvery())));
+                                old.compareEvery(),
+                                old.extensions())));
         rig.settle();
         assertThat(database.query("select branch from sales order by id")).containsExactly("5", "**", "5");
     }

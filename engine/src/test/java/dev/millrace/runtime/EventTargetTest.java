@@ -131,7 +131,8 @@ class EventTargetTest {
                                 true,
                                 0,
                                 Map.of(),
-                                Duration.ofSeconds(1))));
+                                Duration.ofSeconds(1),
+                                List.of())));
         rig.settle();
         Instant contact = rig.status("feed").contactAt();
         rig.engine().replication().start(Duration.ofMillis(50));

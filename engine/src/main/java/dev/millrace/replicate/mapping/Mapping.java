@@ -15,6 +15,7 @@ import dev.millrace.change.Row;
 import dev.millrace.change.RowBuilder;
 import dev.millrace.change.TableSchema;
 import dev.millrace.xbase.expression.Filter;
+import dev.millrace.xbase.expression.RuledColumns;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -30,6 +31,7 @@ public final class Mapping {
     private final TableSchema source;
     private final TableSchema target;
     private final @Nullable Filter filter;
+    private final RuledColumns ruled;
     private final int[] sent;
     private final @Nullable Cleaning[] cleanings;
     private final boolean keepsCells;
@@ -45,7 +47,12 @@ public final class Mapping {
             List<String> missingColumns) {
         Map<Dirt, DirtRule> relaxed = new TreeMap<>(rules);
         relaxed.values().removeIf(rule -> rule == DirtRule.STOP);
-        Projection projection = new Projection(source, article, missingColumns, keepsBytes);
+        this.ruled = new RuledColumns(
+                source,
+                article.identity().isEmpty() ? source.keyNames() : article.identity(),
+                article.columns().rules(),
+                relaxed.keySet());
+        Projection projection = new Projection(ruled.schema(), article, missingColumns, keepsBytes);
         // A file can keep another file's dirty bytes, but has no field for a database's infinite date.
         boolean keepsDirt = keepsBytes && !PostgresTypes.describes(source);
         this.source = source;
@@ -62,17 +69,24 @@ public final class Mapping {
         }
         TableSchema shaped = new TableSchema(
                 projection.name(), columns, projection.key(), source.charset(), projection.traits(keepsBytes));
-        this.keepsRows = shaped.equals(source) && Arrays.stream(cleanings).allMatch(Objects::isNull);
-        this.keepsCells = sent.length == source.columns().size()
+        this.keepsRows = ruled.isEmpty()
+                && shaped.equals(source)
+                && Arrays.stream(cleanings).allMatch(Objects::isNull);
+        this.keepsCells = ruled.isEmpty()
+                && sent.length == source.columns().size()
                 && Arrays.stream(cleanings).allMatch(Objects::isNull);
         this.target = keepsRows ? source : shaped;
         List<Integer> judged = Stream.concat(
-                        projection.key().stream().map(place -> sent[place]),
+                        projection.key().stream()
+                                .map(place -> source.require(
+                                        ruled.schema().column(sent[place]).name())),
                         filter == null ? Stream.empty() : filter.columns().stream())
                 .toList();
         this.blindness = PostgresTypes.lacksOldValues(source, judged).orElse(null);
         List<Object> deciding = List.of(
-                projection.settings(), article.filter().strip(), keepsDirt && filter == null ? Map.of() : relaxed);
+                projection.settings(),
+                article.filter().strip(),
+                keepsDirt && filter == null && ruled.isEmpty() ? Map.of() : relaxed);
         this.fingerprint = HexFormat.of().toHexDigits(Hashing.xxh3_64().hashBytesToLong(Json.write(deciding)));
     }
 
@@ -127,6 +141,11 @@ public final class Mapping {
         };
     }
 
+    /** Whether a computed column cannot be worked out from this change, so that its row must be read from the source. */
+    public boolean needsWholeRow(Change change) {
+        return change instanceof Change.Update(Row _, Row after) && ruled.lacksInputs(after);
+    }
+
     private @Nullable Change update(Row before, Row after) {
         if (!passes(before)) {
             return map(new Change.Insert(after));
@@ -143,10 +162,11 @@ public final class Mapping {
         return filter == null || filter.test(row);
     }
 
-    private Row project(Row row, boolean onlyKeyCounts) {
+    private Row project(Row original, boolean onlyKeyCounts) {
         if (keepsCells) {
-            return keepsRows ? row : row.as(target);
+            return keepsRows ? original : original.as(target);
         }
+        Row row = ruled.apply(original, onlyKeyCounts);
         RowBuilder mapped = new RowBuilder(target);
         for (int i = 0; i < sent.length; i++) {
             Cleaning cleaning = cleanings[i];

@@ -1,6 +1,7 @@
 package dev.millrace.replicate.mapping;
 
 import dev.millrace.api.Article;
+import dev.millrace.api.ColumnRule;
 import dev.millrace.change.Code;
 import dev.millrace.change.Column;
 import dev.millrace.change.PostgresTypes;
@@ -50,7 +51,9 @@ final class Projection {
         this.positions = IntStream.range(0, source.columns().size())
                 .boxed()
                 .filter(i -> identity.contains(i)
-                        || ((included.isEmpty() || included.contains(i)) && !excluded.contains(i) && !isMissing(i)))
+                        || ((included.isEmpty() || included.contains(i) || isSupplied(i))
+                                && !excluded.contains(i)
+                                && !isMissing(i)))
                 .toList();
         this.key = identity.stream().map(positions::indexOf).toList();
         identity.stream().filter(this::isMissing).findFirst().ifPresent(i -> {
@@ -98,6 +101,7 @@ final class Projection {
                 upperCase(article.columns().included()).sorted().toList(),
                 upperCase(article.columns().excluded()).sorted().toList(),
                 renames,
+                article.columns().rules(),
                 upperCase(missingColumns).sorted().toList());
     }
 
@@ -130,7 +134,19 @@ final class Projection {
 
     private boolean travelsAsItIs(String name) {
         int position = source.positionOf(name);
-        return positions.contains(position) && column(position).name().equalsIgnoreCase(name);
+        // A unique index could not hold a masked column.
+        return positions.contains(position)
+                && column(position).name().equalsIgnoreCase(name)
+                && article.columns().rules().stream()
+                        .noneMatch(rule -> rule.column().equalsIgnoreCase(name));
+    }
+
+    /** Whether a rule gives the column its values, which says that it is to be sent. */
+    private boolean isSupplied(int position) {
+        return article.columns().rules().stream()
+                .anyMatch(rule -> rule.kind() != ColumnRule.Kind.MASK
+                        && rule.column()
+                                .equalsIgnoreCase(source.column(position).name()));
     }
 
     private boolean isMissing(int position) {

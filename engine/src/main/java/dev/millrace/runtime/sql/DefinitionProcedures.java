@@ -1,17 +1,21 @@
 package dev.millrace.runtime.sql;
 
 import dev.millrace.api.Article;
+import dev.millrace.api.ColumnRule;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Engine;
+import dev.millrace.api.ExtensionSetup;
 import dev.millrace.api.Publication;
 import dev.millrace.api.SourceHealth;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** The procedures that create, modify and drop, in OpenADS's planned forms and SAP's. */
@@ -112,13 +116,37 @@ final class DefinitionProcedures {
                 "Article %s created, identified by %s".formatted(article.name(), String.join(", ", identity)));
     }
 
-    void modifyArticle(Call call) {
-        Article old = switch (run.heldEdit(key("article", call.name(0) + "::" + call.name(1)))
+    void setColumnRule(Call call) {
+        Article old = articleSoFar(call);
+        List<ColumnRule> rules = ColumnRuleEdits.set(old.columns().rules(), call);
+        run.hold(
+                key("article", old.publication() + "::" + old.name()),
+                new Edit.AlterArticle(
+                        old.name(), Sheet.of(old).withColumnRules(rules).article(old.publication())),
+                "Rule for column %s of article %s set".formatted(call.name(2), old.name()));
+    }
+
+    void editExtensions(Call call, String done, BiConsumer<List<ExtensionSetup>, Call> edit) {
+        Subscription old = subscriptionSoFar(call.name(0));
+        List<ExtensionSetup> extensions = new ArrayList<>(old.extensions());
+        edit.accept(extensions, call);
+        run.hold(
+                key("subscription", old.name()),
+                new Edit.AlterSubscription(old.name(), old.withExtensions(extensions)),
+                "Extension %s of subscription %s %s".formatted(call.name(1), old.name(), done));
+    }
+
+    private Article articleSoFar(Call call) {
+        return switch (run.heldEdit(key("article", call.name(0) + "::" + call.name(1)))
                 .orElse(null)) {
             case Edit.CreateArticle(Article article) -> article;
             case Edit.AlterArticle(String _, Article article) -> article;
             case null, default -> article(call.name(0), call.name(1));
         };
+    }
+
+    void modifyArticle(Call call) {
+        Article old = articleSoFar(call);
         Article changed = Sheet.of(old).set(call.text(2), call.text(3)).article(old.publication());
         modify(
                 "article",
@@ -160,17 +188,21 @@ final class DefinitionProcedures {
                     .formatted(name, setOutsideDefinition(subscription(name).name(), property, call))));
             return;
         }
-        Subscription old = switch (run.heldEdit(key("subscription", name)).orElse(null)) {
-            case Edit.CreateSubscription(Subscription subscription) -> subscription;
-            case Edit.AlterSubscription(String _, Subscription subscription) -> subscription;
-            case null, default -> subscription(name);
-        };
+        Subscription old = subscriptionSoFar(name);
         modify(
                 "subscription",
                 name,
                 property,
                 new Edit.AlterSubscription(
                         name, Sheet.of(old).set(property, call.text(2)).subscription()));
+    }
+
+    private Subscription subscriptionSoFar(String name) {
+        return switch (run.heldEdit(key("subscription", name)).orElse(null)) {
+            case Edit.CreateSubscription(Subscription subscription) -> subscription;
+            case Edit.AlterSubscription(String _, Subscription subscription) -> subscription;
+            case null, default -> subscription(name);
+        };
     }
 
     void dropPublication(String name) {
@@ -269,7 +301,16 @@ final class DefinitionProcedures {
 
     private static Subscription disabled(Subscription s) {
         return new Subscription(
-                s.name(), s.publication(), s.target(), s.user(), s.comment(), false, 0, s.rules(), s.compareEvery());
+                s.name(),
+                s.publication(),
+                s.target(),
+                s.user(),
+                s.comment(),
+                false,
+                0,
+                s.rules(),
+                s.compareEvery(),
+                s.extensions());
     }
 
     private Definitions definitions() {

@@ -2,6 +2,7 @@ package dev.millrace.runtime.sql;
 
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,6 +22,11 @@ enum Procedure {
     ENTRY_DETAILS("sp_GetReplicationEntryDetails", "[kind], [name]", 4, 4),
     PROCESS_QUEUES("sp_ProcessReplicationQueues", "", 1, 1),
     TEST_CONNECTION("sp_TestReplicationConnection", "target, [user], [password]"),
+    SET_COLUMN_RULE("sp_SetColumnRule", "publication, article, column, rule, [value], [type]"),
+    ADD_EXTENSION("sp_AddExtension", "subscription, name, jar, [class]"),
+    MODIFY_EXTENSION("sp_ModifyExtensionProperty", "subscription, name, property, value"),
+    SET_EXTENSION_SETTING("sp_SetExtensionSetting", "subscription, name, setting, [value]"),
+    DROP_EXTENSION("sp_DropExtension", "subscription, name"),
     ADD_TABLE("sp_AddTable", "name, path, [encoding]"),
     MODIFY_TABLE("sp_ModifyTableProperty", "name, property, value");
 
@@ -63,6 +69,15 @@ enum Procedure {
     ProblemException misused(String how) {
         return Code.INVALID_ARGUMENT.exception(
                 "%s: %s.".formatted(spelling, how), "Call it as %s(%s).".formatted(spelling, parameters));
+    }
+
+    /** As {@link #call}, without the empty texts at the end that are not required. */
+    String shortCall(int required, String... arguments) {
+        int count = arguments.length;
+        while (count > required && arguments[count - 1].isEmpty()) {
+            count--;
+        }
+        return call(Arrays.copyOf(arguments, count));
     }
 
     /** The statement that calls it with these texts. */

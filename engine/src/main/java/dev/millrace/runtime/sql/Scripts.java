@@ -8,7 +8,6 @@ import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
 import dev.millrace.catalog.TargetAddress;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -134,19 +133,32 @@ final class Scripts {
     }
 
     private void modify(Procedure procedure, Optional<Sheet> before, Sheet after, String... object) {
-        before.map(after::changesFrom).orElseGet(after::all).forEach((property, value) -> {
-            String[] arguments =
-                    Stream.concat(Stream.of(object), Stream.of(property, value)).toArray(String[]::new);
-            call(procedure, arguments.length, arguments);
-        });
+        List<String> rules = new ArrayList<>(ColumnRuleEdits.calls(
+                object[0],
+                object[object.length - 1],
+                before.map(Sheet::columnRules).orElse(List.of()),
+                after.columnRules()));
+        rules.addAll(
+                ExtensionEdits.calls(object[0], before.map(Sheet::extensions).orElse(List.of()), after.extensions()));
+        if (!rules.isEmpty()) {
+            // Off meanwhile: a script that ends at one of these statements must not publish what the rest would hide.
+            before.ifPresent(sheet -> sheet.set("ENABLED", "false"));
+            set(procedure, object, "ENABLED", "false");
+            rules.forEach(rule -> script.append(rule).append('\n'));
+        }
+        before.map(after::changesFrom)
+                .orElseGet(after::all)
+                .forEach((property, value) -> set(procedure, object, property, value));
         shown.put(procedure.call(object), after);
     }
 
+    private void set(Procedure procedure, String[] object, String property, String value) {
+        String[] arguments =
+                Stream.concat(Stream.of(object), Stream.of(property, value)).toArray(String[]::new);
+        call(procedure, arguments.length, arguments);
+    }
+
     private void call(Procedure procedure, int required, String... arguments) {
-        int count = arguments.length;
-        while (count > required && arguments[count - 1].isEmpty()) {
-            count--;
-        }
-        script.append(procedure.call(Arrays.copyOf(arguments, count))).append('\n');
+        script.append(procedure.shortCall(required, arguments)).append('\n');
     }
 }

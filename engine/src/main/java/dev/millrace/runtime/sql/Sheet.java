@@ -1,7 +1,9 @@
 package dev.millrace.runtime.sql;
 
 import dev.millrace.api.Article;
+import dev.millrace.api.ColumnRule;
 import dev.millrace.api.DirtRule;
+import dev.millrace.api.ExtensionSetup;
 import dev.millrace.api.Publication;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
@@ -37,7 +39,20 @@ final class Sheet {
     // In the order in which a script can safely set them: what switches on comes late, and the name last.
     private final Map<String, String> values = new LinkedHashMap<>();
 
+    // These have procedures of their own, and are only carried along.
+    private List<ColumnRule> columnRules = List.of();
+    private List<ExtensionSetup> extensions = List.of();
+
     private Sheet() {}
+
+    static Sheet of(ExtensionSetup extension) {
+        return new Sheet()
+                .with("JAR", extension.jar())
+                .with("CLASS", extension.className())
+                .with("TIME_LIMIT", spelled(extension.timeLimit()))
+                .with(ENABLED, extension.enabled())
+                .with(NAME, extension.name());
+    }
 
     static Sheet of(TableEntry table) {
         return new Sheet()
@@ -55,6 +70,7 @@ final class Sheet {
 
     static Sheet of(Article article) {
         return new Sheet()
+                .withColumnRules(article.columns().rules())
                 .with("TABLE", article.table())
                 .with("TARGET", article.targetTable())
                 .with("IDENTITY", joined(article.identity()))
@@ -69,19 +85,14 @@ final class Sheet {
     }
 
     static Sheet of(Subscription subscription) {
-        return new Sheet()
-                .with("PUBLICATION", subscription.publication())
+        Sheet sheet = new Sheet();
+        sheet.extensions = subscription.extensions();
+        return sheet.with("PUBLICATION", subscription.publication())
                 .with("TARGET", TargetAddress.parse(subscription.target()).address())
                 .with("USER", subscription.user())
                 .with(COMMENT, subscription.comment())
                 .with("RULES", joined(subscription.rules()))
-                .with(
-                        "COMPARE_EVERY",
-                        subscription
-                                .compareEvery()
-                                .toString()
-                                .substring("PT".length())
-                                .toLowerCase(Locale.ROOT))
+                .with("COMPARE_EVERY", spelled(subscription.compareEvery()))
                 .with(ENABLED, subscription.enabled())
                 .with(NAME, subscription.name());
     }
@@ -121,6 +132,19 @@ final class Sheet {
         return with(property, value);
     }
 
+    Sheet withColumnRules(List<ColumnRule> rules) {
+        columnRules = rules;
+        return this;
+    }
+
+    List<ColumnRule> columnRules() {
+        return columnRules;
+    }
+
+    List<ExtensionSetup> extensions() {
+        return extensions;
+    }
+
     Map<String, String> all() {
         return values;
     }
@@ -152,7 +176,8 @@ final class Sheet {
                 new Article.Columns(
                         names(text(INCLUDE)),
                         names(text(EXCLUDE)),
-                        pairs("RENAME_COLUMNS", "CUST_NO=customer;AMT=amount")),
+                        pairs("RENAME_COLUMNS", "CUST_NO=customer;AMT=amount"),
+                        columnRules),
                 new Article.Merging(flag("INSERT_MERGE"), flag("UPDATE_MERGE")));
     }
 
@@ -166,7 +191,17 @@ final class Sheet {
                 flag(ENABLED),
                 0,
                 rules(),
-                interval());
+                duration("COMPARE_EVERY", "30m, 12h or 7d, or 0 for never"),
+                extensions);
+    }
+
+    ExtensionSetup extension(Map<String, String> settings) {
+        return new ExtensionSetup(
+                name(NAME), name("JAR"), name("CLASS"), settings, duration("TIME_LIMIT", "30s or 5m"), flag(ENABLED));
+    }
+
+    private static String spelled(Duration duration) {
+        return duration.toString().substring("PT".length()).toLowerCase(Locale.ROOT);
     }
 
     private Map<Dirt, DirtRule> rules() {
@@ -183,12 +218,12 @@ final class Sheet {
         return rules;
     }
 
-    private Duration interval() {
-        String text = name("COMPARE_EVERY").replace(" ", "");
+    private Duration duration(String property, String example) {
+        String text = name(property).replace(" ", "");
         try {
             return text.equals("0") ? Duration.ZERO : Duration.parse((text.matches("\\d+[dD]") ? "P" : "PT") + text);
         } catch (java.time.format.DateTimeParseException notATime) {
-            throw malformed("COMPARE_EVERY", "30m, 12h or 7d, or 0 for never");
+            throw malformed(property, example);
         }
     }
 

@@ -55,7 +55,7 @@ class MappingTest {
         Article article = article(
                 "people",
                 "BRANCH = 5",
-                new Article.Columns(List.of("name", "since"), List.of("id"), Map.of("Name", "full_name")));
+                new Article.Columns(List.of("name", "since"), List.of("id"), Map.of("Name", "full_name"), List.of()));
         Mapping mapping = Mapping.of(SOURCE, article, Map.of(), false, List.of("since"));
 
         assertThat(mapping.target().name()).isEqualTo("people");
@@ -67,10 +67,11 @@ class MappingTest {
 
     @Test
     void anArticleThatDoesNotFitItsTableIsRefused() {
-        assertThatThrownBy(() -> mapping(article("", "", new Article.Columns(List.of(), List.of("SALARY"), Map.of()))))
+        assertThatThrownBy(() -> mapping(
+                        article("", "", new Article.Columns(List.of(), List.of("SALARY"), Map.of(), List.of()))))
                 .hasMessageContaining("no column SALARY");
-        assertThatThrownBy(() ->
-                        mapping(article("", "", new Article.Columns(List.of(), List.of(), Map.of("NAME", "since")))))
+        assertThatThrownBy(() -> mapping(
+                        article("", "", new Article.Columns(List.of(), List.of(), Map.of("NAME", "since"), List.of()))))
                 .hasMessageContaining("names another column");
         assertThatThrownBy(
                         () -> Mapping.of(SOURCE, article("", "", Article.Columns.ALL), Map.of(), false, List.of("id")))
@@ -126,7 +127,7 @@ class MappingTest {
                 SOURCE.key(),
                 "",
                 Map.of("file", "data\\customers.dbf", TagsTrait.NAME, new TagsTrait("", tags).json()));
-        Article.Columns columns = new Article.Columns(List.of(), List.of("NAME"), Map.of("SINCE", "JOINED"));
+        Article.Columns columns = new Article.Columns(List.of(), List.of("NAME"), Map.of("SINCE", "JOINED"), List.of());
         TableSchema target = Mapping.of(source, article("people", "", columns), Map.of(), true, List.of())
                 .target();
 
@@ -140,7 +141,7 @@ class MappingTest {
 
     @Test
     void theFingerprintChangesWithWhatReachesTheTargetAndNothingElse() {
-        Article.Columns withoutName = new Article.Columns(List.of(), List.of("NAME"), Map.of());
+        Article.Columns withoutName = new Article.Columns(List.of(), List.of("NAME"), Map.of(), List.of());
 
         assertThat(Stream.of(
                                 mapping(article("", "", Article.Columns.ALL)),

@@ -229,7 +229,10 @@ class ProceduresTest extends SqlFixture {
                                 "ITEM <> 'it''s'",
                                 false,
                                 new Article.Columns(
-                                        List.of(), List.of("PAID"), Map.of("QTY", "how many", "ITEM", "what")),
+                                        List.of(),
+                                        List.of("PAID"),
+                                        Map.of("QTY", "how many", "ITEM", "what"),
+                                        List.of()),
                                 new Article.Merging(true, true))),
                 new Edit.CreateArticle(new Article(
                         "o'dd; name",
@@ -239,12 +242,13 @@ class ProceduresTest extends SqlFixture {
                         List.of("ID"),
                         "NAME <> 'Café'",
                         true,
-                        new Article.Columns(List.of("NAME", "SINCE"), List.of(), Map.of()),
+                        new Article.Columns(List.of("NAME", "SINCE"), List.of(), Map.of(), List.of()),
                         Article.Merging.NONE)),
                 new Edit.DropArticle("sales", "a_notes"),
                 new Edit.AlterSubscription(
                         "branch",
-                        new Subscription("north", "sales", "sqlite:x.db", "", "", true, 0, Map.of(), Duration.ZERO)),
+                        new Subscription(
+                                "north", "sales", "sqlite:x.db", "", "", true, 0, Map.of(), Duration.ZERO, List.of())),
                 new Edit.CreateSubscription(new Subscription(
                         "db",
                         "o'dd; name",
@@ -254,6 +258,7 @@ class ProceduresTest extends SqlFixture {
                         false,
                         0,
                         Map.of(Dirt.BAD_DATE, DirtRule.NULL, Dirt.INNER_NUL, DirtRule.TEXT),
-                        Duration.ofMinutes(90))));
+                        Duration.ofMinutes(90),
+                        List.of())));
     }
 }

@@ -76,7 +76,8 @@ final class ColumnChoices {
                 lines.stream()
                         .filter(line -> !line.renamed().get().isBlank())
                         .collect(Collectors.toMap(
-                                Choice::column, line -> line.renamed().get().strip()))));
+                                Choice::column, line -> line.renamed().get().strip())),
+                columns.get().rules()));
     }
 
     private List<String> named(Predicate<Choice> which) {

@@ -72,7 +72,8 @@ final class SubscriptionForm extends Form<Subscription> {
                 enabled.get(),
                 0,
                 rules.chosen(),
-                compareEvery.get());
+                compareEvery.get(),
+                List.of());
     }
 
     // The position is the engine's, and may move while the form is open.
@@ -87,7 +88,8 @@ final class SubscriptionForm extends Form<Subscription> {
                 typed.enabled(),
                 stored(dictionary.definitions().get()).replqLsn(),
                 typed.rules(),
-                typed.compareEvery());
+                typed.compareEvery(),
+                stored(dictionary.definitions().get()).extensions());
         return item.isNew()
                 ? new Edit.CreateSubscription(subscription)
                 : new Edit.AlterSubscription(item.name(), subscription);

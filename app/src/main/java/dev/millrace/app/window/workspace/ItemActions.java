@@ -168,7 +168,8 @@ public record ItemActions(Workspace workspace, Item item) {
                                         !s.enabled(),
                                         s.replqLsn(),
                                         s.rules(),
-                                        s.compareEvery())));
+                                        s.compareEvery(),
+                                        s.extensions())));
             case DICTIONARY, PUBLICATIONS, ARTICLES, SUBSCRIPTIONS, TABLES, TABLE -> Optional.empty();
         };
     }
