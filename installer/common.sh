@@ -66,18 +66,20 @@ is_built() {
 # Runs a Maven build that packages the app, and notes which sources it saw.
 build_with() {
     mkdir -p "$root/app/target"
-    rm -rf "$root"/app/target/{built,lib,fx,start.aot}
+    rm -rf "$root"/app/target/{built,lib,fx,start.aot,window.aot}
     touch "$root/app/target/building"
     maven "$@" || return
     mv "$root/app/target/building" "$root/app/target/built"
 }
 
 # Runs a launcher once, so that the JVM can record the classes that it needs. That halves the time of a short command.
+# A cache named window.aot also covers the window, and needs a display.
 record_start() {
-    local cache=$1 home
+    local cache=$1 home rehearse=
     shift
+    if [[ $cache == */window.aot* ]]; then rehearse=--rehearse; fi
     home=$(mktemp -d)
-    XDG_DATA_HOME=$home JAVA_TOOL_OPTIONS="\"-XX:AOTCacheOutput=$cache\"" "$@" demo --seconds 1 >/dev/null 2>&1 </dev/null || true
+    XDG_DATA_HOME=$home JAVA_TOOL_OPTIONS="\"-XX:AOTCacheOutput=$cache\"" "$@" demo --seconds 1 $rehearse >/dev/null 2>&1 </dev/null || true
     rm -rf "$home"
     # The JVM ignores a cache that it cannot use, so an empty one only stops us from trying again.
     touch "$cache"
@@ -89,8 +91,9 @@ set_java() {
     java=("$JAVA_HOME/bin/java" "@$root/installer/jvm.options" -p "$target/fx" -cp "$target/millrace-app.jar:$target/lib/*")
 }
 
+# Also records the start cache that is named: start.aot or window.aot.
 build_if_needed() {
-    local cache=$root/app/target/start.aot
+    local cache=$root/app/target/$1
     is_built && [[ -f $cache ]] && return 0
     mkdir -p "$root/app/target"
     (
@@ -101,6 +104,7 @@ build_if_needed() {
             log=$(build_with -q -Dquick -Dmaven.test.skip -pl app -am package 2>&1) || fail "$log"$'\n'"The build failed."
         fi
         if [[ ! -f $cache ]]; then
+            if [[ -t 2 ]]; then echo "Preparing a quick start…" >&2; fi
             set_java
             record_start "$cache.new" "${java[@]}" dev.millrace.app.Main
             mv "$cache.new" "$cache"

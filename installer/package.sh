@@ -41,9 +41,9 @@ fi
 if [[ $type == deb ]]; then
     # The cache holds only while the jars keep their times, which a .deb keeps to the second.
     find "$out/millrace" -exec touch -h -d "@$(date +%s)" {} +
-    record_start "$out/millrace/lib/app/start.aot" "$out/millrace/bin/millrace"
+    record_start "$out/millrace/lib/app/window.aot" "$out/millrace/bin/millrace"
     # shellcheck disable=SC2016
-    echo 'java-options=-XX:AOTCache=$APPDIR/start.aot' >>"$out/millrace/lib/app/millrace.cfg"
+    echo 'java-options=-XX:AOTCache=$APPDIR/window.aot' >>"$out/millrace/lib/app/millrace.cfg"
 fi
 [[ ${1:-} == image ]] && exit 0
 

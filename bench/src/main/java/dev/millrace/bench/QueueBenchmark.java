@@ -32,7 +32,7 @@ import java.util.stream.LongStream;
 
 /** Ten million changes into the queue and out again, and the viewer on that queue and on a {@code .replq} as long. */
 final class QueueBenchmark implements Benchmark {
-    private static final int RECORDS = 10_000_000;
+    static final int RECORDS = 10_000_000;
     private static final int CHANGES_PER_TRANSACTION = 1000;
     private static final int TRANSACTIONS_PER_SYNC = 10;
     private static final int JUMPS = 101;
@@ -84,14 +84,14 @@ final class QueueBenchmark implements Benchmark {
         require(changes == RECORDS);
     }
 
-    private void writeReplq(Path file) throws IOException {
+    static void writeReplq(Path file) throws IOException {
         ByteBuffer payload = RecordBuffer.allocate(100);
         Payloads.putText(payload, "orders".getBytes(UTF_8));
         Payloads.putText(payload.putChar((char) 1), "ID".getBytes(UTF_8));
         Payloads.putText(payload, "1".getBytes(UTF_8));
         payload.putInt(50).put(new byte[50]).flip();
         RecordBuffer records = new RecordBuffer(Layout.SHIPPED);
-        try (DiskFile out = disk.open(file, Disk.Access.CREATE)) {
+        try (DiskFile out = new LocalDisk().open(file, Disk.Access.CREATE)) {
             for (int lsn = 1; lsn <= RECORDS; lsn++) {
                 records.add(RecordType.INSERT, Layout.HAS_AFTER, lsn, 0, payload.rewind());
                 if (lsn % CHANGES_PER_TRANSACTION == 0) {

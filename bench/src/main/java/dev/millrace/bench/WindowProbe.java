@@ -2,41 +2,53 @@ package dev.millrace.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.app.window.Launcher;
+import dev.millrace.app.Main;
 import java.io.BufferedReader;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
-import java.nio.file.Path;
-import java.time.Duration;
+import java.io.InputStreamReader;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import javafx.application.Platform;
+import javafx.event.ActionEvent;
+import javafx.scene.Node;
+import javafx.scene.Parent;
 import javafx.scene.Scene;
+import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCombination;
 import javafx.scene.shape.Rectangle;
+import javafx.scene.text.Text;
 import javafx.stage.Window;
 
-/** The real window in a process of its own, which says when it has drawn and then obeys commands on its input. */
+/** The real window in a process of its own, which says when it has drawn and then answers each line of its input. */
 final class WindowProbe {
-    private static final long PING_NANOS = 5_000_000;
+    private static final long LOOK_NANOS = 20_000_000;
+    private static volatile long fxThread;
 
-    private WindowProbe() {}
+    private final Scene scene;
+    private StallMeter meter = new StallMeter();
+
+    private WindowProbe(Scene scene) {
+        this.scene = scene;
+    }
 
     public static void main(String[] arguments) {
-        Platform.startup(() -> Window.getWindows().subscribe(new Runnable() {
-            private boolean seen;
-
-            @Override
-            public void run() {
-                if (!seen) {
-                    seen = true;
-                    afterFirstFrame(Window.getWindows().getFirst().getScene());
-                }
+        Platform.startup(() -> Window.getWindows().subscribe(() -> {
+            if (fxThread == 0) {
+                fxThread = Thread.currentThread().threadId();
+                afterFirstFrame(Window.getWindows().getFirst().getScene());
             }
         }));
-        Launcher.open(arguments.length == 0 ? null : Path.of(arguments[0]));
+        Main.main(arguments);
+    }
+
+    static long fxThread() {
+        return fxThread;
+    }
+
+    static <T> T onFx(Supplier<T> work) {
+        return CompletableFuture.supplyAsync(work, Platform::runLater).join();
     }
 
     // A snapshot waits for the renderer, and so for the frame that the first pulse has given it.
@@ -47,52 +59,48 @@ final class WindowProbe {
                 Platform.runLater(() -> {
                     new Rectangle(1, 1).snapshot(null, null);
                     System.out.println("drawn");
-                    Thread.ofPlatform().daemon().start(() -> obey(scene));
+                    Thread.ofPlatform().daemon().start(() -> new WindowProbe(scene).obey());
                 });
             }
         });
     }
 
-    /** Each line is a key to press, or a number of seconds over which to find the FX thread's longest stall. */
-    private static void obey(Scene scene) {
-        new BufferedReader(new java.io.InputStreamReader(System.in, UTF_8))
+    private void obey() {
+        new BufferedReader(new InputStreamReader(System.in, UTF_8))
                 .lines()
-                .forEach(command -> {
-                    if (command.matches("\\d+")) {
-                        System.out.println(longestStall(Duration.ofSeconds(Long.parseLong(command))));
-                    } else {
-                        while (!CompletableFuture.supplyAsync(() -> scene.lookup("#routes") != null, Platform::runLater)
-                                .join()) {
-                            LockSupport.parkNanos(PING_NANOS);
-                        }
-                        Platform.runLater(
-                                Objects.requireNonNull(scene.getAccelerators().get(KeyCombination.valueOf(command))));
-                        System.out.println("pressed");
-                    }
-                });
+                .forEach(line -> System.out.println(answer(line.split(" ", 2))));
         Platform.exit();
     }
 
-    // The second figure is the most that the thread itself worked in one stall, which other load does not inflate.
-    private static String longestStall(Duration period) {
-        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-        long fxThread = CompletableFuture.supplyAsync(
-                        () -> Thread.currentThread().threadId(), Platform::runLater)
-                .join();
-        long longest = 0;
-        long mostWork = 0;
-        for (long end = System.nanoTime() + period.toNanos();
-                System.nanoTime() < end;
-                LockSupport.parkNanos(PING_NANOS)) {
-            long worked = threads.getThreadCpuTime(fxThread);
-            long sent = System.nanoTime();
-            longest = Math.max(
-                    longest,
-                    CompletableFuture.supplyAsync(System::nanoTime, Platform::runLater)
-                                    .join()
-                            - sent);
-            mostWork = Math.max(mostWork, threads.getThreadCpuTime(fxThread) - worked);
+    /** The first watch begins with the first frame. */
+    private String answer(String[] command) {
+        switch (command[0]) {
+            case "watch" -> meter = new StallMeter();
+            case "stall" -> {
+                return meter.stop();
+            }
+            case "press" ->
+                Platform.runLater(
+                        Objects.requireNonNull(scene.getAccelerators().get(KeyCombination.valueOf(command[1]))));
+            case "jump" ->
+                Platform.runLater(() -> {
+                    TextField field = (TextField) scene.lookup("#lsnField");
+                    field.setText(command[1]);
+                    field.fireEvent(new ActionEvent());
+                });
+            case "await" -> {
+                while (!onFx(() -> shows(scene.getRoot(), command[1]))) {
+                    LockSupport.parkNanos(LOOK_NANOS);
+                }
+            }
+            default -> throw new IllegalArgumentException(command[0]);
         }
-        return "%d ms (%d ms CPU)".formatted(longest / 1_000_000, mostWork / 1_000_000);
+        return "done";
+    }
+
+    private static boolean shows(Node node, String words) {
+        return node instanceof Parent parent
+                ? parent.getChildrenUnmodifiable().stream().anyMatch(child -> shows(child, words))
+                : node instanceof Text text && words.equals(text.getText());
     }
 }

@@ -21,8 +21,17 @@ final class DemoCommand extends Subcommand {
     @Nullable
     Integer seconds;
 
+    @Option(
+            names = "--rehearse",
+            hidden = true,
+            description = "First draw each screen unseen, for the JVM's start cache.")
+    boolean rehearse;
+
     @Override
     boolean run() {
+        if (rehearse) {
+            Launcher.rehearse();
+        }
         if (seconds == null && !output().isJson() && Launcher.hasDisplay()) {
             Launcher.demo();
             return true;

@@ -19,6 +19,10 @@ public final class Launcher {
         Application.launch(WindowApplication.class, "--demo");
     }
 
+    public static void rehearse() {
+        Application.launch(Rehearsal.class);
+    }
+
     public static boolean hasDisplay() {
         String system = System.getProperty("os.name");
         return system.startsWith("Windows")

@@ -25,6 +25,11 @@ import javafx.stage.Stage;
 /** A stage that shows a workspace, in the theme and at the size that the user left it. */
 public record MainWindow(Stage stage, Workspace workspace) {
     public void show() {
+        prepare();
+        stage.show();
+    }
+
+    void prepare() {
         Preferences preferences = workspace.preferences();
         preferences.appearance().subscribe(_ -> applyTheme());
         Platform.getPreferences().colorSchemeProperty().subscribe((_, _) -> applyTheme());
@@ -54,7 +59,6 @@ public record MainWindow(Stage stage, Workspace workspace) {
                         _ -> {},
                         problem -> workspace.feedback().tell(Tone.WARNING, problem.toString())));
         preferences.problem().ifPresent(problem -> workspace.feedback().tell(Tone.WARNING, problem.toString()));
-        stage.show();
     }
 
     private void close() {

@@ -127,6 +127,16 @@ class BrowseTest extends AtTheWindow {
     }
 
     @Test
+    void whatIsDoneInTheWindowIsListedAsStatementsAndCommands() {
+        openReplicatingTo(branch.toString());
+
+        dba.chooses("Pause", "copy").sees("Paused").chooses("Disable", "sales").sees("Disabled");
+
+        dba.clicks("Console", "Done in the window")
+                .sees("millrace pause " + shop.resolve("shop.add") + " copy", "sp_ModifyPublicationProperty");
+    }
+
+    @Test
     void everyControlOnEveryScreenHasANameThatAScreenReaderCanSay() {
         openReplicatingTo(branch.toString());
         List<Node> nameless = new ArrayList<>();

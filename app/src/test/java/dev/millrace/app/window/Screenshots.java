@@ -8,7 +8,6 @@ import dev.millrace.app.window.support.Preferences;
 import dev.millrace.testing.TestDatabase;
 import dev.millrace.testing.TestFolders;
 import dev.millrace.testing.TestTables;
-import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,8 +17,6 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.application.Platform;
-import javafx.scene.image.Image;
-import javafx.scene.image.PixelFormat;
 import javafx.scene.input.KeyCode;
 import javax.imageio.ImageIO;
 
@@ -127,6 +124,9 @@ public final class Screenshots {
                 .edits("lines:Hilltop Bakery", "Hilltop Bread")
                 .sees("not committed");
         take("rows");
+        dba.presses(KeyCode.SHORTCUT, KeyCode.Q).sees("will be lost");
+        take("quit");
+        dba.clicks("Cancel");
         dba.clicks("Roll back", "Overview", "tree:customers");
         take("article");
         dba.presses(KeyCode.SHORTCUT, KeyCode.K).isIn("#typed").types("or");
@@ -166,6 +166,8 @@ public final class Screenshots {
         take("overview-stopped");
         dba.clicks("Fix…").sees("Weir Mill");
         take("fix");
+        dba.clicks("Console", "Done in the window").sees("millrace compare");
+        take("console-actions");
         dba.clicks("#bell").sees("Raised");
         take("alerts");
     }
@@ -210,7 +212,7 @@ public final class Screenshots {
             if (all || IN_THE_MANUAL.contains(file)) {
                 show(theme);
                 ImageIO.write(
-                        picture(dba.pictureWith(showing)),
+                        PalettePicture.of(dba.pictureWith(showing)),
                         "png",
                         into.resolve(file + ".png").toFile());
             }
@@ -226,15 +228,5 @@ public final class Screenshots {
             return dba.workspace().ticks().get();
         });
         dba.waitsUntil("a moment", () -> dba.onFx(dba.workspace().ticks()::get) > tick + 1);
-    }
-
-    private static BufferedImage picture(Image image) {
-        int width = (int) image.getWidth();
-        int height = (int) image.getHeight();
-        int[] pixels = new int[width * height];
-        image.getPixelReader().getPixels(0, 0, width, height, PixelFormat.getIntArgbInstance(), pixels, 0, width);
-        BufferedImage picture = new BufferedImage(width, height, BufferedImage.TYPE_INT_RGB);
-        picture.setRGB(0, 0, width, height, pixels, 0, width);
-        return picture;
     }
 }

@@ -35,6 +35,9 @@ public final class AlertsController {
     private TableView<Monitor.Alert> alerts;
 
     @FXML
+    private Label message;
+
+    @FXML
     private CheckBox enabled;
 
     @FXML
@@ -79,6 +82,13 @@ public final class AlertsController {
         grid.column("alerts.kind", 110, Monitor.Alert::kind);
         grid.column("Item.Kind.SUBSCRIPTION", 110, Monitor.Alert::subscription);
         grid.column("alerts.message", 520, Monitor.Alert::message);
+        Views.say(
+                message,
+                alerts.getSelectionModel()
+                        .selectedItemProperty()
+                        .map(Monitor.Alert::message)
+                        .orElse(""));
+        alerts.getSelectionModel().selectFirst();
         Views.onOpen(
                 alerts,
                 () -> Optional.ofNullable(alerts.getSelectionModel().getSelectedItem())

@@ -84,6 +84,7 @@ final class CompareViewModel {
     }
 
     void compare() {
+        actions.log("compare");
         run(
                 text("job.comparing", actions.name()),
                 engine -> engine.repairs().compare(actions.name()),
@@ -135,6 +136,7 @@ final class CompareViewModel {
 
     private void runCutover() {
         cutover.set(null);
+        actions.log("cutover");
         run(text("job.cutover"), engine -> engine.repairs().cutover(actions.name()), cutover::set, this::runCutover);
     }
 

@@ -5,6 +5,7 @@ import static dev.millrace.app.window.support.Words.text;
 import dev.millrace.api.StatementResult;
 import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Advice;
+import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.support.Sheet;
 import dev.millrace.app.window.support.Tone;
@@ -13,6 +14,7 @@ import dev.millrace.app.window.ui.Cells;
 import dev.millrace.app.window.ui.Grid;
 import dev.millrace.app.window.ui.GridColumn;
 import dev.millrace.app.window.ui.Views;
+import dev.millrace.app.window.workspace.ActionLog;
 import dev.millrace.app.window.workspace.OpenDictionary;
 import dev.millrace.app.window.workspace.Workspace;
 import dev.millrace.change.Column;
@@ -42,6 +44,7 @@ public final class ConsoleController {
     private static final int ROWS_MEASURED = 50;
 
     private final Workspace workspace;
+    private final ActionLog actions;
     private final ConsoleViewModel viewModel;
     private final CodeArea area = SqlEditor.create(text("page.console"));
     private int linesBeforeScript;
@@ -74,10 +77,14 @@ public final class ConsoleController {
     private ListView<String> history;
 
     @FXML
+    private TableView<ActionLog.Entry> done;
+
+    @FXML
     private Label summary;
 
     public ConsoleController(Workspace workspace, OpenDictionary dictionary, Lifetime life) {
         this.workspace = workspace;
+        actions = dictionary.log();
         viewModel = new ConsoleViewModel(workspace, dictionary, life);
     }
 
@@ -122,6 +129,12 @@ public final class ConsoleController {
                         .ifPresent(result -> show(grid, result)));
         viewModel.results.subscribe(
                 () -> viewModel.results.reversed().stream().findFirst().ifPresent(last -> show(grid, last)));
+        done.setItems(actions.entries());
+        Grid<ActionLog.Entry> asked = new Grid<>(done, workspace, "actions");
+        asked.column("console.sameAs", 800, ActionLog.Entry::text);
+        asked.column("column.time", 120, ActionLog.Entry::time)
+                .shown(entry -> Formats.time(entry.time()))
+                .fixed();
         Platform.runLater(area::requestFocus);
     }
 

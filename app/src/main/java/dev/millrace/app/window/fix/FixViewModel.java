@@ -21,8 +21,10 @@ import dev.millrace.app.window.workspace.SubscriptionActions;
 import dev.millrace.change.Problem;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -106,16 +108,19 @@ final class FixViewModel {
                 text("fix.replay.message", record.skipped()),
                 Action.destructive(
                         "fix.replay.confirm",
-                        () -> dictionary.run(
-                                text("job.replaying"),
-                                engine -> engine.repairs()
-                                        .replay(
-                                                actions.name(),
-                                                record.decision().lsn()))));
+                        () -> dictionary.run(text("job.replaying"), engine -> {
+                            engine.repairs()
+                                    .replay(actions.name(), record.decision().lsn());
+                            actions.log(
+                                    "resolve",
+                                    "--replay",
+                                    Long.toString(record.decision().lsn()));
+                        })));
     }
 
     private void resolve(Decision decision) {
         deciding.set(true);
+        log(decision);
         dictionary.ask(
                 text("job.resuming", actions.name()),
                 engine -> engine.repairs().resolve(actions.name(), decision),
@@ -129,6 +134,24 @@ final class FixViewModel {
                     deciding.set(false);
                     feedback.fail(failure);
                 });
+    }
+
+    private void log(Decision decision) {
+        switch (decision.kind()) {
+            case APPROVE -> actions.log("approve");
+            case EDIT ->
+                actions.log(
+                        "resolve",
+                        edits.entrySet().stream()
+                                .flatMap(edit -> Stream.of(
+                                        "--edit",
+                                        edit.getKey() + (edit.getValue() == null ? "" : "=" + edit.getValue())))
+                                .toArray(String[]::new));
+            case RETRY, INSERT, OVERWRITE, SKIP, SKIP_TRANSACTION ->
+                actions.log(
+                        "resolve",
+                        "--" + decision.kind().name().toLowerCase(Locale.ROOT).replace('_', '-'));
+        }
     }
 
     private void read() {

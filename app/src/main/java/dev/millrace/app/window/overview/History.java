@@ -48,6 +48,11 @@ record History(Instant from, List<Double> lagMillis, List<Double> rate) {
                                                 .orElseThrow());
                     });
         }
+        // The present step has only begun, and its sample may be yet to come.
+        if (lag.getLast().isNaN()) {
+            lag.removeLast();
+            rate.removeLast();
+        }
         return new History(Instant.ofEpochMilli(first * step), lag, rate);
     }
 

@@ -9,6 +9,7 @@ import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.ui.Banner;
+import dev.millrace.app.window.ui.Frames;
 import dev.millrace.app.window.ui.Grid;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.workspace.Item;
@@ -119,7 +120,12 @@ public final class OverviewController {
         viewModel.problems.subscribe(this::showProblems);
         showProblems();
         problemPane.prefViewportHeightProperty().bind(Bindings.min(problems.heightProperty(), TALLEST_PROBLEMS));
-        routes.setItems(viewModel.routes);
+        Node empty = routes.getPlaceholder();
+        routes.setPlaceholder(null);
+        Frames.afterNext(() -> {
+            routes.setItems(viewModel.routes);
+            routes.setPlaceholder(empty);
+        });
         routes.prefHeightProperty()
                 .bind(Bindings.size(viewModel.routes)
                         .multiply(routes.getFixedCellSize())

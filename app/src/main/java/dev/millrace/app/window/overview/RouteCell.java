@@ -14,6 +14,7 @@ import dev.millrace.app.window.workspace.Page;
 import dev.millrace.app.window.workspace.StatusText;
 import dev.millrace.app.window.workspace.Workspace;
 import java.util.Optional;
+import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.Parent;
@@ -78,6 +79,7 @@ final class RouteCell extends ListCell<Route> {
         this.dictionary = dictionary;
         view = Views.load("route", this);
         setPrefWidth(0);
+        Stream.of(sourceName, publicationName, name, address, detail).forEach(Views::revealWhenCut);
         life.watch(dictionary.status(), _ -> showStatus());
     }
 

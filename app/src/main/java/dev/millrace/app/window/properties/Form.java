@@ -114,7 +114,7 @@ abstract class Form<T> {
         dictionary.ask(
                 text("job.saving"),
                 engine -> {
-                    engine.setup().apply(edit);
+                    dictionary.apply(List.of(edit));
                     extras.accept(engine.setup());
                     return itemOf(definition);
                 },

@@ -21,6 +21,7 @@ import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
+import javafx.scene.control.OverrunStyle;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
@@ -125,7 +126,10 @@ public final class PropertiesController {
 
     private Node summary(Item item, String words) {
         Label about = new Label(words);
-        about.setWrapText(true);
+        // A path has no place at which it breaks well.
+        about.setWrapText(item.kind() != Item.Kind.DICTIONARY);
+        about.setTextOverrun(OverrunStyle.LEADING_ELLIPSIS);
+        Views.revealWhenCut(about);
         about.getStyleClass().add("hint");
         VBox box = new VBox(about);
         box.getStyleClass().addAll("form", "padded");

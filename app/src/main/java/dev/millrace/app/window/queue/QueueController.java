@@ -133,14 +133,14 @@ public final class QueueController {
                 .fixed()
                 .visibleProperty()
                 .bind(since.visibleProperty());
-        grid.column("queue.tx", 64, QueueRecord::tx).right();
+        grid.column("queue.tx", 60, QueueRecord::tx).right();
         grid.column("column.type", 96, QueueRecord::type)
                 .fixed()
                 .toned(record -> Tone.ofChange(record.type()))
                 .getStyleClass()
                 .add("gutter");
         grid.column("column.table", 110, QueueRecord::table);
-        grid.column("column.key", 170, QueueRecord::key);
+        grid.column("column.key", 170, QueueRecord::key).setMinWidth(100);
         grid.column("queue.bytes", 56, QueueRecord::bytes).counted();
         grid.column(
                         "queue.crc",

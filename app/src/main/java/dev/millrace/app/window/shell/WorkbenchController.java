@@ -3,6 +3,7 @@ package dev.millrace.app.window.shell;
 import dev.millrace.app.window.properties.PropertiesController;
 import dev.millrace.app.window.tree.TreeController;
 import dev.millrace.app.window.ui.Focus;
+import dev.millrace.app.window.ui.Frames;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.workspace.Page;
 import dev.millrace.app.window.workspace.Workspace;
@@ -85,7 +86,11 @@ final class WorkbenchController {
         Tab active = page == null ? null : tabsByPage.get(page);
         if (page != null && active != null && wanted.contains(active)) {
             if (active.getContent() == null) {
-                active.setContent(Pages.view(workspace, page));
+                if (panes.getSkin() == null) {
+                    Frames.afterNext(this::arrangeTabs);
+                } else {
+                    active.setContent(Pages.view(workspace, page));
+                }
             }
             tabs.getSelectionModel().select(active);
         }

@@ -23,10 +23,8 @@ import javafx.scene.control.TableColumn;
 import javafx.scene.control.TextArea;
 import javafx.scene.control.TextField;
 import javafx.scene.control.TextInputControl;
-import javafx.scene.control.Tooltip;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyCodeCombination;
-import javafx.scene.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** A column of a {@link Grid}: one function gives the value that is shown, copied and exported. */
@@ -131,12 +129,7 @@ public final class GridColumn<T> extends TableColumn<T, T> {
         ValueCell() {
             getStyleClass().add("toned");
             cells.add(this);
-            setOnMouseEntered(_ -> setTooltip(
-                    getText() != null
-                                    && lookup(".text") instanceof Text drawn
-                                    && !drawn.getText().equals(getText())
-                            ? new Tooltip(getText())
-                            : null));
+            Views.revealWhenCut(this);
         }
 
         @Override

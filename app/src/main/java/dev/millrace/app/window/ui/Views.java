@@ -20,7 +20,9 @@ import javafx.scene.control.ComboBox;
 import javafx.scene.control.Control;
 import javafx.scene.control.IndexedCell;
 import javafx.scene.control.Label;
+import javafx.scene.control.Labeled;
 import javafx.scene.control.MenuItem;
+import javafx.scene.control.Tooltip;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.DataFormat;
 import javafx.scene.input.KeyCode;
@@ -30,6 +32,7 @@ import javafx.scene.input.KeyEvent;
 import javafx.scene.input.MouseButton;
 import javafx.scene.input.MouseEvent;
 import javafx.scene.layout.Region;
+import javafx.scene.text.Text;
 import javafx.util.StringConverter;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.javafx.FontIcon;
@@ -64,6 +67,16 @@ public final class Views {
     public static void say(Label label, ObservableValue<String> words) {
         label.textProperty().bind(words);
         showWhen(label, label.textProperty().isNotEmpty());
+    }
+
+    /** While the pointer is over text that is cut short, a tooltip has all of it. */
+    public static void revealWhenCut(Labeled label) {
+        label.setOnMouseEntered(_ -> label.setTooltip(
+                label.getText() != null
+                                && label.lookup(".text") instanceof Text drawn
+                                && !drawn.getText().equals(label.getText())
+                        ? new Tooltip(label.getText())
+                        : null));
     }
 
     public static void tone(Node node, Tone tone) {

@@ -13,6 +13,7 @@ import dev.millrace.app.window.support.Advice;
 import dev.millrace.app.window.support.Background;
 import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Lifetime;
+import dev.millrace.app.window.support.ShellWords;
 import dev.millrace.app.window.workspace.Feedback;
 import dev.millrace.app.window.workspace.OpenDictionary;
 import dev.millrace.app.window.workspace.Prompt;
@@ -136,14 +137,7 @@ final class WizardViewModel {
             words.addAll(List.of("--encoding", plan.encoding()));
         }
 
-        workspace
-                .feedback()
-                .show(new Prompt.Script(
-                        text("wizard.command"),
-                        words.stream()
-                                .map(word ->
-                                        word.matches("[\\w/:=,.@-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
-                                .collect(Collectors.joining(" "))));
+        workspace.feedback().show(new Prompt.Script(text("wizard.command"), ShellWords.line(words)));
     }
 
     private MirrorPlan plan() {

@@ -106,6 +106,7 @@ public record ItemActions(Workspace workspace, Item item) {
     }
 
     public void export() {
+        item.dictionary().log().command("export");
         item.dictionary()
                 .ask(
                         text("job.exporting"),
@@ -195,7 +196,7 @@ public record ItemActions(Workspace workspace, Item item) {
                                     edits.add(new Edit.CreateArticle(Article.of(item.publication(), table, key)));
                                 }
                             }
-                            engine.setup().apply(edits);
+                            item.dictionary().apply(edits);
                             return keyless;
                         },
                         keyless -> {
@@ -236,7 +237,7 @@ public record ItemActions(Workspace workspace, Item item) {
         item.dictionary()
                 .ask(
                         text("job.saving"),
-                        engine -> Background.doing(() -> engine.setup().apply(edit))
+                        _ -> Background.doing(() -> item.dictionary().apply(List.of(edit)))
                                 .call(),
                         _ -> {},
                         workspace.feedback()::fail);

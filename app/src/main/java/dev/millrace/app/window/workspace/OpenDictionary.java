@@ -3,6 +3,7 @@ package dev.millrace.app.window.workspace;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.Definitions;
+import dev.millrace.api.Edit;
 import dev.millrace.api.Engine;
 import dev.millrace.api.Monitor;
 import dev.millrace.api.SourceHealth;
@@ -47,6 +48,7 @@ public final class OpenDictionary {
     private final boolean attached;
     private final Runnable closing;
     private final Feedback feedback;
+    private final ActionLog log;
     private final ReadOnlyObjectWrapper<Status> status;
     private final ReadOnlyObjectWrapper<Definitions> definitions;
     private final ObservableList<Monitor.Alert> alerts = FXCollections.observableArrayList();
@@ -61,6 +63,7 @@ public final class OpenDictionary {
         this.engine = engine;
         this.closing = closing;
         path = engine.dictionary();
+        log = new ActionLog(path);
         attached = engine.isAttached();
         this.feedback = feedback;
         status = new ReadOnlyObjectWrapper<>(engine.replication().status());
@@ -75,6 +78,20 @@ public final class OpenDictionary {
 
     public Path path() {
         return path;
+    }
+
+    public ActionLog log() {
+        return log;
+    }
+
+    /** Changes the definitions, and logs the statements that do the same. For work in the background only. */
+    public void apply(List<Edit> edits) {
+        // A statement names only what differs, so it is written before the change.
+        String script = engine.statements().show(edits);
+        engine.setup().apply(edits);
+        if (!script.isBlank()) {
+            log.add(script);
+        }
     }
 
     /** Whether another process does the work, and goes on when the window closes. */
@@ -173,6 +190,7 @@ public final class OpenDictionary {
     public void process() {
         long before = applied(status.get());
         processing.set(true);
+        log.command("process");
         ask(
                 text("job.processing"),
                 e -> e.replication().process(),
@@ -200,6 +218,7 @@ public final class OpenDictionary {
                 e.replication().stop();
             } else {
                 e.replication().start(interval);
+                log.command("process", "--follow");
             }
         });
     }

@@ -2,12 +2,14 @@ package dev.millrace.app.window.workspace;
 
 import static dev.millrace.app.window.support.Words.text;
 
+import dev.millrace.api.Engine;
 import dev.millrace.api.TableEntry;
 import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Advice;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -26,8 +28,7 @@ public record SourceProblems(Workspace workspace, OpenDictionary dictionary) {
                     problem,
                     Action.preferred(
                             "vanished.restore",
-                            () -> dictionary.run(
-                                    text("job.saving"), engine -> engine.setup().restoreVanished())),
+                            () -> run(engine -> engine.setup().restoreVanished(), "restore")),
                     Action.of(
                             "vanished.forget",
                             () -> workspace
@@ -37,10 +38,11 @@ public record SourceProblems(Workspace workspace, OpenDictionary dictionary) {
                                             text("vanished.forget.message", problem.message()),
                                             Action.destructive(
                                                     "vanished.forget.confirm",
-                                                    () -> dictionary.run(
-                                                            text("job.saving"),
+                                                    () -> run(
                                                             engine -> engine.setup()
-                                                                    .forgetVanished())))));
+                                                                    .forgetVanished(),
+                                                            "restore",
+                                                            "--forget")))));
         } else if (problem.code().yieldsToApproval()) {
             return Advice.of(problem, Action.preferred("action.approve", this::approve));
         } else if (dictionary.idleSlot().filter(problem::equals).isPresent()) {
@@ -55,10 +57,10 @@ public record SourceProblems(Workspace workspace, OpenDictionary dictionary) {
                                             text("slot.drop.message"),
                                             Action.destructive(
                                                     "drop.confirm",
-                                                    () -> dictionary.run(
-                                                            text("job.saving"),
+                                                    () -> run(
                                                             engine -> engine.replication()
-                                                                    .dropSlot())))));
+                                                                    .dropSlot(),
+                                                            "drop-slot")))));
         } else if (problem.code() == Code.ORPHAN) {
             return Advice.of(
                     problem, Action.of("action.openConsole", () -> workspace.show(new Page.Console(dictionary))));
@@ -78,6 +80,10 @@ public record SourceProblems(Workspace workspace, OpenDictionary dictionary) {
                                         .stream(),
                                 Stream.of(Action.of("action.tryAgain", dictionary::process)))
                         .toList());
+    }
+
+    private void run(Consumer<Engine> work, String command, String... options) {
+        dictionary.run(text("job.saving"), work.andThen(_ -> dictionary.log().command(command, options)));
     }
 
     // The engine answers all open questions at once, so all of them are put to the user.
@@ -100,6 +106,9 @@ public record SourceProblems(Workspace workspace, OpenDictionary dictionary) {
                                 () -> dictionary.ask(
                                         text("job.approving"),
                                         engine -> engine.replication().approve(""),
-                                        _ -> dictionary.process())));
+                                        _ -> {
+                                            dictionary.log().command("approve");
+                                            dictionary.process();
+                                        })));
     }
 }

@@ -58,6 +58,7 @@ public final class StatusText {
                 .map(cell -> cell.column() + " "
                         + Stream.of(cell.before(), cell.after())
                                 .filter(Objects::nonNull)
+                                .map(value -> value.isEmpty() ? text("cells.blank") : value)
                                 .collect(Collectors.joining(" → ")))
                 .collect(Collectors.joining(",  "));
     }

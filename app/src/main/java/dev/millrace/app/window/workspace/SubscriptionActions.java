@@ -13,6 +13,7 @@ import dev.millrace.app.window.support.Tone;
 import dev.millrace.change.Problem;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** What can be done to a subscription from any screen, and which of it answers a problem. */
 public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary, String name) {
@@ -36,15 +37,11 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
                 "action.pause",
                 () -> dictionary.run(
                         text("job.pausing", name),
-                        engine -> engine.replication().pause(name)));
+                        logged(engine -> engine.replication().pause(name), "pause")));
     }
 
     public Action resume() {
-        return Action.of(
-                "action.resume",
-                () -> dictionary.run(
-                        text("job.resuming", name),
-                        engine -> engine.replication().resume(name)));
+        return Action.of("action.resume", () -> dictionary.run(text("job.resuming", name), resuming()));
     }
 
     public Action repair() {
@@ -66,6 +63,7 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
     }
 
     private Feedback.Notice repairAndProve(Engine engine) {
+        log("compare", "--repair");
         CompareReport repair = engine.repairs().repair(name);
         if (repair.resent()) {
             return new Feedback.Notice(Tone.ACCENT, StatusText.resent(repair), List.of());
@@ -83,7 +81,7 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
                 text("reload.title", name),
                 text("reload.message", target()),
                 "reload.confirm",
-                engine -> engine.repairs().reload(name));
+                logged(engine -> engine.repairs().reload(name), "resolve", "--reload"));
     }
 
     /** Compares as soon as the first load is over, so that a new copy is proved right without being asked. */
@@ -113,8 +111,7 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
                         .get()
                         .subscription(name)
                         .ifPresent(found -> workspace.select(Item.of(dictionary, found))));
-        Action retry = Action.of(
-                "action.tryAgain", () -> goOn(engine -> engine.replication().resume(name)));
+        Action retry = Action.of("action.tryAgain", () -> goOn(resuming()));
         return new Advice(
                 problem,
                 switch (problem.code()) {
@@ -130,11 +127,28 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
                                         text("approve.title"),
                                         problem.message(),
                                         "approve.confirm",
-                                        engine -> engine.replication().approve(name)));
+                                        logged(engine -> engine.replication().approve(name), "approve")));
                             case CLASHES -> List.of(retry, repair(), settings);
                             case PASSES, STOPS -> List.of(retry, settings);
                         };
                 });
+    }
+
+    /** Notes the command that does to this subscription what the user has asked for. */
+    public void log(String command, String... options) {
+        dictionary
+                .log()
+                .command(
+                        command,
+                        Stream.concat(Stream.of(name), Stream.of(options)).toArray(String[]::new));
+    }
+
+    private Consumer<Engine> logged(Consumer<Engine> work, String command, String... options) {
+        return work.andThen(_ -> log(command, options));
+    }
+
+    private Consumer<Engine> resuming() {
+        return logged(engine -> engine.replication().resume(name), "resume");
     }
 
     /** Changes something, and then lets the subscription go on even while the timer is off. */
@@ -153,7 +167,7 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
                 text("changesOnly.title"),
                 text("changesOnly.message", target()),
                 "changesOnly.confirm",
-                engine -> engine.repairs().followChangesOnly(name));
+                logged(engine -> engine.repairs().followChangesOnly(name), "resolve", "--changes-only"));
     }
 
     private Action confirmed(String labelKey, String title, String message, String confirmKey, Consumer<Engine> work) {
