@@ -119,6 +119,17 @@ public final class FolderTables implements Tables, AutoCloseable {
         return attempt(work);
     }
 
+    /**
+     * Whoever asks what became of a commit that was broken off must not see the rows as they were before it, and so
+     * repeat it. A conflict is the exception: it waits for the DBA, who must see the rows to mend it.
+     */
+    void requireFinished() {
+        Problem obstacle = resume().orElse(null);
+        if (obstacle != null && obstacle.code() != Code.RECOVERY_CONFLICT) {
+            throw new ProblemException(obstacle);
+        }
+    }
+
     Transaction beginReading() {
         return writer.begin();
     }

@@ -87,6 +87,7 @@ final class Session implements TableSession {
 
     <T> T reading(TableRef ref, Use<T> use) {
         return tables.inTurn(() -> {
+            tables.requireFinished();
             if (transaction != null) {
                 try (Closeable _ = transaction::closeFiles) {
                     return use.of(transaction.table(ref));

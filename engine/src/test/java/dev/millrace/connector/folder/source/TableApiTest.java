@@ -174,6 +174,21 @@ class TableApiTest {
     }
 
     @Test
+    void noSessionSeesTheRowsAsTheyWereBeforeACommitThatWillYetTakeEffect() throws IOException {
+        table.append(Map.of("ID", 3));
+        Path ledger = rig.state.resolve("writes/ledger.0");
+        byte[] before = Files.readAllBytes(people.file());
+        Files.createDirectory(ledger);
+        assertThatThrownBy(() -> table.append(Map.of("ID", 4))).hasMessageContaining("broken off");
+        Files.write(people.file(), before);
+
+        assertThatThrownBy(() -> table.seek(Map.of("ID", 4))).isInstanceOf(ProblemException.class);
+        Files.delete(ledger);
+
+        assertThat(table.seek(Map.of("ID", 4))).isPresent();
+    }
+
+    @Test
     void aCommitThatWasBrokenOffIsFinishedOnOpenAndQueuedWhole() throws IOException {
         table.append(Map.of("ID", 3));
         rig.follow();
