@@ -178,8 +178,10 @@ class TableApiTest {
         table.append(Map.of("ID", 3));
         Path ledger = rig.state.resolve("writes/ledger.0");
         byte[] before = Files.readAllBytes(people.file());
+        session.begin();
+        table.append(Map.of("ID", 4));
         Files.createDirectory(ledger);
-        assertThatThrownBy(() -> table.append(Map.of("ID", 4))).hasMessageContaining("broken off");
+        assertThatThrownBy(session::commit).hasMessageContaining("broken off");
         Files.write(people.file(), before);
 
         assertThatThrownBy(() -> table.seek(Map.of("ID", 4))).isInstanceOf(ProblemException.class);
