@@ -19,7 +19,8 @@ public record Article(
         String filter,
         boolean enabled,
         Columns columns,
-        Merging merging) {
+        Merging merging,
+        ConflictRule conflicts) {
 
     /**
      * Which columns travel, and under what names. The identity always travels.
@@ -49,7 +50,17 @@ public record Article(
 
     /** An article that sends the whole table under its own name. */
     public static Article of(String publication, String table, List<String> identity) {
-        return new Article(publication, table, table, "", identity, "", true, Columns.ALL, Merging.NONE);
+        return new Article(
+                publication, table, table, "", identity, "", true, Columns.ALL, Merging.NONE, ConflictRule.DEFAULT);
+    }
+
+    public Article withConflicts(ConflictRule rule) {
+        return new Article(publication, name, table, targetTable, identity, filter, enabled, columns, merging, rule);
+    }
+
+    public Article withFilter(String condition) {
+        return new Article(
+                publication, name, table, targetTable, identity, condition, enabled, columns, merging, conflicts);
     }
 
     public String nameInTarget() {

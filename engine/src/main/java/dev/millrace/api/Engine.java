@@ -20,6 +20,8 @@ public interface Engine extends AutoCloseable {
 
     Repairs repairs();
 
+    Conflicts conflicts();
+
     Tables tables();
 
     Monitor monitor();

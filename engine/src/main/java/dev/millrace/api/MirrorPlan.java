@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param keys identity columns by table, for those where the proposed key is not wanted
  * @param encoding the code page of the tables, or empty to go by their headers
  * @param changesOnly whether a new mirror accepts the target's rows as they are, and copies none of the source's
+ * @param twoWay whether the target's own changes are to flow back. A mirror that is two-way already stays so
+ * @param conflicts the rule for every table, or null to leave each as it is
+ * @param filters conditions by table, which hold for this target alone
  */
 public record MirrorPlan(
         String source,
@@ -28,7 +31,37 @@ public record MirrorPlan(
         Map<String, List<String>> keys,
         String encoding,
         Map<Dirt, DirtRule> rules,
-        boolean changesOnly) {
+        boolean changesOnly,
+        boolean twoWay,
+        @Nullable ConflictRule conflicts,
+        Map<String, String> filters) {
+    /** A plan that is one-way, and copies every row. */
+    public MirrorPlan(
+            String source,
+            String target,
+            String user,
+            String password,
+            @Nullable Path dictionary,
+            List<String> tables,
+            Map<String, List<String>> keys,
+            String encoding,
+            Map<Dirt, DirtRule> rules,
+            boolean changesOnly) {
+        this(
+                source,
+                target,
+                user,
+                password,
+                dictionary,
+                tables,
+                keys,
+                encoding,
+                rules,
+                changesOnly,
+                false,
+                null,
+                Map.of());
+    }
     /** A plan that copies a folder. */
     public MirrorPlan(
             Path source,
@@ -49,6 +82,35 @@ public record MirrorPlan(
 
     public static MirrorPlan of(String source, String target) {
         return new MirrorPlan(source, target, "", "", null, List.of(), Map.of(), "", Map.of(), false);
+    }
+
+    public MirrorPlan withTwoWay(boolean both) {
+        return with(both, conflicts, filters);
+    }
+
+    public MirrorPlan withConflicts(@Nullable ConflictRule rule) {
+        return with(twoWay, rule, filters);
+    }
+
+    public MirrorPlan withFilters(Map<String, String> conditions) {
+        return with(twoWay, conflicts, conditions);
+    }
+
+    private MirrorPlan with(boolean both, @Nullable ConflictRule rule, Map<String, String> conditions) {
+        return new MirrorPlan(
+                source,
+                target,
+                user,
+                password,
+                dictionary,
+                tables,
+                keys,
+                encoding,
+                rules,
+                changesOnly,
+                both,
+                rule,
+                conditions);
     }
 
     /** Whether a source as a user typed it is the address of a server, and not a folder. */

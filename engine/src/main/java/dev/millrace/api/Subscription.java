@@ -13,6 +13,8 @@ import java.util.Map;
  * @param rules what to do with each kind of dirty cell; a kind that is absent stops the subscription
  * @param compareEvery how often a running engine compares source and target, or zero for never
  * @param extensions in the order in which they see each event
+ * @param twoWay whether the target's own changes flow back, with the source as the hub that decides
+ * @param conflictMode as OpenADS stores it: see {@link #storedRule}
  */
 public record Subscription(
         String name,
@@ -24,13 +26,52 @@ public record Subscription(
         long replqLsn,
         Map<Dirt, DirtRule> rules,
         Duration compareEvery,
-        List<ExtensionSetup> extensions) {
+        List<ExtensionSetup> extensions,
+        boolean twoWay,
+        int conflictMode) {
+    /** The rule for articles that have none. OpenADS writes 0 when nobody chose, 1 for skip and 2 for a trigger. */
+    public ConflictRule storedRule() {
+        return switch (conflictMode) {
+            case 1 -> ConflictRule.of(ConflictRule.Kind.TARGET_WINS);
+            case 2 -> ConflictRule.of(ConflictRule.Kind.EXTENSION);
+            default -> ConflictRule.DEFAULT;
+        };
+    }
+
+    public Subscription withTwoWay(boolean both) {
+        return new Subscription(
+                name,
+                publication,
+                target,
+                user,
+                comment,
+                enabled,
+                replqLsn,
+                rules,
+                compareEvery,
+                extensions,
+                both,
+                conflictMode);
+    }
+
     public Subscription withExtensions(List<ExtensionSetup> others) {
         return new Subscription(
-                name, publication, target, user, comment, enabled, replqLsn, rules, compareEvery, List.copyOf(others));
+                name,
+                publication,
+                target,
+                user,
+                comment,
+                enabled,
+                replqLsn,
+                rules,
+                compareEvery,
+                List.copyOf(others),
+                twoWay,
+                conflictMode);
     }
 
     public static Subscription of(String name, String publication, String target) {
-        return new Subscription(name, publication, target, "", "", true, 0, Map.of(), Duration.ofDays(1), List.of());
+        return new Subscription(
+                name, publication, target, "", "", true, 0, Map.of(), Duration.ofDays(1), List.of(), false, 0);
     }
 }

@@ -2,6 +2,7 @@ package dev.millrace.api;
 
 import dev.millrace.change.Change;
 import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Code;
 import dev.millrace.change.Message;
 import dev.millrace.change.Problem;
 import dev.millrace.change.Row;
@@ -40,6 +41,9 @@ public interface Target extends AutoCloseable {
 
     /** Some rows of a scan, and the cursor for the rest, which is null after the last. */
     record Page(List<Row> rows, @Nullable String next) {}
+
+    /** The numbers that a column will hand out: {@code next}, and every {@code step} after it as far as {@code last}. */
+    record Counter(String column, long next, long step, long last) {}
 
     Guarantee guarantee();
 
@@ -103,6 +107,14 @@ public interface Target extends AutoCloseable {
      */
     List<Row> find(TableSchema table, List<Row> keys);
 
+    /**
+     * As {@link #find}, inside a transaction that is about to decide by what it finds. If another program changes one
+     * of these rows before our write does, either it waits or we fail with a problem that passes.
+     */
+    default List<Row> hold(TableSchema table, List<Row> keys) {
+        return find(table, keys);
+    }
+
     /** The next few thousand rows in the target's own order, shaped as by {@link #find}. The first cursor is empty. */
     Page scan(TableSchema table, String cursor);
 
@@ -110,6 +122,20 @@ public interface Target extends AutoCloseable {
 
     /** Moves the table's sequences and counters past its data, outside any transaction. Returns a line for each. */
     List<String> advanceCounters(TableSchema table);
+
+    /** The table's own counters. */
+    default List<Counter> counters(TableSchema table) {
+        return List.of();
+    }
+
+    /** The entry by which a source at the same address captures the table, as a two-way subscription does. */
+    default TableEntry entryOf(TableSchema table) {
+        throw Code.NOT_SUPPORTED.exception(
+                "Only a folder or PostgreSQL can send changes back.", "Make the subscription one-way.");
+    }
+
+    /** Has a table that we made log the whole row that each change replaces. It runs inside a transaction. */
+    default void logOldRows(TableSchema table) {}
 
     @Override
     void close();

@@ -1,6 +1,7 @@
 package dev.millrace.catalog;
 
 import dev.millrace.api.Article;
+import dev.millrace.api.ConflictRule;
 import dev.millrace.change.Code;
 import dev.millrace.change.Column;
 import dev.millrace.change.ColumnType;
@@ -54,6 +55,7 @@ final class ArticleChecks {
                     "Use either _recno alone or columns of the table.");
         }
         checkIdentity(article, captured);
+        checkConflictRule(article, captured);
         article.columns().included().forEach(captured::require);
         article.columns().excluded().forEach(captured::require);
         checkRenames(
@@ -66,6 +68,32 @@ final class ArticleChecks {
         PostgresTypes.lacksOldValues(captured, judged).ifPresent(problem -> {
             throw new ProblemException(problem);
         });
+    }
+
+    private static void checkConflictRule(Article article, TableSchema table) {
+        ConflictRule rule = article.conflicts();
+        if (rule.kind() == ConflictRule.Kind.NEWEST) {
+            Column column = table.column(table.require(rule.column()));
+            boolean ordered = !Set.of(
+                                    ColumnType.MEMO,
+                                    ColumnType.BLOB,
+                                    ColumnType.BINARY,
+                                    ColumnType.BOOLEAN,
+                                    ColumnType.UUID,
+                                    ColumnType.TIME)
+                            .contains(column.type())
+                    || PostgresTypes.declared(column).startsWith("timestamp");
+            if (!ordered || !isSent(article, column.name())) {
+                throw Code.INVALID_ARGUMENT.exception(
+                        "Column %s of table %s cannot tell which row is newer.".formatted(column.name(), table.name()),
+                        "Name a timestamp, date, number or short text that the article sends, and that programs set at every edit.");
+            }
+        }
+        if (rule.compares()) {
+            PostgresTypes.lacksOldRows(table, "source").ifPresent(problem -> {
+                throw new ProblemException(problem);
+            });
+        }
     }
 
     private static void checkIdentity(Article article, TableSchema table) {

@@ -178,7 +178,8 @@ final class Draft {
                 old.filter(),
                 false,
                 old.columns(),
-                old.merging());
+                old.merging(),
+                old.conflicts());
         live.articles().replace(old, article.equals(switchedOff) ? article : checked(article));
     }
 
@@ -263,6 +264,7 @@ final class Draft {
                 article.filter(),
                 article.enabled(),
                 article.columns(),
-                article.merging());
+                article.merging(),
+                article.conflicts());
     }
 }

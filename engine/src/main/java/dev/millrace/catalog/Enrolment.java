@@ -35,7 +35,9 @@ record Enrolment(Subscription subscription, String id, long ownReplqLsn, String 
                 replqLsn,
                 old.rules(),
                 old.compareEvery(),
-                old.extensions()));
+                old.extensions(),
+                old.twoWay(),
+                old.conflictMode()));
     }
 
     Enrolment movedTo(long lsn) {

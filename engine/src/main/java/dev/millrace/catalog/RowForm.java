@@ -1,6 +1,7 @@
 package dev.millrace.catalog;
 
 import dev.millrace.api.Article;
+import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Publication;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
@@ -127,7 +128,8 @@ sealed interface RowForm<T> {
                     json.text("filter"),
                     enabled(json),
                     known == null ? Article.Columns.ALL : known.columns(),
-                    known == null ? Article.Merging.NONE : known.merging());
+                    known == null ? Article.Merging.NONE : known.merging(),
+                    known == null ? ConflictRule.DEFAULT : known.conflicts());
         }
 
         @Override
@@ -180,7 +182,9 @@ sealed interface RowForm<T> {
                     lsn(row, json),
                     ours.rules(),
                     ours.compareEvery(),
-                    ours.extensions());
+                    ours.extensions(),
+                    ours.twoWay(),
+                    conflictMode(json));
             return known == null ? Enrolment.of(merged) : known.with(merged);
         }
 
@@ -203,7 +207,14 @@ sealed interface RowForm<T> {
             if (lsn(row, json) != subscription.replqLsn()) {
                 json.setNumber("lsn", Long.toUnsignedString(subscription.replqLsn()));
             }
+            if (conflictMode(json) != subscription.conflictMode()) {
+                json.setNumber("conflict", Integer.toString(subscription.conflictMode()));
+            }
             return row.withName(subscription.name()).withJson(enable(json, subscription.enabled()));
+        }
+
+        private static int conflictMode(FlatJson json) {
+            return json.text("conflict").matches("[12]") ? Integer.parseInt(json.text("conflict")) : 0;
         }
 
         private static long lsn(DictionaryRow row, FlatJson json) {

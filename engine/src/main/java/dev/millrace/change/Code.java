@@ -73,6 +73,8 @@ public enum Code {
     ROW_AMBIGUOUS(Effect.CLASHES),
     VALUE_DOES_NOT_FIT(Effect.CLASHES),
     TARGET_REFUSED(Effect.CLASHES),
+    CONFLICT(Effect.CLASHES),
+    COUNTERS_COLLIDE(Effect.ASKS),
     LOSSY_CONVERSION(Effect.STOPS),
 
     CANCELLED(Effect.STOPS),

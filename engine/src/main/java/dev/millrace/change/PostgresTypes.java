@@ -67,6 +67,18 @@ public final class PostgresTypes {
                                 .formatted(table.keyNames())));
     }
 
+    /** Why conflicts cannot be found by a table's before images, against which every row would pass. */
+    public static Optional<Problem> lacksOldRows(TableSchema table, String side) {
+        return table.traits().getOrDefault(IDENTITY_TRAIT, FULL).equals(FULL)
+                        || table.key().size() == table.columns().size()
+                ? Optional.empty()
+                : Optional.of(
+                        Code.SOURCE_UNFIT.problem(
+                                "The %s does not log the old rows of table %s, so conflicts cannot be found."
+                                        .formatted(side, table.name()),
+                                "Run ALTER TABLE ... REPLICA IDENTITY FULL on it there. Reload a subscription that this has stopped."));
+    }
+
     public static List<Definition> definitions(TableSchema table) {
         String json = table.traits().getOrDefault(DEFINITIONS_TRAIT, "[]");
         return List.of(Json.read(json.getBytes(UTF_8), Definition[].class, "The list of the types of " + table.name()));

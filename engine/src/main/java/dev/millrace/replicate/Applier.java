@@ -1,5 +1,6 @@
 package dev.millrace.replicate;
 
+import dev.millrace.api.Conflicts;
 import dev.millrace.api.Guarantee;
 import dev.millrace.api.Target;
 import dev.millrace.change.Code;
@@ -47,6 +48,7 @@ public final class Applier implements AutoCloseable {
     private final Supplier<Target> connector;
     private final Standing standing;
     private final DecisionLog decisions;
+    private final Referees referees;
     private final Activity activity = new Activity();
     private Assignment assignment;
     private @Nullable Session session;
@@ -64,6 +66,7 @@ public final class Applier implements AutoCloseable {
         this.connector = connector;
         standing = new Standing(upstream.disk(), upstream.clock(), folder);
         standing.begin();
+        referees = new Referees(upstream, folder);
         decisions = new DecisionLog(upstream.disk(), upstream.clock(), folder, upstream.queue());
     }
 
@@ -73,6 +76,15 @@ public final class Applier implements AutoCloseable {
 
     public Standing standing() {
         return standing;
+    }
+
+    public Referees referees() {
+        return referees;
+    }
+
+    /** Writes one side's row in place of what was decided about a conflict, and returns the id of the new record. */
+    public long overturn(long conflict, Conflicts.Side side, boolean evenIfChanged) {
+        return using(open -> open.resumed().link().referee().overturn(conflict, side, evenIfChanged));
     }
 
     public Activity activity() {
@@ -182,7 +194,13 @@ public final class Applier implements AutoCloseable {
     private Session session() {
         if (session == null) {
             session = new Session(
-                    upstream, assignment, connector.get(), decisions, new Shapes(upstream.disk(), folder), activity);
+                    upstream,
+                    assignment,
+                    connector.get(),
+                    decisions,
+                    referees,
+                    new Shapes(upstream.disk(), folder),
+                    activity);
             pingAt = upstream.clock().instant().plus(PING_INTERVAL);
         }
         return session;

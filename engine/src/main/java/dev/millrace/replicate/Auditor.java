@@ -123,15 +123,8 @@ public final class Auditor {
 
     /** Moves the counters of every table past its data, and says what it moved. */
     public List<String> advanceCounters() {
-        Source source = applier.upstream().source();
-        return applier.using(session -> session.routes().all().stream()
-                .flatMap(
-                        route -> session
-                                .link()
-                                .target()
-                                .advanceCounters(route.mapping(Schemas.require(source, route))
-                                        .target())
-                                .stream())
+        return applier.using(session -> session.lane().tables().stream()
+                .flatMap(table -> session.link().referee().advanceCounters(table).stream())
                 .toList());
     }
 

@@ -5,6 +5,7 @@ import dev.millrace.api.Target;
 import dev.millrace.change.Change;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowKey;
+import dev.millrace.replicate.conflict.Referee;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -13,20 +14,31 @@ import java.util.Map;
 
 /**
  * Collects mapped changes and hands them to the target in order. Targets know strict changes only, so lenient ones
- * are turned into strict ones here, by looking up which of their keys the target has.
+ * are turned into strict ones here, by looking up which of their keys the target has. Those that may be in conflict go
+ * through the {@link Referee}.
  */
 final class ChangeBuffer {
     private static final int MOST_CHANGES = 50_000;
     private static final int MOST_BYTES = 8 << 20;
 
     private final Target target;
+    private final Referee referee;
+    private final List<Referee.Incoming> overseen = new ArrayList<>();
+    private long lsn;
     private final List<Leniency> leniencies = new ArrayList<>();
     private List<Change> changes = new ArrayList<>();
     private boolean anyLenient;
     private long bytes;
 
-    ChangeBuffer(Target target) {
-        this.target = target;
+    ChangeBuffer(Link link) {
+        target = link.target();
+        referee = link.referee();
+        lsn = link.position().lsn();
+    }
+
+    /** Says which queued change the next ones come from. */
+    void turnTo(long queuedLsn) {
+        lsn = queuedLsn;
     }
 
     void add(Change change, Leniency leniency, int size) {
@@ -37,16 +49,30 @@ final class ChangeBuffer {
         }
         // A look-up made ahead of a truncate would count rows that are about to go.
         boolean barrier = change instanceof Change.Truncate;
-        changes.add(change);
-        leniencies.add(leniency);
-        anyLenient |= !leniency.isStrict();
+        if (referee.oversees(change.table())) {
+            if (barrier || !changes.isEmpty()) {
+                send();
+            }
+            overseen.add(new Referee.Incoming(lsn, change, leniency.all()));
+        } else {
+            if (!overseen.isEmpty()) {
+                send();
+            }
+            changes.add(change);
+            leniencies.add(leniency);
+            anyLenient |= !leniency.isStrict();
+        }
         bytes += size;
-        if (barrier || changes.size() >= MOST_CHANGES || bytes >= MOST_BYTES) {
+        if (barrier || changes.size() + overseen.size() >= MOST_CHANGES || bytes >= MOST_BYTES) {
             send();
         }
     }
 
     void send() {
+        if (!overseen.isEmpty()) {
+            referee.deliver(List.copyOf(overseen));
+            overseen.clear();
+        }
         List<Change> strict = anyLenient ? settled() : changes;
         changes = new ArrayList<>();
         leniencies.clear();

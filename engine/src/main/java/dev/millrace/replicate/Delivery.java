@@ -41,6 +41,7 @@ final class Delivery {
     }
 
     void deliver(long lsn, Change queued, int size, ChangeBuffer buffer, Link.Transaction transaction) {
+        buffer.turnTo(lsn);
         Decision decision = decisions.about(lsn);
         Decision.Kind kind = decision == null ? Decision.Kind.RETRY : decision.kind();
         if (kind == Decision.Kind.SKIP || kind == Decision.Kind.SKIP_TRANSACTION) {

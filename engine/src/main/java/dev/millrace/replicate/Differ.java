@@ -6,11 +6,14 @@ import dev.millrace.change.Row;
 import dev.millrace.change.RowKey;
 import dev.millrace.change.TableSchema;
 import dev.millrace.change.Values;
+import dev.millrace.replicate.conflict.RowEdit;
+import dev.millrace.replicate.conflict.Spot;
 import dev.millrace.replicate.mapping.Mapping;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -87,7 +90,7 @@ final class Differ {
                 differences.add(new RowDifference.Different(row, copies.getFirst()));
             }
         }
-        return differences;
+        return lasting(differences);
     }
 
     /** The rows in the next stretch of the target that should not be there. */
@@ -114,18 +117,25 @@ final class Differ {
         List<RowDifference> extras = suspects.stream()
                 .<RowDifference>map(row -> new RowDifference.Extra(row, passesFilter.containsKey(RowKey.of(row))))
                 .toList();
-        return new Stretch(extras, page.rows().size(), page.next());
+        return new Stretch(lasting(extras), page.rows().size(), page.next());
     }
 
     /** Whether the target, known to hold all of the source's rows, has no room for others. */
     boolean countsRuleOutExtras(Route route, Source.Chunk last) {
         return route.article().filter().isBlank()
+                && !link.referee().isTwoWay()
                 && last.lsn() == link.position().lsn()
                 && link.target().count(route.mapping(last.schema()).target()) == last.total();
     }
 
     /** Writes the differences away, inside the caller's transaction. */
     void mend(List<RowDifference> differences) {
+        if (areOverseen(differences)) {
+            link.referee().mend(editsOf(differences));
+            if (link.referee().isTwoWay()) {
+                return;
+            }
+        }
         List<Row> unwanted = new ArrayList<>();
         List<Change> changes = new ArrayList<>();
         for (RowDifference difference : differences) {
@@ -145,6 +155,28 @@ final class Differ {
         if (!changes.isEmpty()) {
             link.target().apply(changes);
         }
+    }
+
+    /** Leaves out the rows that differ only because an edit is on its way back from the target. */
+    private List<RowDifference> lasting(List<RowDifference> differences) {
+        if (!link.referee().isTwoWay() || !areOverseen(differences)) {
+            return differences;
+        }
+        Set<Spot> underWay = link.referee().underWay(editsOf(differences));
+        return differences.stream()
+                .filter(each -> !underWay.contains(each.edits().getFirst().spot()))
+                .toList();
+    }
+
+    private boolean areOverseen(List<RowDifference> differences) {
+        return !differences.isEmpty()
+                && link.referee()
+                        .oversees(
+                                differences.getFirst().edits().getFirst().key().schema());
+    }
+
+    private static List<RowEdit> editsOf(List<RowDifference> differences) {
+        return differences.stream().flatMap(each -> each.edits().stream()).toList();
     }
 
     private static boolean same(Row row, Row copy) {

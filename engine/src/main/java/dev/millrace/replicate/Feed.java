@@ -75,7 +75,7 @@ final class Feed {
     }
 
     private void send(Link.Transaction transaction, Attempt attempt, long goalLsn) {
-        ChangeBuffer buffer = new ChangeBuffer(link.target());
+        ChangeBuffer buffer = new ChangeBuffer(link);
         delivery.begin();
         long bytes = 0;
         boolean betweenTransactions = true;
@@ -148,7 +148,7 @@ final class Feed {
     }
 
     private void probe(Link.Transaction transaction, Attempt probe, int stride, long provenLsn) {
-        ChangeBuffer buffer = new ChangeBuffer(link.target());
+        ChangeBuffer buffer = new ChangeBuffer(link);
         while (next() instanceof QueueEntry.Changed(long lsn, Change change, int size)) {
             probe.lsn = lsn;
             delivery.deliver(lsn, change, size, buffer, transaction);

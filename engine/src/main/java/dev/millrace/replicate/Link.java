@@ -7,9 +7,11 @@ import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
 import dev.millrace.change.ProblemException;
 import dev.millrace.queue.ChangeQueue;
+import dev.millrace.replicate.conflict.Referee;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,7 @@ final class Link implements AutoCloseable {
     private final ChangeQueue queue;
     private final Map<String, TableMark> marks = new HashMap<>();
     private @Nullable Checkpoint stored;
+    private @Nullable Referee referee;
     private Commit position;
 
     /** One transaction in the target, whose position and marks count once it commits. */
@@ -91,6 +94,19 @@ final class Link implements AutoCloseable {
         position = commit;
     }
 
+    /** Lets a referee take part in every transaction from now on. */
+    void admit(Referee next) {
+        referee = next;
+    }
+
+    Referee referee() {
+        return Objects.requireNonNull(referee, "a referee comes before any work");
+    }
+
+    long serial() {
+        return stored == null ? 0 : stored.serial();
+    }
+
     Target target() {
         return target;
     }
@@ -119,6 +135,7 @@ final class Link implements AutoCloseable {
 
     void write(Consumer<Transaction> work) {
         Transaction transaction = new Transaction();
+        referee().begin();
         try {
             target.begin(stored);
             if (target instanceof EventTarget events) {
@@ -132,24 +149,28 @@ final class Link implements AutoCloseable {
                 tables = changed;
             }
             Commit to = transaction.newPosition;
-            Checkpoint next =
-                    new Checkpoint(stored == null ? 1 : stored.serial() + 1, queue.id(), to.lsn(), to.hash(), tables);
+            Checkpoint next = new Checkpoint(serial() + 1, queue.id(), to.lsn(), to.hash(), tables);
+            referee().prepare(next.serial());
             target.commit(next);
             stored = next;
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
+            referee().failed();
             target.rollback();
             throw e;
         }
         position = transaction.newPosition;
         marks.putAll(transaction.newMarks);
+        referee().committed();
     }
 
     /** Does work only to see whether it fails. */
     void rehearse(Consumer<Transaction> work) {
+        referee().begin();
         try {
             target.begin(stored);
             work.accept(new Transaction());
         } finally {
+            referee().failed();
             target.rollback();
         }
     }

@@ -148,6 +148,7 @@ public final class Resolver {
                 choices.add(Kind.INSERT);
             }
             if (cause.code() == Code.KEY_EXISTS
+                    || cause.code() == Code.CONFLICT
                     || cause.code() == Code.ROW_AMBIGUOUS
                     || cause.code() == Code.ROW_MISSING) {
                 choices.add(Kind.OVERWRITE);

@@ -1,10 +1,22 @@
 package dev.millrace.replicate;
 
 import dev.millrace.change.Row;
+import dev.millrace.replicate.conflict.RowEdit;
 import java.util.List;
 
 /** One row that is not in the target as it should be. */
 sealed interface RowDifference {
+    /** What mending it does, from each of the target's rows to the source's. */
+    default List<RowEdit> edits() {
+        return switch (this) {
+            case Missing(Row row) -> List.of(RowEdit.of(row, null, row));
+            case Different(Row row, Row copy) -> List.of(RowEdit.of(row, copy, row));
+            case Doubled(Row row, List<Row> copies) ->
+                copies.stream().map(copy -> RowEdit.of(row, copy, row)).toList();
+            case Extra(Row copy, boolean _) -> List.of(RowEdit.of(copy, copy, null));
+        };
+    }
+
     record Missing(Row source) implements RowDifference {}
 
     record Different(Row source, Row target) implements RowDifference {}

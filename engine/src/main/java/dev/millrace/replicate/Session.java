@@ -9,6 +9,8 @@ import dev.millrace.change.RowKey;
 import dev.millrace.change.TableSchema;
 import dev.millrace.queue.ChangeQueue;
 import dev.millrace.replicate.TableMark.Phase;
+import dev.millrace.replicate.conflict.Lane;
+import dev.millrace.replicate.conflict.Referee;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +31,8 @@ final class Session implements AutoCloseable {
     private final Passes passes;
     private final Patches patches;
     private final Activity activity;
+    private final Lane lane;
+    private final Referee referee;
     private boolean resumed;
     private boolean changesWaited;
     private long reviewedLsn = -1;
@@ -39,6 +43,7 @@ final class Session implements AutoCloseable {
             Assignment assignment,
             Target target,
             DecisionLog decisions,
+            Referees referees,
             Shapes shapes,
             Activity activity) {
         source = upstream.source();
@@ -54,6 +59,21 @@ final class Session implements AutoCloseable {
         stillDiffer = new Differ(
                 source, link, lsn -> changesWaited |= lsn > link.position().lsn());
         passes = new Passes(source, link, routes, differ, activity);
+        lane = new SessionLane(source, link, routes, feed);
+        referee = referees.open(lane, assignment);
+        link.admit(referee);
+    }
+
+    Lane lane() {
+        return lane;
+    }
+
+    /** Takes up the target's position, which must come before anything is written outside a step. */
+    Session resumed() {
+        if (!resumed) {
+            link.resume();
+        }
+        return this;
     }
 
     Link link() {
@@ -90,6 +110,7 @@ final class Session implements AutoCloseable {
             reviewedLsn = head.lsn();
         }
         Map<Route, TableSchema> newcomers = allAdopted ? Map.of() : planner.newcomers();
+        boolean more = referee.beforeBatch();
         if (link.position().lsn() < head.lsn()) {
             feed.advance(head.lsn());
             if (link.position().lsn() < head.lsn()) {
@@ -104,7 +125,7 @@ final class Session implements AutoCloseable {
         if (passes.pending()) {
             passes.step(tally);
         }
-        return passes.pending() || patches.pending();
+        return referee.atHead() || more || passes.pending() || patches.pending();
     }
 
     /** Whether the target still answers with our checkpoint. If so, it is also asked about its tables. */
@@ -142,7 +163,10 @@ final class Session implements AutoCloseable {
             link.startAt(queue.head());
         }
         resumed = true;
-        planner.restart(phase, jumped);
+        boolean afresh = phase == Phase.LOAD;
+        // Emptying a table would be an edit like any other there, and would take its unsent rows with it.
+        planner.restart(afresh && referee.isTwoWay() ? Phase.RESCUE : phase, jumped);
+        referee.restarted(afresh);
         allAdopted = true;
     }
 
@@ -172,7 +196,7 @@ final class Session implements AutoCloseable {
         }
         Differ.mapped(route, chunk).forEach(row -> outcome.put(RowKey.of(row), new Change.Insert(row)));
         link.write(_ -> {
-            ChangeBuffer buffer = new ChangeBuffer(link.target());
+            ChangeBuffer buffer = new ChangeBuffer(link);
             outcome.values().forEach(change -> buffer.add(change, Leniency.ALL, 0));
             buffer.send();
         });

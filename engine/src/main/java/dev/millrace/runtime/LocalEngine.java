@@ -1,5 +1,6 @@
 package dev.millrace.runtime;
 
+import dev.millrace.api.Conflicts;
 import dev.millrace.api.Engine;
 import dev.millrace.api.Millrace;
 import dev.millrace.api.Monitor;
@@ -163,6 +164,11 @@ final class LocalEngine implements Engine {
     @Override
     public Repairs repairs() {
         return repairs;
+    }
+
+    @Override
+    public Conflicts conflicts() {
+        return new LocalConflicts(roster, replication, repairs);
     }
 
     @Override

@@ -184,7 +184,7 @@ final class LocalRepairs implements Repairs {
         });
     }
 
-    private <T> T request(String subscription, Function<Runner, T> work) {
+    <T> T request(String subscription, Function<Runner, T> work) {
         Runner runner = roster.named(subscription);
         AtomicReference<@Nullable T> result = new AtomicReference<>();
         try {
@@ -224,7 +224,7 @@ final class LocalRepairs implements Repairs {
         }
     }
 
-    private static void requireRunnable(Runner runner) {
+    static void requireRunnable(Runner runner) {
         Problem blocker = runner.wiring().blocker();
         if (blocker != null) {
             throw new ProblemException(blocker);

@@ -55,7 +55,7 @@ final class LocalReplication implements Replication {
     public Status process() {
         capture();
         List<Runner> runners = roster.all().stream().filter(Runner::mayApply).toList();
-        Waits.inParallel(runners, LocalReplication::drainAfresh);
+        drain(runners);
         runners.forEach(board::noteRun);
         return bookkeeper.update();
     }
@@ -159,6 +159,10 @@ final class LocalReplication implements Replication {
                         && now.problem().code() == question.problem().code())) {
             upstream.source().approve(question.table());
         }
+    }
+
+    void drain(List<Runner> runners) {
+        Waits.inParallel(runners, LocalReplication::drainAfresh);
     }
 
     /** Queues all that has been written, under the definitions as they now stand. */

@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -39,6 +40,8 @@ final class MirrorDefinitions {
 
     private final TargetAddress target;
     private final Definitions existing;
+    private final Subscription base;
+    private final String publication;
     private final List<Edit> edits = new ArrayList<>();
 
     MirrorDefinitions(Disk disk, MirrorPlan plan, Engine engine, TargetAddress target) {
@@ -48,18 +51,34 @@ final class MirrorDefinitions {
 
         this.target = target;
         existing = engine.setup().definitions();
+        base = existing.subscriptions().stream()
+                .filter(each -> each.target().equals(target.address()))
+                .filter(each -> each.publication().matches("(?i)" + PUBLICATION + "(-.+)?"))
+                .findFirst()
+                .orElseGet(() -> Subscription.of(freeName(), PUBLICATION, target.address()));
+        // Other targets of this dictionary must not get this one's filters.
+        publication = plan.filters().isEmpty() || !base.publication().equalsIgnoreCase(PUBLICATION)
+                ? base.publication()
+                : PUBLICATION + "-" + base.name();
     }
 
     Mirror define(Function<MirrorDefinitions, List<TableSurvey>> tables) {
-        if (existing.publication(PUBLICATION).isEmpty()) {
-            edits.add(new Edit.CreatePublication(new Publication(PUBLICATION, "", true)));
+        if (existing.publication(publication).isEmpty()) {
+            edits.add(new Edit.CreatePublication(new Publication(publication, "", true)));
         }
         List<TableSurvey> surveys = tables.apply(this);
+        for (String table : plan.filters().keySet()) {
+            if (surveys.stream().noneMatch(survey -> survey.name().equalsIgnoreCase(table))) {
+                throw Code.NO_SUCH_TABLE.exception(
+                        "A filter names the table %s, which is not among those to copy.".formatted(table),
+                        "Check its name.");
+            }
+        }
         String subscription = defineSubscription();
         if (!edits.isEmpty()) {
             engine.setup().apply(edits);
         }
-        new LeftOut(disk, StateFolder.of(engine.dictionary())).note(PUBLICATION, surveys);
+        new LeftOut(disk, StateFolder.of(engine.dictionary())).note(publication, surveys);
         if (!target.password().isEmpty()) {
             engine.setup().setPassword(subscription, target.password());
         }
@@ -108,7 +127,7 @@ final class MirrorDefinitions {
 
     private TableSurvey defineArticle(
             String name, Path file, Optional<List<String>> chosen, Supplier<TableSurvey> look) {
-        Optional<Article> article = existing.articlesOf(PUBLICATION).stream()
+        Optional<Article> article = existing.articlesOf(publication).stream()
                 .filter(each -> each.table().equalsIgnoreCase(name))
                 .findFirst();
 
@@ -116,14 +135,17 @@ final class MirrorDefinitions {
                 && chosen.map(key -> key.toString()
                                 .equalsIgnoreCase(article.get().identity().toString()))
                         .orElse(true)) {
+            if (!planned(article.get()).equals(article.get())) {
+                edits.add(new Edit.AlterArticle(article.get().name(), planned(article.get())));
+            }
             return new TableSurvey(name, file, null, 0, article.get().identity(), "as before", false, null);
         }
         TableSurvey survey = look.get();
         if (survey.problem() == null) {
             edits.add(article.<Edit>map(old -> new Edit.AlterArticle(
                             old.name(),
-                            new Article(
-                                    PUBLICATION,
+                            planned(new Article(
+                                    publication,
                                     old.name(),
                                     old.table(),
                                     old.targetTable(),
@@ -131,10 +153,20 @@ final class MirrorDefinitions {
                                     old.filter(),
                                     old.enabled(),
                                     old.columns(),
-                                    old.merging())))
-                    .orElseGet(() -> new Edit.CreateArticle(Article.of(PUBLICATION, name, survey.key()))));
+                                    old.merging(),
+                                    old.conflicts()))))
+                    .orElseGet(() -> new Edit.CreateArticle(planned(Article.of(publication, name, survey.key())))));
         }
         return survey;
+    }
+
+    private Article planned(Article article) {
+        return article.withConflicts(Objects.requireNonNullElse(plan.conflicts(), article.conflicts()))
+                .withFilter(plan.filters().entrySet().stream()
+                        .filter(filter -> filter.getKey().equalsIgnoreCase(article.table()))
+                        .map(Map.Entry::getValue)
+                        .findFirst()
+                        .orElse(article.filter()));
     }
 
     private TableEntry defineEntry(String name, Path top, Path file) {
@@ -187,16 +219,12 @@ final class MirrorDefinitions {
     }
 
     private String defineSubscription() {
-        Subscription old = existing.subscriptionsOf(PUBLICATION).stream()
-                .filter(each -> each.target().equals(target.address()))
-                .findFirst()
-                .orElse(null);
-        Subscription base = old == null ? Subscription.of(freeName(), PUBLICATION, target.address()) : old;
+        Subscription old = existing.subscription(base.name()).orElse(null);
         Map<Dirt, DirtRule> rules = new HashMap<>(base.rules());
         rules.putAll(plan.rules());
         Subscription wanted = new Subscription(
                 base.name(),
-                base.publication(),
+                publication,
                 base.target(),
                 plan.user().isEmpty() ? base.user() : plan.user(),
                 base.comment(),
@@ -204,7 +232,9 @@ final class MirrorDefinitions {
                 base.replqLsn(),
                 rules,
                 base.compareEvery(),
-                base.extensions());
+                base.extensions(),
+                base.twoWay() || plan.twoWay(),
+                base.conflictMode());
         if (!wanted.equals(old)) {
             edits.add(
                     old == null ? new Edit.CreateSubscription(wanted) : new Edit.AlterSubscription(old.name(), wanted));

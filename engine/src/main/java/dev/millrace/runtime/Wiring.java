@@ -103,6 +103,8 @@ record Wiring(
         return !target.equals(old.target)
                 || !assignment.articles().equals(old.assignment.articles())
                 || !subscription().rules().equals(old.subscription().rules())
+                || subscription().twoWay() != old.subscription().twoWay()
+                || subscription().conflictMode() != old.subscription().conflictMode()
                 || !subscription().extensions().equals(old.subscription().extensions())
                 || !subscription().name().equals(old.subscription().name());
     }

@@ -25,14 +25,25 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class CatalogCrashTest {
     private static final Path DICTIONARY = Path.of("/simulated/shop.add");
-    private static final Subscription BEFORE =
-            new Subscription("old", "sales", "db://one", "first", "", true, 0, Map.of(), Duration.ZERO, List.of());
-    private static final Subscription AFTER =
-            new Subscription("new", "sales", "db://two", "second", "", true, 0, Map.of(), Duration.ZERO, List.of());
+    private static final Subscription BEFORE = new Subscription(
+            "old", "sales", "db://one", "first", "", true, 0, Map.of(), Duration.ZERO, List.of(), false, 0);
+    private static final Subscription AFTER = new Subscription(
+            "new", "sales", "db://two", "second", "", true, 0, Map.of(), Duration.ZERO, List.of(), false, 0);
     private static final Edit CHANGE = new Edit.AlterSubscription(
             "old",
             new Subscription(
-                    "new", "sales", "db://:pw2@two", "second", "", true, 0, Map.of(), Duration.ZERO, List.of()));
+                    "new",
+                    "sales",
+                    "db://:pw2@two",
+                    "second",
+                    "",
+                    true,
+                    0,
+                    Map.of(),
+                    Duration.ZERO,
+                    List.of(),
+                    false,
+                    0));
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})

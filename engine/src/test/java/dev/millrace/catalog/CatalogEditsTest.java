@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.millrace.api.Article;
+import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.DirtRule;
 import dev.millrace.api.Edit;
@@ -109,7 +110,8 @@ class CatalogEditsTest extends CatalogFixture {
                 "NAME <> 'x'",
                 false,
                 new Article.Columns(List.of("NAME"), List.of(), Map.of("NAME", "title"), List.of()),
-                new Article.Merging(true, false));
+                new Article.Merging(true, false),
+                ConflictRule.DEFAULT);
         Subscription subscription = new Subscription(
                 "s",
                 "spare",
@@ -120,7 +122,9 @@ class CatalogEditsTest extends CatalogFixture {
                 0,
                 Map.of(Dirt.BAD_DATE, DirtRule.NULL),
                 Duration.ofHours(2),
-                List.of());
+                List.of(),
+                false,
+                0);
         catalog.apply(List.of(
                 new Edit.AlterTable("customers", new TableEntry("customers", "customers.dbf", "850")),
                 new Edit.AlterPublication("spare", new Publication("spare", "", false)),
@@ -190,7 +194,8 @@ class CatalogEditsTest extends CatalogFixture {
                 "",
                 false,
                 Article.Columns.ALL,
-                Article.Merging.NONE);
+                Article.Merging.NONE,
+                ConflictRule.DEFAULT);
 
         catalog.apply(new Edit.AlterArticle("a_notes", off));
 

@@ -1,6 +1,7 @@
 package dev.millrace.catalog;
 
 import dev.millrace.api.Article;
+import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Subscription;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.LocalDisk;
@@ -59,6 +60,16 @@ abstract class CatalogFixture {
 
     static Article article(
             String name, String table, String target, List<String> identity, String filter, Article.Columns columns) {
-        return new Article("spare", name, table, target, identity, filter, true, columns, Article.Merging.NONE);
+        return new Article(
+                "spare",
+                name,
+                table,
+                target,
+                identity,
+                filter,
+                true,
+                columns,
+                Article.Merging.NONE,
+                ConflictRule.DEFAULT);
     }
 }

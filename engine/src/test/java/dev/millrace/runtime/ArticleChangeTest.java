@@ -195,7 +195,9 @@ class ArticleChangeTest {
                                 0,
                                 Map.of(Dirt.BAD_NUMBER, DirtRule.TEXT),
                                 old.compareEvery(),
-                                old.extensions())));
+                                old.extensions(),
+                                old.twoWay(),
+                                old.conflictMode())));
         rig.settle();
         assertThat(database.query("select branch from sales order by id")).containsExactly("5", "**", "5");
     }

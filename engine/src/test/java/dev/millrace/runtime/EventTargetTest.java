@@ -132,7 +132,9 @@ class EventTargetTest {
                                 0,
                                 Map.of(),
                                 Duration.ofSeconds(1),
-                                List.of())));
+                                List.of(),
+                                false,
+                                0)));
         rig.settle();
         Instant contact = rig.status("feed").contactAt();
         rig.engine().replication().start(Duration.ofMillis(50));

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -107,6 +108,20 @@ public final class Mapping {
 
     public TableSchema target() {
         return target;
+    }
+
+    /** The source's column from which the target gets one of its own. */
+    public Column sourceOf(int targetColumn) {
+        return ruled.schema().column(sent[targetColumn]);
+    }
+
+    /** The target's name for a column of the source, or empty if it is not sent. */
+    public String nameInTarget(String column) {
+        return IntStream.range(0, sent.length)
+                .filter(i -> sourceOf(i).name().equalsIgnoreCase(column))
+                .mapToObj(i -> target.column(i).name())
+                .findFirst()
+                .orElse("");
     }
 
     /** Changes whenever a setting changes that decides which rows and cells reach the target. It may be stored. */

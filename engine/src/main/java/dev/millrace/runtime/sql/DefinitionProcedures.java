@@ -2,6 +2,7 @@ package dev.millrace.runtime.sql;
 
 import dev.millrace.api.Article;
 import dev.millrace.api.ColumnRule;
+import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Engine;
@@ -109,7 +110,8 @@ final class DefinitionProcedures {
                 call.text(sap ? 3 : 5),
                 true,
                 Article.Columns.ALL,
-                Article.Merging.NONE);
+                Article.Merging.NONE,
+                ConflictRule.DEFAULT);
         run.hold(
                 key("article", article.publication() + "::" + article.name()),
                 new Edit.CreateArticle(article),
@@ -310,7 +312,9 @@ final class DefinitionProcedures {
                 0,
                 s.rules(),
                 s.compareEvery(),
-                s.extensions());
+                s.extensions(),
+                s.twoWay(),
+                s.conflictMode());
     }
 
     private Definitions definitions() {

@@ -1,6 +1,7 @@
 package dev.millrace.runtime.sql;
 
 import dev.millrace.api.Article;
+import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Publication;
@@ -94,7 +95,8 @@ final class Scripts {
                 article.filter(),
                 true,
                 Article.Columns.ALL,
-                Article.Merging.NONE);
+                Article.Merging.NONE,
+                ConflictRule.DEFAULT);
         modify(
                 Procedure.MODIFY_ARTICLE,
                 Optional.of(Sheet.of(created)),

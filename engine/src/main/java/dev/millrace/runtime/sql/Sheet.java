@@ -2,6 +2,7 @@ package dev.millrace.runtime.sql;
 
 import dev.millrace.api.Article;
 import dev.millrace.api.ColumnRule;
+import dev.millrace.api.ConflictRule;
 import dev.millrace.api.DirtRule;
 import dev.millrace.api.ExtensionSetup;
 import dev.millrace.api.Publication;
@@ -80,6 +81,7 @@ final class Sheet {
                 .with("RENAME_COLUMNS", joined(article.columns().renamed()))
                 .with("INSERT_MERGE", article.merging().insert())
                 .with("UPDATE_MERGE", article.merging().update())
+                .with("CONFLICTS", article.conflicts().text())
                 .with(ENABLED, article.enabled())
                 .with(NAME, article.name());
     }
@@ -93,6 +95,8 @@ final class Sheet {
                 .with(COMMENT, subscription.comment())
                 .with("RULES", joined(subscription.rules()))
                 .with("COMPARE_EVERY", spelled(subscription.compareEvery()))
+                .with("CONFLICT_MODE", subscription.conflictMode())
+                .with("TWO_WAY", subscription.twoWay())
                 .with(ENABLED, subscription.enabled())
                 .with(NAME, subscription.name());
     }
@@ -178,7 +182,8 @@ final class Sheet {
                         names(text(EXCLUDE)),
                         pairs("RENAME_COLUMNS", "CUST_NO=customer;AMT=amount"),
                         columnRules),
-                new Article.Merging(flag("INSERT_MERGE"), flag("UPDATE_MERGE")));
+                new Article.Merging(flag("INSERT_MERGE"), flag("UPDATE_MERGE")),
+                ConflictRule.parse(text("CONFLICTS")));
     }
 
     Subscription subscription() {
@@ -192,7 +197,9 @@ final class Sheet {
                 0,
                 rules(),
                 duration("COMPARE_EVERY", "30m, 12h or 7d, or 0 for never"),
-                extensions);
+                extensions,
+                flag("TWO_WAY"),
+                conflictMode());
     }
 
     ExtensionSetup extension(Map<String, String> settings) {
@@ -202,6 +209,13 @@ final class Sheet {
 
     private static String spelled(Duration duration) {
         return duration.toString().substring("PT".length()).toLowerCase(Locale.ROOT);
+    }
+
+    private int conflictMode() {
+        if (!name("CONFLICT_MODE").matches("[012]")) {
+            throw malformed("CONFLICT_MODE", "0 to stop, 1 to keep the target's row or 2 to ask an extension");
+        }
+        return Integer.parseInt(name("CONFLICT_MODE"));
     }
 
     private Map<Dirt, DirtRule> rules() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Article;
 import dev.millrace.api.CompareReport;
+import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Engine;
 import dev.millrace.api.Millrace;
@@ -115,7 +116,8 @@ class LiveCopyTest extends OnEachDatabase {
                             "branch = 5",
                             true,
                             Article.Columns.ALL,
-                            Article.Merging.NONE)));
+                            Article.Merging.NONE,
+                            ConflictRule.DEFAULT)));
             staff.appendAll(List.of(List.of(1, 5), List.of(2, 6), List.of(3, 5)));
             rig.subscribe(COPY, database.address());
             rig.settle();

@@ -86,7 +86,8 @@ final class MirrorRig implements AutoCloseable {
                                 condition,
                                 true,
                                 old.columns(),
-                                old.merging())));
+                                old.merging(),
+                                old.conflicts())));
     }
 
     @Override

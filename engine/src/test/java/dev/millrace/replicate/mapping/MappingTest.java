@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.api.Article;
+import dev.millrace.api.ConflictRule;
 import dev.millrace.api.DirtRule;
 import dev.millrace.change.Change;
 import dev.millrace.change.Dirt;
@@ -167,7 +168,16 @@ class MappingTest {
 
     private static Article article(String targetTable, String filter, Article.Columns columns) {
         return new Article(
-                "p", "a", "customers", targetTable, List.of("ID"), filter, true, columns, Article.Merging.NONE);
+                "p",
+                "a",
+                "customers",
+                targetTable,
+                List.of("ID"),
+                filter,
+                true,
+                columns,
+                Article.Merging.NONE,
+                ConflictRule.DEFAULT);
     }
 
     private static Mapping mapping(Article article) {

@@ -3,6 +3,7 @@ package dev.millrace.runtime.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Article;
+import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.DirtRule;
 import dev.millrace.api.Edit;
@@ -233,7 +234,8 @@ class ProceduresTest extends SqlFixture {
                                         List.of("PAID"),
                                         Map.of("QTY", "how many", "ITEM", "what"),
                                         List.of()),
-                                new Article.Merging(true, true))),
+                                new Article.Merging(true, true),
+                                ConflictRule.DEFAULT)),
                 new Edit.CreateArticle(new Article(
                         "o'dd; name",
                         "c",
@@ -243,12 +245,24 @@ class ProceduresTest extends SqlFixture {
                         "NAME <> 'Café'",
                         true,
                         new Article.Columns(List.of("NAME", "SINCE"), List.of(), Map.of(), List.of()),
-                        Article.Merging.NONE)),
+                        Article.Merging.NONE,
+                        ConflictRule.DEFAULT)),
                 new Edit.DropArticle("sales", "a_notes"),
                 new Edit.AlterSubscription(
                         "branch",
                         new Subscription(
-                                "north", "sales", "sqlite:x.db", "", "", true, 0, Map.of(), Duration.ZERO, List.of())),
+                                "north",
+                                "sales",
+                                "sqlite:x.db",
+                                "",
+                                "",
+                                true,
+                                0,
+                                Map.of(),
+                                Duration.ZERO,
+                                List.of(),
+                                false,
+                                0)),
                 new Edit.CreateSubscription(new Subscription(
                         "db",
                         "o'dd; name",
@@ -259,6 +273,8 @@ class ProceduresTest extends SqlFixture {
                         0,
                         Map.of(Dirt.BAD_DATE, DirtRule.NULL, Dirt.INNER_NUL, DirtRule.TEXT),
                         Duration.ofMinutes(90),
-                        List.of())));
+                        List.of(),
+                        false,
+                        0)));
     }
 }

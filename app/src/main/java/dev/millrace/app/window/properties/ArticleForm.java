@@ -3,6 +3,7 @@ package dev.millrace.app.window.properties;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.Article;
+import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Edit;
 import dev.millrace.api.TableEntry;
@@ -33,6 +34,8 @@ final class ArticleForm extends Form<Article> {
     final ColumnChoices choices = new ColumnChoices();
     final Latest looks = Latest.answerOnly();
     private final StringProperty table = new SimpleStringProperty("");
+
+    private ConflictRule conflicts = ConflictRule.DEFAULT;
 
     ArticleForm(Workspace workspace, Item item) {
         super(workspace, item);
@@ -74,6 +77,7 @@ final class ArticleForm extends Form<Article> {
         enabled.set(article.enabled());
         insertMerge.set(article.merging().insert());
         updateMerge.set(article.merging().update());
+        conflicts = article.conflicts();
         choices.identity.set(article.identity());
         choices.columns.set(article.columns());
         lookAtTable(item.isNew());
@@ -90,7 +94,8 @@ final class ArticleForm extends Form<Article> {
                 filter.get().strip(),
                 enabled.get(),
                 choices.columns.get(),
-                new Article.Merging(insertMerge.get(), updateMerge.get()));
+                new Article.Merging(insertMerge.get(), updateMerge.get()),
+                conflicts);
     }
 
     @Override

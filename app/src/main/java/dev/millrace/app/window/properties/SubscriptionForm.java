@@ -73,7 +73,9 @@ final class SubscriptionForm extends Form<Subscription> {
                 0,
                 rules.chosen(),
                 compareEvery.get(),
-                List.of());
+                List.of(),
+                false,
+                0);
     }
 
     // The position is the engine's, and may move while the form is open.
@@ -89,7 +91,9 @@ final class SubscriptionForm extends Form<Subscription> {
                 stored(dictionary.definitions().get()).replqLsn(),
                 typed.rules(),
                 typed.compareEvery(),
-                stored(dictionary.definitions().get()).extensions());
+                stored(dictionary.definitions().get()).extensions(),
+                stored(dictionary.definitions().get()).twoWay(),
+                stored(dictionary.definitions().get()).conflictMode());
         return item.isNew()
                 ? new Edit.CreateSubscription(subscription)
                 : new Edit.AlterSubscription(item.name(), subscription);

@@ -154,7 +154,8 @@ public record ItemActions(Workspace workspace, Item item) {
                                         a.filter(),
                                         !a.enabled(),
                                         a.columns(),
-                                        a.merging())));
+                                        a.merging(),
+                                        a.conflicts())));
             case SUBSCRIPTION ->
                 definitions()
                         .subscription(name)
@@ -170,7 +171,9 @@ public record ItemActions(Workspace workspace, Item item) {
                                         s.replqLsn(),
                                         s.rules(),
                                         s.compareEvery(),
-                                        s.extensions())));
+                                        s.extensions(),
+                                        s.twoWay(),
+                                        s.conflictMode())));
             case DICTIONARY, PUBLICATIONS, ARTICLES, SUBSCRIPTIONS, TABLES, TABLE -> Optional.empty();
         };
     }

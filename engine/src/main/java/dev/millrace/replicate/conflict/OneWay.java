@@ -1,0 +1,148 @@
+package dev.millrace.replicate.conflict;
+
+import dev.millrace.api.Article;
+import dev.millrace.api.Conflicts;
+import dev.millrace.api.EventTarget;
+import dev.millrace.change.Change;
+import dev.millrace.change.PostgresTypes;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Decides conflicts at the target, for the articles that ask for it. */
+public final class OneWay implements Referee {
+    private final Lane lane;
+    private final Judge judge;
+    private final ConflictLog log;
+    private final Set<String> overseen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+    public OneWay(Lane lane, Judge judge, List<Article> articles) {
+        this.lane = lane;
+        this.judge = judge;
+        log = judge.log();
+        articles.stream()
+                .filter(article -> judge.ruleOf(article).compares() && !(lane.target() instanceof EventTarget))
+                .forEach(article -> overseen.add(article.nameInTarget()));
+    }
+
+    /** Refuses a table whose changes do not say what they replaced, against which every row would pass. */
+    public static void requireOldRows(TableSchema table, String side) {
+        PostgresTypes.lacksOldRows(table, side).ifPresent(problem -> {
+            throw new ProblemException(problem);
+        });
+    }
+
+    @Override
+    public boolean oversees(TableSchema table) {
+        return !overseen.isEmpty() && overseen.contains(table.name());
+    }
+
+    @Override
+    public void deliver(List<Incoming> changes) {
+        if (changes.getFirst().change() instanceof Change.Truncate truncate) {
+            lane.target().apply(List.of(truncate));
+            return;
+        }
+        List<List<RowEdit>> edits =
+                changes.stream().map(each -> RowEdit.of(each.change())).toList();
+        Rows present = Rows.heldIn(
+                lane.target(),
+                edits.stream().flatMap(List::stream).map(RowEdit::key).toList());
+        Writes writes = new Writes(present);
+        for (int i = 0; i < edits.size(); i++) {
+            for (RowEdit edit : edits.get(i)) {
+                writes.turnTo(edit);
+                Row existing = present.at(edit.spot());
+                Row result = resultOf(edit, existing, changes.get(i).overwrites());
+                if (!Images.same(existing, result)) {
+                    writes.put(edit.spot(), result);
+                }
+            }
+        }
+        Writes.send(lane.target(), writes.changes());
+    }
+
+    @Override
+    public void mend(List<RowEdit> differences) {
+        for (RowEdit edit : differences) {
+            if (edit.before() != null) {
+                judge.overwritten(edit.key(), edit.after(), edit.before());
+            }
+        }
+    }
+
+    @Override
+    public void begin() {
+        log.settleDoubt(_ -> lane.target().checkpoint());
+    }
+
+    @Override
+    public void prepare(long serial) {
+        log.stake(new Stake(Conflicts.Side.TARGET, serial));
+    }
+
+    @Override
+    public void committed() {
+        log.committed();
+    }
+
+    @Override
+    public void failed() {
+        log.dropDrafts();
+    }
+
+    @Override
+    public boolean beforeBatch() {
+        begin();
+        return false;
+    }
+
+    @Override
+    public boolean atHead() {
+        log.forgetPending();
+        return false;
+    }
+
+    @Override
+    public long overturn(long id, Conflicts.Side side, boolean evenIfChanged) {
+        AtomicLong made = new AtomicLong();
+        lane.write(() -> {
+            Judge.Overturn overturn =
+                    judge.overturn(id, side, evenIfChanged, key -> Rows.heldIn(lane.target(), List.of(key)));
+            Writes.send(lane.target(), overturn.changes());
+            made.set(overturn.id());
+        });
+        return made.get();
+    }
+
+    @Override
+    public List<String> advanceCounters(Lane.Table table) {
+        return lane.target().advanceCounters(table.mapping().get().target());
+    }
+
+    private @Nullable Row resultOf(RowEdit edit, @Nullable Row existing, boolean overwrites) {
+        if (edit.before() != null && !overwrites) {
+            requireOldRows(edit.before().schema(), "source");
+        }
+        if (Images.same(existing, edit.before()) || Images.same(existing, edit.after())) {
+            return edit.after();
+        }
+        Lane.Table table = lane.table(edit.spot().table()).orElseThrow();
+        Article.Merging merging = table.article().merging();
+        boolean merges =
+                edit.before() == null ? merging.insert() && !edit.moved() : existing == null && merging.update();
+        if (overwrites || merges) {
+            if (existing != null) {
+                judge.overwritten(edit.key(), edit.after(), existing);
+            }
+            return edit.after();
+        }
+        return judge.decide(
+                Dispute.of(edit.key(), edit.before(), edit.after(), existing), table, Conflicts.Side.TARGET);
+    }
+}

@@ -1,0 +1,66 @@
+package dev.millrace.replicate.conflict;
+
+import dev.millrace.api.Conflicts;
+import dev.millrace.change.Change;
+import dev.millrace.change.TableSchema;
+import java.util.List;
+import java.util.Set;
+
+/** Stands between one connection's mapped changes and a target that others write to as well. */
+public interface Referee extends AutoCloseable {
+    /**
+     * A mapped change.
+     *
+     * @param lsn that of the queued change, or of a commit before it
+     * @param overwrites whether it is meant to replace whatever the target has, as during a repair
+     */
+    record Incoming(long lsn, Change change, boolean overwrites) {}
+
+    /** Whether a table's changes and mends must go through here. */
+    boolean oversees(TableSchema table);
+
+    /** Writes changes in the open transaction. */
+    void deliver(List<Incoming> changes);
+
+    /** Of the differences that a compare found, each from the target's row to the source's, those that need no mending. */
+    default Set<Spot> underWay(List<RowEdit> differences) {
+        return Set.of();
+    }
+
+    /** Puts on record the rows that mending such differences overwrites. A two-way referee also does the writing. */
+    void mend(List<RowEdit> differences);
+
+    /** Comes before each transaction in the target. */
+    void begin();
+
+    /** Comes just before its commit, which gives the checkpoint this serial. */
+    void prepare(long serial);
+
+    void committed();
+
+    /** It failed, perhaps only after its commit took effect. */
+    void failed();
+
+    /** Does what is due ahead of the source's next batch. Returns whether more is due at once. */
+    boolean beforeBatch();
+
+    /** Does what is due once the target has all that was queued. Returns whether more is due at once. */
+    boolean atHead();
+
+    /** Whether the target's own changes flow back, so that the target may differ for a while and is never emptied. */
+    default boolean isTwoWay() {
+        return false;
+    }
+
+    /** All tables have been marked for repair. With {@code afresh}, the target's unsent edits are to be given up. */
+    default void restarted(boolean afresh) {}
+
+    /** Writes one side's row in place of what was decided, and returns the id of the new record. */
+    long overturn(long id, Conflicts.Side side, boolean evenIfChanged);
+
+    /** Moves counters for a cutover, and says what it moved. */
+    List<String> advanceCounters(Lane.Table table);
+
+    @Override
+    default void close() {}
+}

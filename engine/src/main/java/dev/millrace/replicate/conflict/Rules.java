@@ -1,0 +1,146 @@
+package dev.millrace.replicate.conflict;
+
+import dev.millrace.api.ConflictRecord;
+import dev.millrace.api.Conflicts;
+import dev.millrace.api.extension.Conflict;
+import dev.millrace.api.extension.Resolution;
+import dev.millrace.change.Change;
+import dev.millrace.change.Code;
+import dev.millrace.change.Row;
+import dev.millrace.change.RowBuilder;
+import dev.millrace.change.Values;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.TemporalAccessor;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The rules that an article may have. Each gives a ruling, which is open where it cannot decide. */
+final class Rules {
+    private Rules() {}
+
+    /** {@code column} is the target's name for it. */
+    static Ruling newest(Dispute dispute, String column, String by) {
+        Row source = dispute.source();
+        Row target = dispute.target();
+        if (source == null || target == null) {
+            // A delete leaves no time behind, and keeping the row loses less.
+            return dispute.wonBy(source == null ? Conflicts.Side.TARGET : Conflicts.Side.SOURCE, by);
+        }
+        int ours = source.schema().positionOf(column);
+        int theirs = target.schema().positionOf(column);
+        if (ours < 0
+                || theirs < 0
+                || source.isUnchanged(ours)
+                || Values.isDirty(source, ours)
+                || Values.isDirty(target, theirs)) {
+            return Ruling.OPEN;
+        }
+        OptionalInt order = order(source.value(ours), target.value(theirs));
+        return order.isEmpty()
+                ? Ruling.OPEN
+                : dispute.wonBy(order.getAsInt() >= 0 ? Conflicts.Side.SOURCE : Conflicts.Side.TARGET, by);
+    }
+
+    /** The merged row has the schema of the row that it will replace, which is that of side {@code at}. */
+    static Ruling merge(Dispute dispute, Conflicts.Side at, String by) {
+        Row base = dispute.base();
+        Row existing = at == Conflicts.Side.SOURCE ? dispute.source() : dispute.target();
+        Row incoming = at == Conflicts.Side.SOURCE ? dispute.target() : dispute.source();
+        if (base == null || existing == null || incoming == null) {
+            return Ruling.OPEN;
+        }
+        RowBuilder merged = new RowBuilder(existing.schema());
+        for (int column = 0; column < existing.schema().columns().size(); column++) {
+            int theirs = Images.placeIn(incoming, existing, column);
+            if (!Images.differs(existing, column, incoming)) {
+                merged.copy(existing, column);
+                continue;
+            }
+            int old = Images.placeIn(base, existing, column);
+            boolean changedHere = Images.differs(existing, column, base);
+            if (old < 0 || base.isUnchanged(old) || (changedHere && Images.differs(incoming, theirs, base))) {
+                return Ruling.OPEN;
+            } else if (changedHere) {
+                merged.copy(existing, column);
+            } else {
+                merged.convert(incoming, theirs);
+            }
+        }
+        return new Ruling(ConflictRecord.Outcome.MERGED, merged.build(), by);
+    }
+
+    static Ruling extension(Dispute dispute, Function<Conflict, Resolution> arbiter, String by) {
+        Row source = dispute.source();
+        Row base = dispute.base();
+        Change incoming;
+        if (source == null) {
+            incoming = new Change.Delete(base == null ? dispute.key() : base);
+        } else {
+            incoming = base == null ? new Change.Insert(source) : new Change.Update(base, source);
+        }
+        return switch (arbiter.apply(new Conflict(incoming, dispute.target()))) {
+            case Resolution.Undecided _ -> Ruling.OPEN;
+            case Resolution.SourceWins _ -> dispute.wonBy(Conflicts.Side.SOURCE, by);
+            case Resolution.TargetWins _ -> dispute.wonBy(Conflicts.Side.TARGET, by);
+            case Resolution.Merged(Row row) -> {
+                if (!Spot.of(row).equals(Spot.of(dispute.key()))) {
+                    throw Code.INVALID_ARGUMENT.exception(
+                            "An extension answered a conflict in table %s with a row of another key or table."
+                                    .formatted(dispute.key().schema().name()),
+                            "Have it keep the table and key of the incoming row.");
+                }
+                yield new Ruling(ConflictRecord.Outcome.MERGED, row, by);
+            }
+        };
+    }
+
+    /** No value is older than any. Empty where the two cannot be compared. */
+    private static OptionalInt order(@Nullable Object one, @Nullable Object other) {
+        if (one == null || other == null) {
+            return OptionalInt.of(Boolean.compare(one != null, other != null));
+        }
+        if (one instanceof Number a && other instanceof Number b) {
+            return OptionalInt.of(
+                    a instanceof Double || b instanceof Double
+                            ? Double.compare(a.doubleValue(), b.doubleValue())
+                            : new BigDecimal(a.toString()).compareTo(new BigDecimal(b.toString())));
+        }
+        Optional<Instant> first = moment(one);
+        Optional<Instant> second = moment(other);
+        if (first.isPresent() && second.isPresent()) {
+            return OptionalInt.of(first.get().compareTo(second.get()));
+        }
+        return one instanceof String a && other instanceof String b
+                ? OptionalInt.of(a.compareTo(b))
+                : OptionalInt.empty();
+    }
+
+    /** A time that no field holds exactly is PostgreSQL's text. One without a zone is taken as UTC at both sides. */
+    private static Optional<Instant> moment(Object value) {
+        return switch (value) {
+            case LocalDateTime time -> Optional.of(time.toInstant(ZoneOffset.UTC));
+            case LocalDate day -> moment(day.atStartOfDay());
+            case String text -> {
+                try {
+                    TemporalAccessor read = DateTimeFormatter.ISO_DATE_TIME.parseBest(
+                            text.strip().replace(' ', 'T').replaceFirst("(T.*[+-]\\d\\d)$", "$1:00"),
+                            OffsetDateTime::from,
+                            LocalDateTime::from);
+                    yield read instanceof OffsetDateTime zoned ? Optional.of(zoned.toInstant()) : moment(read);
+                } catch (DateTimeParseException notATime) {
+                    yield Optional.empty();
+                }
+            }
+            default -> Optional.empty();
+        };
+    }
+}
