@@ -4,8 +4,10 @@ import dev.millrace.api.Article;
 import dev.millrace.api.Publication;
 import dev.millrace.api.TableEntry;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.UUID;
 
 /** The four kinds of definition that concern replication. */
 record Inventory(
@@ -26,6 +28,9 @@ record Inventory(
             publications = List.copyOf(publications);
             articles = List.copyOf(articles);
             subscriptions = List.copyOf(subscriptions);
+            // An id names a folder here and in targets, so it must not be able to name any other.
+            subscriptions.forEach(entry ->
+                    Objects.requireNonNull(UUID.fromString(entry.value().id())));
         }
     }
 

@@ -84,19 +84,24 @@ final class CellDecoder {
             case JULIAN_DAY -> Calendars.date(Bytes.unsigned(bytes, start, length) - Calendars.JULIAN_EPOCH);
             case DAY_MILLIS -> Calendars.time(Bytes.unsigned(bytes, start, length));
             case JULIAN_TIMESTAMP ->
-                Calendars.timestamp(
-                        Bytes.unsigned(bytes, start, 4) - Calendars.JULIAN_EPOCH, Bytes.unsigned(bytes, start + 4, 4));
+                length < 8
+                        ? null
+                        : Calendars.timestamp(
+                                Bytes.unsigned(bytes, start, 4) - Calendars.JULIAN_EPOCH,
+                                Bytes.unsigned(bytes, start + 4, 4));
             case DOUBLE_TIMESTAMP -> {
                 long millis = (long) Double.longBitsToDouble(bigEndian(bytes, start, length));
                 yield Calendars.timestamp(
                         millis / Calendars.MILLIS_PER_DAY - Calendars.DBASE_EPOCH, millis % Calendars.MILLIS_PER_DAY);
             }
             case GUID ->
-                new UUID(
-                        Bytes.unsigned(bytes, start, 4) << 32
-                                | Bytes.unsigned(bytes, start + 4, 2) << 16
-                                | Bytes.unsigned(bytes, start + 6, 2),
-                        bigEndian(bytes, start + 8, 8));
+                length < 16
+                        ? null
+                        : new UUID(
+                                Bytes.unsigned(bytes, start, 4) << 32
+                                        | Bytes.unsigned(bytes, start + 4, 2) << 16
+                                        | Bytes.unsigned(bytes, start + 6, 2),
+                                bigEndian(bytes, start + 8, 8));
         };
     }
 

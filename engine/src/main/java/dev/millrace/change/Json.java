@@ -1,6 +1,7 @@
 package dev.millrace.change;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -17,6 +18,10 @@ public final class Json {
             .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
             .build();
 
+    private static final ObjectMapper STRICT = MAPPER.copy()
+            .setAnnotationIntrospector(new NullsByAnnotation())
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
     @JsonIgnoreProperties(ignoreUnknown = true)
     private record Versioned(int version) {}
 
@@ -32,8 +37,17 @@ public final class Json {
 
     /** Reads what {@link #write} wrote. {@code what} names it in the error, which quotes none of the content. */
     public static <T> T read(byte[] json, Class<T> type, String what) {
+        return read(STRICT, json, type, what);
+    }
+
+    /** Reads a row that a database has turned into JSON, in which NULL stands for zero or false too. */
+    public static <T> T readRow(byte[] json, Class<T> type, String what) {
+        return read(MAPPER, json, type, what);
+    }
+
+    private static <T> T read(ObjectMapper mapper, byte[] json, Class<T> type, String what) {
         try {
-            return Objects.requireNonNull(MAPPER.readValue(json, type));
+            return Objects.requireNonNull(mapper.readValue(json, type));
         } catch (IOException | NullPointerException e) {
             throw Code.STATE_DAMAGED.exception(
                     what + " is damaged, or a later release wrote it.",

@@ -129,6 +129,7 @@ public final class Row {
         return known;
     }
 
+    /** Refuses bytes that are not one cell for each column. */
     private int[] locateCells() {
         int[] found = new int[2 * schema.columns().size()];
         int at = 0;
@@ -137,15 +138,27 @@ public final class Row {
             byte next;
             int shift = 0;
             do {
+                if (at == bytes.length || shift > Integer.SIZE) {
+                    throw malformed();
+                }
                 next = bytes[at++];
                 tag |= (next & 0x7F) << shift;
                 shift += 7;
             } while (next < 0);
+            if (tag < 0 || tag - LENGTH_BIAS > bytes.length - at) {
+                throw malformed();
+            }
             found[i] = at;
             found[i + 1] = tag;
             at += Math.max(0, tag - LENGTH_BIAS);
         }
         return found;
+    }
+
+    private ProblemException malformed() {
+        return Code.STATE_DAMAGED.exception(
+                "A stored row of table %s does not match its columns.".formatted(schema.name()),
+                "Repair or reload the subscription.");
     }
 
     @Override

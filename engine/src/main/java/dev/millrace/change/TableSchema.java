@@ -3,6 +3,7 @@ package dev.millrace.change;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 
 /**
@@ -18,6 +19,9 @@ public record TableSchema(
     public TableSchema {
         columns = List.copyOf(columns);
         key = List.copyOf(key);
+        for (int position : key) {
+            Objects.checkIndex(position, columns.size());
+        }
         traits = Collections.unmodifiableMap(new TreeMap<>(traits));
     }
 

@@ -70,7 +70,7 @@ public interface Disk {
      * The parts that do not exist are kept as they were spelled.
      */
     default Path locate(Path base, String stored) throws IOException {
-        Path wanted = base.resolve(stored.replace('\\', '/')).toAbsolutePath().normalize();
+        Path wanted = base.resolve(TypedPaths.of(stored)).toAbsolutePath().normalize();
         Path parent = wanted.getParent();
         if (parent == null || exists(wanted)) {
             return wanted;

@@ -11,8 +11,10 @@ import dev.millrace.queue.record.RecordBuffer;
 import dev.millrace.queue.record.RecordReader;
 import dev.millrace.queue.record.RecordType;
 import java.io.IOException;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 record Anchor(String queueId, long segment, long offset, long hash, Commit commit) {
     private static final int VERSION = 1;
     private static final int FIXED_BYTES = 36;
+    // Well within the 18 digits of a segment's name.
+    private static final long LSN_LIMIT = 1L << 59;
 
     /** The place right after a commit. */
     static Anchor after(String queueId, Commit commit, long segment, long offset) {
@@ -45,19 +49,29 @@ record Anchor(String queueId, long segment, long offset, long hash, Commit commi
         if (reader.load(0) != RecordReader.Found.INTACT || reader.type() != RecordType.ANCHOR) {
             return null;
         }
-        ByteBuffer payload = reader.payload();
+        try {
+            return decode(reader.payload(), file);
+        } catch (BufferUnderflowException _) {
+            return null;
+        }
+    }
+
+    private static @Nullable Anchor decode(ByteBuffer payload, Path file) {
         int version = payload.getChar();
         if (version > VERSION) {
             throw Code.NOT_SUPPORTED.exception(
                     "%s is in queue format %d, and this release reads format %d.".formatted(file, version, VERSION),
                     "Use the release of Millrace that wrote it, or a later one.");
         }
-        return new Anchor(
-                Payloads.text(payload, UTF_8),
-                payload.getLong(),
-                payload.getLong(),
-                payload.getLong(),
-                CommitCodec.decode(payload.getLong(), payload));
+        String queueId = Payloads.text(payload, UTF_8);
+        long segment = payload.getLong();
+        long offset = payload.getLong();
+        long hash = payload.getLong();
+        long lsn = payload.getLong();
+        return LongStream.of(segment, offset, lsn).allMatch(number -> number >= 0 && number < LSN_LIMIT)
+                        && CommitCodec.isWhole(payload)
+                ? new Anchor(queueId, segment, offset, hash, CommitCodec.decode(lsn, payload))
+                : null;
     }
 
     /** An anchor uses up no LSN: it repeats that of the record before it. */

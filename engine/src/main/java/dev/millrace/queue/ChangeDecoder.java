@@ -11,6 +11,7 @@ import dev.millrace.queue.record.Payloads;
 import dev.millrace.queue.record.RecordReader;
 import dev.millrace.queue.record.RecordType;
 import java.io.IOException;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -29,9 +30,17 @@ final class ChangeDecoder {
     private final LongObjectHashMap<TableSchema> byOffset = new LongObjectHashMap<>();
     private @Nullable Segment known;
 
-    /** The change, or null if the record holds none or the record of its schema is damaged. */
+    /** The change, or null if the record holds none or only part of one, or the record of its schema is damaged. */
     @Nullable
     Change decode(SyncedLog.Span span, RecordType type, ByteBuffer payload) throws IOException {
+        try {
+            return read(span, type, payload);
+        } catch (BufferUnderflowException _) {
+            return null;
+        }
+    }
+
+    private @Nullable Change read(SyncedLog.Span span, RecordType type, ByteBuffer payload) throws IOException {
         return switch (type) {
             case INSERT, DELETE -> {
                 Row row = row(span, payload);
@@ -75,7 +84,7 @@ final class ChangeDecoder {
     }
 
     private @Nullable TableSchema readSchema(RecordReader reader, long offset) throws IOException {
-        if (!reader.hasHeader(offset) || reader.type() != RecordType.SCHEMA) {
+        if (offset < 0 || offset > reader.limit() || !reader.hasHeader(offset) || reader.type() != RecordType.SCHEMA) {
             return null;
         }
         SegmentWalk walk = new SegmentWalk(reader, reader.lsn(), offset);

@@ -6,7 +6,9 @@ import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
 import dev.millrace.queue.record.Payloads;
 import dev.millrace.queue.record.RecordBuffer;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.time.DateTimeException;
 import java.time.Instant;
 
 /**
@@ -58,11 +60,21 @@ final class CommitCodec {
         return payload.flip();
     }
 
+    /** Whether {@link #decode} can read it. The payload stays where it is. */
+    static boolean isWhole(ByteBuffer payload) {
+        try {
+            decode(0, payload.duplicate().order(payload.order()));
+            return true;
+        } catch (BufferUnderflowException | DateTimeException | ArithmeticException _) {
+            return false;
+        }
+    }
+
     static Commit decode(long lsn, ByteBuffer payload) {
         long hash = payload.getLong();
         Instant time = Instant.ofEpochSecond(payload.getLong(), payload.getInt());
         long changeCount = payload.getLong();
-        payload.position(payload.position() + Long.BYTES);
+        var _ = payload.getLong();
         return new Commit(lsn, hash, time, Payloads.text(payload, UTF_8), Payloads.text(payload, UTF_8), changeCount);
     }
 }

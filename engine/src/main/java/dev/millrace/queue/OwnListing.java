@@ -119,6 +119,7 @@ final class OwnListing implements Listing {
             } else if (writer.inTransaction()) {
                 copyOrAbort(scan, writer);
             }
+            scan.skipMissing();
         }
     }
 

@@ -64,6 +64,13 @@ final class OwnScan {
         return true;
     }
 
+    /** Passes over the LSNs of a segment that has no more records, of which a damaged anchor can claim any number. */
+    void skipMissing() throws IOException {
+        if (walk.isExhausted()) {
+            walk.skipTo(span.lastLsn() + 1, _ -> {});
+        }
+    }
+
     long lsn() {
         return walk.lsn();
     }

@@ -3,6 +3,7 @@ package dev.millrace.queue;
 import dev.millrace.queue.record.Layout;
 import dev.millrace.queue.record.RecordBuffer;
 import dev.millrace.queue.record.RecordReader;
+import dev.millrace.queue.record.RecordType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -37,7 +38,9 @@ final class SegmentWalk {
         if (lsn < nextIntactLsn) {
             return false;
         }
-        if (reader.load(offset) == RecordReader.Found.INTACT && reader.lsn() == lsn) {
+        if (reader.load(offset) == RecordReader.Found.INTACT
+                && reader.lsn() == lsn
+                && (reader.type() != RecordType.TX_COMMIT || CommitCodec.isWhole(reader.payload()))) {
             end = offset + reader.size();
             return true;
         }

@@ -13,6 +13,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -24,7 +25,11 @@ final class DecisionLog {
      * @param firstLsn with {@code lastLsn}, the changes that the decision covers
      * @param keptAfterLsn where the skipped changes start in our queue of those
      */
-    private record Entry(DecisionRecord record, String queueId, long firstLsn, long lastLsn, long keptAfterLsn) {}
+    private record Entry(DecisionRecord record, String queueId, long firstLsn, long lastLsn, long keptAfterLsn) {
+        Entry {
+            Objects.checkFromToIndex(firstLsn, lastLsn, Long.MAX_VALUE);
+        }
+    }
 
     private record Stored(List<Entry> entries) {}
 

@@ -23,6 +23,7 @@ import dev.millrace.connector.folder.source.FolderSurvey;
 import dev.millrace.connector.postgres.PostgresSurvey;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.LocalDisk;
+import dev.millrace.disk.TypedPaths;
 import dev.millrace.queue.QueueReaders;
 import dev.millrace.replicate.TargetSpec;
 import dev.millrace.runtime.sql.SqlStatements;
@@ -70,14 +71,14 @@ public final class LocalMillrace implements Millrace {
         Path file = dictionary == null ? defaultDictionary(plan.source(), plan.target()) : locate(dictionary);
         return MirrorPlan.isServer(plan.source())
                 ? Mirrors.setUpServer(this, disk, plan, file)
-                : Mirrors.setUp(this, disk, plan, locate(Path.of(plan.source())), file);
+                : Mirrors.setUp(this, disk, plan, locate(TypedPaths.of(plan.source())), file);
     }
 
     @Override
     public Path defaultDictionary(String source, String target) {
         String place = MirrorPlan.isServer(source)
                 ? PostgresSurvey.databaseOf(TargetAddress.parse(source).address())
-                : locate(Path.of(source)).toString();
+                : locate(TypedPaths.of(source)).toString();
         String pair =
                 place + "\n" + Targets.absolute(TargetAddress.parse(target).address());
         String name = Mirrors.plainName(place.replaceAll("(?s).*[/\\\\]", ""), "source");
@@ -172,7 +173,7 @@ public final class LocalMillrace implements Millrace {
     public CheckReport check(MirrorPlan plan, ObjLongConsumer<String> progress) {
         return MirrorPlan.isServer(plan.source())
                 ? ServerChecks.run(disk, clock, plan, progress)
-                : Checks.run(disk, clock, plan, locate(Path.of(plan.source())), progress);
+                : Checks.run(disk, clock, plan, locate(TypedPaths.of(plan.source())), progress);
     }
 
     @Override

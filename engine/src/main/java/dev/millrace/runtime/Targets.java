@@ -11,6 +11,7 @@ import dev.millrace.connector.kafka.KafkaTarget;
 import dev.millrace.connector.openads.OpenAdsTarget;
 import dev.millrace.connector.receiver.ReceiverTarget;
 import dev.millrace.disk.Disk;
+import dev.millrace.disk.TypedPaths;
 import dev.millrace.replicate.TargetSpec;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -70,7 +71,8 @@ final class Targets {
     /** The folder that an absolute address names, or empty for any other kind of target. */
     static Optional<Path> folderOf(String address) {
         return TargetKind.of(address) == TargetKind.FOLDER
-                ? Optional.of(Path.of(address.replaceFirst("(?i)^file://", "").replaceFirst("\\?\\w+=.*", "")))
+                ? Optional.of(
+                        TypedPaths.of(address.replaceFirst("(?i)^file://", "").replaceFirst("\\?\\w+=.*", "")))
                 : Optional.empty();
     }
 
@@ -107,6 +109,6 @@ final class Targets {
     private static String absolutePath(String path) {
         return path.isEmpty()
                 ? path
-                : Path.of(path.replace('\\', '/')).toAbsolutePath().normalize().toString();
+                : TypedPaths.ofTarget(path).toAbsolutePath().normalize().toString();
     }
 }

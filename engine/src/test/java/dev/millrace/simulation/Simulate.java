@@ -109,7 +109,7 @@ public final class Simulate {
         }
     }
 
-    private static long number(List<String> options, String name, long otherwise) {
+    public static long number(List<String> options, String name, long otherwise) {
         int at = options.indexOf(name);
         return at < 0 ? otherwise : Long.parseLong(options.get(at + 1));
     }

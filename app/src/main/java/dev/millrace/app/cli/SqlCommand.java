@@ -4,10 +4,9 @@ import dev.millrace.api.Engine;
 import dev.millrace.api.StatementResult;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
+import dev.millrace.change.TextFile;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -100,10 +99,10 @@ final class SqlCommand extends Subcommand {
                         "%s is larger than %d MB.".formatted(script, LARGEST_SCRIPT >> 20),
                         "Split it into several scripts.");
             }
-            return encoding.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-        } catch (CharacterCodingException notText) {
-            throw Code.INVALID_ARGUMENT.exception(
-                    "%s is not text in %s.".formatted(script, encoding),
+            return TextFile.decode(
+                    bytes,
+                    encoding,
+                    script,
                     "Save it as UTF-8, or name its encoding, as in --encoding windows-1252 or --encoding UTF-16.");
         } catch (IOException e) {
             throw ProblemException.io("read the script " + script, e);

@@ -2,6 +2,7 @@ package dev.millrace.connector.jdbc;
 
 import dev.millrace.api.Target;
 import dev.millrace.change.Code;
+import dev.millrace.disk.TypedPaths;
 import dev.millrace.replicate.TargetSpec;
 import dev.millrace.replicate.server.ServerAddress;
 import java.time.Duration;
@@ -43,7 +44,8 @@ public final class JdbcTargets {
                     "Begin it with postgresql://, mariadb:// or sqlite:.");
         }
         if (address.group(1) == null) {
-            return new SqliteDialect(spec.base(), address.group(2), lockWait);
+            return new SqliteDialect(
+                    spec.base(), TypedPaths.ofTarget(address.group(2)).toString(), lockWait);
         }
         ServerAddress server = ServerAddress.parse(address.group(2), spec.user(), spec.password());
         return address.group(1).equalsIgnoreCase("mariadb")

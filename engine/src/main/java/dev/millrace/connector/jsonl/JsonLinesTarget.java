@@ -9,6 +9,7 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.SpillBuffer;
+import dev.millrace.disk.TypedPaths;
 import dev.millrace.replicate.TargetSpec;
 import dev.millrace.replicate.events.Event;
 import dev.millrace.replicate.events.EventStream;
@@ -72,7 +73,7 @@ public final class JsonLinesTarget extends EventStream {
                     "The address jsonl: names no file.", "Write it as jsonl:events.jsonl.");
         }
         try {
-            Path path = disk.locate(spec.base(), typed);
+            Path path = disk.locate(spec.base(), TypedPaths.ofTarget(typed).toString());
             if (disk.stat(path).map(Disk.Stamp::folder).orElse(false)) {
                 throw Code.TARGET_UNFIT.exception(
                         "%s is a folder.".formatted(path), "Name a file in it, such as events.jsonl.");

@@ -2,22 +2,27 @@ package dev.millrace.connector.kafka;
 
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
+import dev.millrace.change.TextFile;
 import dev.millrace.disk.Disk;
 import dev.millrace.replicate.TargetSpec;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.StringReader;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** The settings of Kafka's clients: our defaults, then the user's file, then what the guarantee depends on. */
 final class ClientSettings {
     private static final int LARGEST_FILE = 1 << 20;
+    private static final Pattern LONE_BACKSLASH =
+            Pattern.compile("(?im)^[ \\t]*[\\w.]+\\.location\\b.*(?<!\\\\)\\\\(?!u\\p{XDigit}{4})\\w");
     private static final Map<String, String> DEFAULTS = Map.ofEntries(
             Map.entry("client.id", "millrace"),
             Map.entry("request.timeout.ms", "10000"),
@@ -100,19 +105,24 @@ final class ClientSettings {
             if (disk.stat(path).map(Disk.Stamp::size).orElse(0L) > LARGEST_FILE) {
                 throw unfit(typed);
             }
-            // Kafka's own tools read such a file in the same way.
-            file.load(new ByteArrayInputStream(disk.readAll(path)));
+            String text = TextFile.decode(disk.readAll(path), typed);
+            if (LONE_BACKSLASH.matcher(text).find()) {
+                throw Code.INVALID_ARGUMENT.exception(
+                        "A path in %s has single backslashes, which such a file takes for escapes.".formatted(typed),
+                        "Write it with forward slashes, as in C:/kafka/ca.pem.");
+            }
+            file.load(new StringReader(text));
         } catch (IOException e) {
             throw ProblemException.io("read Kafka's client settings", e);
         } catch (IllegalArgumentException badEscape) {
             throw unfit(typed);
         }
         for (String name : file.stringPropertyNames()) {
-            // A byte order mark would hide the first setting, which may be the one that asks for TLS.
+            // Kafka passes over a name that it does not know, which may be the one that asks for TLS.
             if (!name.matches("[\\w.-]+")) {
                 throw unfit(typed);
             }
-            settings.put(name, file.getProperty(name));
+            settings.put(name.toLowerCase(Locale.ROOT), file.getProperty(name));
         }
     }
 
@@ -154,6 +164,6 @@ final class ClientSettings {
     private static ProblemException unfit(String file) {
         return Code.INVALID_ARGUMENT.exception(
                 "%s is not a file of Kafka client properties.".formatted(file),
-                "Save it as plain name=value lines without a byte order mark, and write paths with forward slashes.");
+                "Save it as plain name=value lines in UTF-8, and write paths with forward slashes.");
     }
 }

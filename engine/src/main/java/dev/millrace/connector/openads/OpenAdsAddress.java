@@ -2,6 +2,7 @@ package dev.millrace.connector.openads;
 
 import dev.millrace.change.Code;
 import dev.millrace.change.CodePages;
+import dev.millrace.disk.TypedPaths;
 import dev.millrace.replicate.TargetSpec;
 import dev.millrace.replicate.server.HostPort;
 import java.nio.file.Path;
@@ -51,7 +52,7 @@ record OpenAdsAddress(
             String name =
                     setting.substring(0, setting.length() - value.length()).toLowerCase(Locale.ROOT);
             if (name.equals("ca=") && tls && !value.isEmpty()) {
-                authorities = spec.base().resolve(value);
+                authorities = spec.base().resolve(TypedPaths.of(value));
             } else if (name.equals("encoding=")) {
                 encoding = CodePages.canonical(value);
             } else if (name.equals("timeout=") && value.matches("[1-9]\\d{0,3}")) {

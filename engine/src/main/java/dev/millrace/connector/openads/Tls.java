@@ -2,9 +2,10 @@ package dev.millrace.connector.openads;
 
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -31,10 +32,12 @@ final class Tls {
             }
             KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
             trusted.load(null, null);
-            try (InputStream file = Files.newInputStream(authorities)) {
-                for (Certificate each : CertificateFactory.getInstance("X.509").generateCertificates(file)) {
-                    trusted.setCertificateEntry("ca" + trusted.size(), each);
-                }
+            // The JDK would pass over the certificate that follows a byte order mark.
+            String pem = Files.readString(authorities, StandardCharsets.ISO_8859_1)
+                    .replace("\u00EF\u00BB\u00BF-----", "-----");
+            for (Certificate each : CertificateFactory.getInstance("X.509")
+                    .generateCertificates(new ByteArrayInputStream(pem.getBytes(StandardCharsets.ISO_8859_1)))) {
+                trusted.setCertificateEntry("ca" + trusted.size(), each);
             }
             if (trusted.size() == 0) {
                 throw new CertificateException();

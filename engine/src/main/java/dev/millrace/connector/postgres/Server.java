@@ -133,7 +133,7 @@ final class Server implements AutoCloseable {
     /** The rows of a query whose columns are named as the components of a record. */
     <T> List<T> records(Class<T> type, String sql, Object... values) {
         return rows("read the catalog", "SELECT to_json(q)::text FROM (" + sql + ") q", values).stream()
-                .map(row -> Json.read(row.getFirst().getBytes(UTF_8), type, "The catalog of " + address.place()))
+                .map(row -> Json.readRow(row.getFirst().getBytes(UTF_8), type, "The catalog of " + address.place()))
                 .toList();
     }
 

@@ -11,9 +11,11 @@ import dev.millrace.connector.receiver.Protocol.Request;
 import dev.millrace.replicate.Faults;
 import java.net.ProtocolException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -26,9 +28,11 @@ final class Dispatcher {
 
     private final Target target;
     private final Confinement confinement;
+    private final Set<String> inspected = new HashSet<>();
     // That of a write. It stays until a rollback, so that no commit can follow a write that was dropped.
     private @Nullable Problem failure;
     private long served;
+    private boolean begun;
 
     Dispatcher(Target target) {
         this.target = target;
@@ -63,6 +67,8 @@ final class Dispatcher {
         if (failure != null) {
             return request.isWrite() ? List.of() : List.of(refusal(number, failure));
         }
+        FrameReader.require(begun || !request.needsTransaction());
+        begun = request == Request.BEGIN || (begun && request != Request.COMMIT && request != Request.ROLLBACK);
         try {
             Supplier<Answer> work = read(request, in);
             in.end();
@@ -100,7 +106,7 @@ final class Dispatcher {
             case COMMIT -> doing(whole(in.json(Checkpoint.class)), target::commit);
             case CHECKPOINT -> () -> new Answer(List.of(), target.checkpoint().orElse(null));
             case DISTURBED_TABLES -> asking(target, Target::disturbedTables);
-            case INSPECT -> asking(in.schema(), target::inspect);
+            case INSPECT -> asking(in.schema(), this::inspect);
             case CHECK_VALUES -> asking(in.rows(), this::misfits);
             case COUNT -> asking(in.schema(), target::count);
             case ADVANCE_COUNTERS -> asking(in.schema(), target::advanceCounters);
@@ -120,6 +126,12 @@ final class Dispatcher {
         };
     }
 
+    private Target.Fit inspect(TableSchema table) {
+        Target.Fit fit = target.inspect(table);
+        inspected.add(table.name());
+        return fit;
+    }
+
     private List<Misfit> misfits(List<Row> rows) {
         Map<List<Object>, Misfit> found = new LinkedHashMap<>();
         for (int i = 0; i < rows.size(); i++) {
@@ -129,6 +141,10 @@ final class Dispatcher {
                     .rows()
                     .add(position);
             try {
+                // The sender may have inspected it over an earlier connection.
+                if (!inspected.contains(rows.get(i).schema().name())) {
+                    inspect(rows.get(i).schema());
+                }
                 target.checkValues(rows.get(i), misfit);
             } catch (ProblemException refused) {
                 misfit.accept("", refused.problem());

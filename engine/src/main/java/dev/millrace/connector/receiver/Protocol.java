@@ -48,6 +48,10 @@ final class Protocol {
         boolean isWrite() {
             return compareTo(ROLLBACK) <= 0;
         }
+
+        boolean needsTransaction() {
+            return compareTo(COMMIT) <= 0 && this != BEGIN && this != ROLLBACK;
+        }
     }
 
     /** @param trial whether the receiver is only to test its target */

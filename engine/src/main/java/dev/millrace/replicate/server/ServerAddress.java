@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 public record ServerAddress(String hosts, String database, Map<String, String> parameters) {
     private static final String HOST = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?";
     private static final Pattern PARTS = Pattern.compile("(?:(?<user>[^:/?]*)(?::(?<password>[^/?]*))?@)?" + "(?<hosts>"
-            + HOST + "(?:," + HOST + ")*)/(?<database>[^@/?]+)(?:\\?(?<parameters>.*))?");
+            + HOST + "(?:," + HOST + ")*+)/(?<database>[^@/?]+)(?:\\?(?<parameters>.*))?");
 
     private static final Pattern PORT = Pattern.compile(":(\\d{1,5})(?:,|$)");
     private static final int LAST_PORT = 65_535;

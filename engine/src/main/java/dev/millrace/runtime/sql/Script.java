@@ -1,6 +1,7 @@
 package dev.millrace.runtime.sql;
 
 import dev.millrace.change.Code;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Cuts a script into statements, one at a time, so that a fault further down does not stop those before it. */
 final class Script {
-    private static final Pattern WORD = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
+    private static final Pattern WORD = Pattern.compile("[\\p{L}_][\\p{L}\\p{M}\\p{N}_]*");
     private static final Pattern NUMBER =
             Pattern.compile("(?:\\d{1,100}(?:\\.\\d{1,100})?|\\.\\d{1,100})(?:[eE][-+]?\\d{1,3})?");
     private static final Pattern LINE_COMMENT = Pattern.compile("(?:--|//)[^\\r\\n]*");
@@ -84,6 +85,10 @@ final class Script {
                 throw Code.BAD_STATEMENT.exception(
                         "Line %d has a curly quote, as word processors make.".formatted(line),
                         "Put text in plain 'single quotes'.");
+            case '\0' ->
+                throw Code.BAD_STATEMENT.exception(
+                        "Line %d has a NUL character, as text that was saved as UTF-16 does.".formatted(line),
+                        "Save the script as UTF-8, or name its encoding, as in --encoding UTF-16LE.");
             default -> bare(space);
         };
     }
@@ -91,7 +96,9 @@ final class Script {
     private Token bare(String space) {
         String word = take(WORD);
         if (!word.isEmpty()) {
-            return new Token(Token.Kind.WORD, word, space + word);
+            // macOS may store an accent as a character of its own, which a table's header never does.
+            String composed = Normalizer.normalize(word, Normalizer.Form.NFC);
+            return new Token(Token.Kind.WORD, composed, space + composed);
         }
         String number = take(NUMBER);
         if (!number.isEmpty()) {

@@ -12,7 +12,7 @@ final class Tokens {
             "\\.(?:AND|OR|NOT|NULL|[TFYN])\\.|->|\\*\\*|==|!=|<>|<=|>=|\\|\\||[-+*/%^=#<>$!(),]",
             Pattern.CASE_INSENSITIVE);
     private static final Pattern NUMBER = Pattern.compile("\\d{1,100}(?:\\.\\d{1,100})?|\\.\\d{1,100}");
-    private static final Pattern NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
+    private static final Pattern NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{M}\\p{N}_]*");
     private static final Pattern DOT = Pattern.compile("\\.");
 
     private final String source;

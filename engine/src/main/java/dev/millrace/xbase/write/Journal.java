@@ -1,6 +1,7 @@
 package dev.millrace.xbase.write;
 
 import dev.millrace.api.TableReader.Entry;
+import dev.millrace.change.Code;
 import dev.millrace.change.Json;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
@@ -63,10 +64,39 @@ final class Journal implements Closeable {
             for (long at = FIRST_STEP; at < end + length; at += READ_AHEAD) {
                 checksum.update(file.read(at, (int) Math.min(READ_AHEAD, end + length - at)));
             }
-            return header.getInt() == (int) checksum.getValue()
-                    ? Optional.of(new Sealed(Json.read(file.read(end, length), Intent.class, path.toString()), end))
-                    : Optional.empty();
+            if (header.getInt() != (int) checksum.getValue()) {
+                return Optional.empty();
+            }
+            Intent intent = Json.read(file.read(end, length), Intent.class, path.toString());
+            if (!hasSoundSteps(file, end, intent)) {
+                throw Code.STATE_DAMAGED.exception(
+                        "The steps in %s do not match its seal.".formatted(path),
+                        "Delete that folder. The tables are then compared before anything is written.");
+            }
+            return Optional.of(new Sealed(intent, end));
         }
+    }
+
+    /** Checked before the first step is written, so that a journal is replayed whole or not at all. */
+    private static boolean hasSoundSteps(DiskFile file, long end, Intent intent) throws IOException {
+        long at = FIRST_STEP;
+        while (at + Integer.BYTES + STEP_HEAD <= end) {
+            ByteBuffer head = ByteBuffer.wrap(file.read(at, Integer.BYTES + STEP_HEAD));
+            int length = head.getInt();
+            int table = head.getInt();
+            long number = head.getLong();
+            int before = head.getInt(head.position() + 1);
+            if (table < 0 || table >= intent.tables().size() || before < 0 || length < (long) STEP_HEAD + before) {
+                return false;
+            }
+            // No journal appends more records than it has bytes.
+            if (number < 1 || number > intent.tables().get(table).records() + end) {
+                return false;
+            }
+            at += (long) Integer.BYTES + length;
+        }
+        return at == end
+                && intent.tables().stream().allMatch(part -> part.records() >= 0 && part.records() < Integer.MAX_VALUE);
     }
 
     /** The position after the last step. */

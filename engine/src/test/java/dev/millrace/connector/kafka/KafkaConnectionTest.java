@@ -142,8 +142,9 @@ class KafkaConnectionTest {
     @CsvSource({
         "request.timeout.ms=hush, request.timeout.ms",
         "compression.type=zstd, gzip",
-        "'\uFEFFsecurity.protocol=SSL', byte order mark",
+        "'\uFEFFRequest.Timeout.ms=hush', request.timeout.ms",
         "ssl.truststore.location=C:\\users\\hush, forward slashes",
+        "ssl.truststore.location=C:\\certs\\hush, single backslashes",
         "'security.protocol=SASL_PLAINTEXT\nsasl.jaas.config=module hush;', properties file"
     })
     void aBadPropertiesFileIsRefusedWithoutItsValues(String content, String hint) throws IOException {

@@ -37,7 +37,8 @@ record Certificate(Path file, ServerSocketFactory sockets) {
         context.init(managers.getKeyManagers(), null, null);
         Path pem = Files.writeString(
                 folder.resolve(name + ".pem"),
-                "-----BEGIN CERTIFICATE-----\n%s\n-----END CERTIFICATE-----\n"
+                // As Notepad saves it.
+                "\uFEFF-----BEGIN CERTIFICATE-----\r\n%s\r\n-----END CERTIFICATE-----\r\n"
                         .formatted(Base64.getMimeEncoder()
                                 .encodeToString(keys.getCertificate("server").getEncoded())));
         return new Certificate(pem, context.getServerSocketFactory());

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each conversation must send, byte for byte, what a real server was sent when its files were seen to end up right. */
 class RecordedServerTest {
-    private record Playback(String address) implements Stage {
+    record Playback(String address) implements Stage {
         @Override
         public void aside(Aside aside) {
             // What it did shows in the recorded replies.

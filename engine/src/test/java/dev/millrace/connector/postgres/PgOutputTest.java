@@ -107,6 +107,10 @@ class PgOutputTest {
     }
 
     private List<String> read(List<byte[]> messages) {
+        return read(messages, folder);
+    }
+
+    static List<String> read(List<byte[]> messages, Path folder) {
         List<String> lines = new ArrayList<>();
         Map<Integer, TableSchema> schemas = new HashMap<>();
         RowChanges changes = new RowChanges(schemas::get, oids -> oids);
@@ -137,7 +141,7 @@ class PgOutputTest {
         return lines;
     }
 
-    private static List<byte[]> captured(int release) throws IOException {
+    static List<byte[]> captured(int release) throws IOException {
         try (InputStream in = PgOutputTest.class.getResourceAsStream("pgoutput-" + release + ".hex")) {
             return new String(in.readAllBytes(), UTF_8)
                     .lines()

@@ -3,8 +3,10 @@ package dev.millrace.connector.folder.source;
 import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
 import dev.millrace.queue.ReplqPosition;
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
@@ -15,6 +17,7 @@ import java.util.stream.LongStream;
  */
 record Bookmark(long serial, Replq replq) {
     private static final String VERSION = "1";
+    private static final Pattern FORM = Pattern.compile(VERSION + "(;-?\\d{1,19}){7};[^;]*");
 
     /**
      * How far OpenADS's queue has been taken.
@@ -58,13 +61,13 @@ record Bookmark(long serial, Replq replq) {
             return Optional.empty();
         }
         String[] parts = commit.sourcePosition().split(";", -1);
-        if (!parts[0].equals(VERSION)) {
+        if (!FORM.matcher(commit.sourcePosition()).matches()) {
             throw Code.STATE_DAMAGED.exception(
-                    "The queue's source position has a format that this release does not know.",
+                    "The queue's source position is damaged, or has a format that this release does not know.",
                     "Use the release that wrote it.");
         }
         long[] numbers = Arrays.stream(parts, 1, parts.length - 1)
-                .mapToLong(Long::parseLong)
+                .mapToLong(digits -> new BigInteger(digits).longValue())
                 .toArray();
         ReplqPosition position = ReplqPosition.decode(parts[parts.length - 1]);
         return Optional.of(new Bookmark(

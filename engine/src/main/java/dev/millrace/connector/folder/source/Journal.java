@@ -113,6 +113,9 @@ final class Journal implements Closeable {
             if (ByteBuffer.wrap(bytes).getLong(bytes.length - Long.BYTES) != check) {
                 break;
             }
+            if (bytes[0] < 0 || bytes[0] >= KINDS.size() || (KINDS.get(bytes[0]) == Kind.TAKEN && steps.isEmpty())) {
+                break;
+            }
             Kind kind = KINDS.get(bytes[0]);
             if (kind == Kind.SEAL) {
                 steps.add(new Step(start, end, read(end).value(), false));

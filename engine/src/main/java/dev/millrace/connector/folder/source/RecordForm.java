@@ -25,8 +25,14 @@ final class RecordForm {
     }
 
     static RecordForm of(String header, TableSchema schema) {
-        return new RecordForm(
-                TableLayout.parse(Base64.getDecoder().decode(header), schema.name(), schema.charset()), schema);
+        try {
+            return new RecordForm(
+                    TableLayout.parse(Base64.getDecoder().decode(header), schema.name(), schema.charset()), schema);
+        } catch (IllegalArgumentException notBase64) {
+            throw Code.STATE_DAMAGED.exception(
+                    "The header in the shadow of table %s is damaged.".formatted(schema.name()),
+                    "Delete the folder shadow in the dictionary's state. The targets are then compared.");
+        }
     }
 
     /** The form of a table whose rows go by these columns. */

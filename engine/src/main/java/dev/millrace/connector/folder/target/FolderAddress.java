@@ -5,6 +5,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
+import dev.millrace.disk.TypedPaths;
 import dev.millrace.replicate.TargetSpec;
 import dev.millrace.xbase.lock.LockScheme;
 import dev.millrace.xbase.table.Dialect;
@@ -97,9 +98,7 @@ record FolderAddress(Path folder, @Nullable Path dictionary, Sharing sharing) {
             }
             if (WINDOWS_ROOT.matcher(path).matches()
                     && !base.getFileSystem().getSeparator().equals("\\")) {
-                throw Code.INVALID_ARGUMENT.exception(
-                        "The target %s is on a Windows drive or share, and this is not Windows.".formatted(path),
-                        "Mount it, and give the path at which it is mounted.");
+                throw TypedPaths.onWindows(path);
             }
             return disk.locate(base, path);
         } catch (IllegalArgumentException malformed) {
