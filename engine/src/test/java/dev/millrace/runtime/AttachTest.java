@@ -16,9 +16,12 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.testing.Rig;
 import dev.millrace.testing.TestTables;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,6 +30,7 @@ import java.time.Duration;
 import java.time.LocalDate;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -127,6 +131,48 @@ class AttachTest {
         assertThatThrownBy(() -> guest.replication().status())
                 .isInstanceOfSatisfying(
                         ProblemException.class, e -> assertThat(e.code()).isEqualTo(Code.ENGINE_GONE));
+    }
+
+    @Test
+    void aCallThatTheOwnerNeverAnswersIsInDoubtAndItsSuccessorCanBeOpened() throws Exception {
+        Path socket = Path.of(Files.readString(home.resolve("source/shop.millrace/socket")));
+        rig.close();
+        Files.createDirectory(socket.getParent());
+        try (ServerSocketChannel owner =
+                        ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket));
+                Engine late = Engine.open(rig.dictionary())) {
+            Thread.startVirtualThread(() -> {
+                try (SocketChannel call = owner.accept()) {
+                    call.read(ByteBuffer.allocate(1));
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            });
+            assertThatThrownBy(late::replication).hasMessageContaining("whether it was made");
+        }
+        rig.restart();
+        assertThat(rig.engine().isAttached()).isFalse();
+        assertThat(socket.getParent()).doesNotExist();
+    }
+
+    @Test
+    void aSocketInAnotherUsersFolderIsNotTakenForTheOwners() throws IOException {
+        Assumptions.assumeTrue(System.getProperty("user.name").equals("root"), "Only root can give a folder away");
+        Path folder = Path.of(Files.readString(home.resolve("source/shop.millrace/socket")))
+                .getParent();
+        Files.setOwner(
+                folder, folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
+
+        assertThatThrownBy(() -> Engine.open(rig.dictionary())).hasMessageContaining("Another Millrace");
+    }
+
+    @Test
+    void closingTwiceIsHarmless() {
+        TableSession session = guest.tables().session();
+        session.close();
+        session.close();
+
+        assertThatThrownBy(session::begin).hasMessageContaining("closed");
     }
 
     @Test

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,7 @@ final class Attachment {
     private final class StandIn implements InvocationHandler {
         private final long handle;
         private final Map<String, Object> kept = new ConcurrentHashMap<>();
+        private final AtomicBoolean closed = new AtomicBoolean();
 
         StandIn(long handle) {
             this.handle = handle;
@@ -69,8 +71,13 @@ final class Attachment {
                 wire.close();
                 return null;
             }
+            if (name.equals("close") && closed.getAndSet(true)) {
+                return null;
+            }
             // The engine's parts and its path never change.
-            boolean constant = handle == 0 && arguments.length == 0 && method.getReturnType() != List.class;
+            boolean constant = handle == 0
+                    && arguments.length == 0
+                    && (Codec.isRemote(method.getReturnType()) || name.equals("dictionary"));
             Object known = kept.get(name);
             if (constant && known != null) {
                 return known;
@@ -147,9 +154,15 @@ final class Attachment {
             synchronized (waiting) {
                 gone = true;
                 sender.shutdown();
-                waiting.forEach((id, future) -> future.complete(new Wire.Reply(id, null, ended())));
+                waiting.forEach((id, future) -> future.complete(new Wire.Reply(id, null, interrupted())));
             }
         }
+    }
+
+    private static Problem interrupted() {
+        return Code.ENGINE_GONE.problem(
+                "The process that was running this dictionary ended before it had answered.",
+                "Open the dictionary again. If you asked for a change, see whether it was made before you repeat it.");
     }
 
     private static Problem ended() {

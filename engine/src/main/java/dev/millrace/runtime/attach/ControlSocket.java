@@ -10,6 +10,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
@@ -45,6 +46,8 @@ public final class ControlSocket implements AutoCloseable {
         if (stale.isPresent() && Files.isWritable(stale.get())) {
             remove(stale.get());
         }
+        // Made anew, it has the same owner as the socket's folder.
+        Files.deleteIfExists(state.resolve(NOTE));
         boolean service = SERVICE_FOLDER.toString().equals(System.getenv("RUNTIME_DIRECTORY"));
         Path socket = (service ? SERVICE_FOLDER : Files.createTempDirectory("millrace")).resolve(name);
         Files.deleteIfExists(socket);
@@ -115,9 +118,16 @@ public final class ControlSocket implements AutoCloseable {
         }
     }
 
+    /** Once a temporary folder is gone, any user can make one of its name, and would be told our passwords. */
     private static Optional<Path> noted(Path state) {
         try {
-            return Optional.of(Path.of(Files.readString(state.resolve(NOTE))));
+            Path note = state.resolve(NOTE);
+            Path socket = Path.of(Files.readString(note));
+            Path folder = socket.getParent();
+            return folder != null
+                            && Files.getOwner(folder, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(note))
+                    ? Optional.of(socket)
+                    : Optional.empty();
         } catch (IOException | InvalidPathException noneOrNotOurs) {
             return Optional.empty();
         }

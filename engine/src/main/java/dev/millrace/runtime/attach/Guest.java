@@ -25,6 +25,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Serves one attached process. What it has opened is closed when it goes, so its open transactions are rolled back. */
 final class Guest {
@@ -57,7 +58,15 @@ final class Guest {
         } catch (IOException gone) {
             wire.close();
         } finally {
-            exported.values().forEach(Guest::release);
+            for (Exported left : exported.values()) {
+                try {
+                    release(left);
+                } catch (RuntimeException fault) {
+                    // The rest may hold locks.
+                    LoggerFactory.getLogger(Guest.class)
+                            .warn("After a guest had left: {}", Faults.of(fault).problem());
+                }
+            }
         }
     }
 
@@ -69,7 +78,7 @@ final class Guest {
         try {
             try {
                 wire.send(new Wire.Reply(call.id(), invoke(call), null));
-            } catch (RuntimeException | ReflectiveOperationException | JacksonException fault) {
+            } catch (RuntimeException | Error | ReflectiveOperationException | JacksonException fault) {
                 Throwable cause =
                         fault instanceof InvocationTargetException wrapped ? wrapped.getTargetException() : fault;
                 wire.send(new Wire.Reply(call.id(), null, Faults.of(cause).problem()));
