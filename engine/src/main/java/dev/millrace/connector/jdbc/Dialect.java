@@ -7,6 +7,7 @@ import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.sql.Types;
 import java.time.Duration;
 import java.util.List;
@@ -37,8 +38,17 @@ abstract sealed class Dialect permits PostgresDialect, MariaDbDialect, SqliteDia
     /** Unless {@code toWrite}, this creates nothing. */
     abstract Connection connect(boolean toWrite) throws SQLException;
 
+    /** Whether a server's release has all that our statements use. */
+    boolean suits(String product, int major, int minor) {
+        return true;
+    }
+
     /** The statements that a new connection runs first. */
     abstract List<String> settings();
+
+    Packets packets(Statement statement) throws SQLException {
+        return Packets.ANY;
+    }
 
     boolean isStale(boolean toWrite) {
         return false;
@@ -70,6 +80,12 @@ abstract sealed class Dialect permits PostgresDialect, MariaDbDialect, SqliteDia
     }
 
     abstract boolean takesName(String name);
+
+    abstract int mostColumns();
+
+    int mostKeyColumns() {
+        return 32;
+    }
 
     boolean reservesColumn(String name) {
         return false;

@@ -17,7 +17,7 @@ enum Fault {
             "Check the server's certificate, and the address's parameters."),
     PARAMETER(Code.INVALID_ARGUMENT, "the driver refuses the address", "Check its port and its parameters."),
     BUSY(Code.TARGET_BUSY, "waiting for a lock that another program holds", "Millrace goes on once it is free."),
-    FULL(Code.TARGET_BUSY, "it is out of disk space or memory", "Make room, and Millrace goes on."),
+    FULL(Code.TARGET_BUSY, "it is out of disk space, memory or another resource", "Make room, and Millrace goes on."),
     LOGIN(
             Code.LOGIN_FAILED,
             "it refused the user or the password",
@@ -33,6 +33,22 @@ enum Fault {
             Code.TARGET_UNFIT,
             "the row or the key is wider than the database allows",
             "Publish fewer columns, or choose a shorter key."),
+    ROW_TOO_LARGE(
+            Code.VALUE_DOES_NOT_FIT,
+            "a row, or its key, is larger than the database can store",
+            "Edit or skip the change, or publish fewer columns."),
+    PACKET_TOO_LARGE(
+            Code.VALUE_DOES_NOT_FIT,
+            "a row is larger than the server takes in one packet",
+            "Raise the server's max_allowed_packet and retry, or edit or skip the change."),
+    STATEMENT_LOG(
+            Code.TARGET_UNFIT,
+            "its binary log is kept by statement, which would not replay our writes exactly",
+            "Set the server's binlog_format to MIXED or ROW."),
+    RELEASE(
+            Code.TARGET_UNFIT,
+            "Millrace cannot write to this release",
+            "Use PostgreSQL 13 or MariaDB 10.3, or a later one. MySQL is not supported."),
     IN_USE(
             Code.TARGET_UNFIT,
             "a view or constraint depends on what must change",
@@ -68,6 +84,7 @@ enum Fault {
             case "28" -> LOGIN;
             case "3D", "3F" -> NO_DATABASE;
             case "40" -> BUSY;
+            case "53" -> FULL;
             default -> OTHER;
         };
     }

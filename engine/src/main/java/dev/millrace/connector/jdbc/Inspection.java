@@ -27,9 +27,12 @@ final class Inspection {
 
     Target.Fit of(Optional<StoredTable> stored) {
         checkDistinctNames();
+        checkCount("identity columns", schema.key().size(), session.dialect().mostKeyColumns());
         if (stored.isEmpty()) {
             checkNewName(schema.name());
             schema.columnNames().forEach(this::checkNewColumn);
+            checkCount("columns", schema.columns().size(), session.dialect().mostColumns());
+
             return new Target.Fit(Target.Presence.ABSENT, List.of(), List.of());
         }
         StoredTable table = stored.get();
@@ -75,6 +78,14 @@ final class Inspection {
         checkNewName(name);
         if (session.dialect().reservesColumn(Names.lower(name))) {
             throw badName(name, "the database keeps it for a column of its own");
+        }
+    }
+
+    private void checkCount(String what, int count, int most) {
+        if (count > most) {
+            throw Code.TARGET_UNFIT.exception(
+                    "Table %s has %d %s, and the target allows at most %d.".formatted(schema.name(), count, what, most),
+                    "Name fewer in its article.");
         }
     }
 

@@ -3,7 +3,9 @@ package dev.millrace.connector.jdbc;
 import dev.millrace.change.ColumnType;
 import dev.millrace.replicate.server.ServerAddress;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +17,7 @@ import java.util.regex.Pattern;
 /** MariaDB. Any statement that makes or alters a table commits. */
 final class MariaDbDialect extends Dialect {
     private static final int LONGEST_NAME = 64;
+    private static final int MOST_COLUMNS = 1017;
     private static final int MOST_DIGITS = 65;
     private static final int MOST_DECIMALS = 30;
     private static final String EXACT_COLLATION = "utf8mb4_nopad_bin";
@@ -43,6 +46,19 @@ final class MariaDbDialect extends Dialect {
     @Override
     String place() {
         return "MariaDB at " + address;
+    }
+
+    @Override
+    boolean suits(String product, int major, int minor) {
+        return product.equals("MariaDB") && (major > 10 || (major == 10 && minor >= 3));
+    }
+
+    @Override
+    Packets packets(Statement statement) throws SQLException {
+        try (ResultSet limit = statement.executeQuery("SELECT @@max_allowed_packet")) {
+            limit.next();
+            return new Packets(limit.getLong(1));
+        }
     }
 
     @Override
@@ -77,6 +93,7 @@ final class MariaDbDialect extends Dialect {
         return List.of(
                 "SET sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',"
                         + " max_statement_time = 0, sql_safe_updates = 0, sql_auto_is_null = 0,"
+                        + " sql_select_limit = 18446744073709551615, sql_big_selects = 1, completion_type = NO_CHAIN,"
                         + " innodb_lock_wait_timeout = " + lockWait.toSeconds()
                         + ", lock_wait_timeout = " + lockWait.toSeconds()
                         + ", idle_transaction_timeout = " + ABANDONED.toSeconds(),
@@ -88,14 +105,18 @@ final class MariaDbDialect extends Dialect {
         return switch (failure.getErrorCode()) {
             case 1062, 1586 -> Fault.DUPLICATE;
             case 1216, 1217, 1451, 1452, 1761, 1762 -> Fault.FOREIGN_KEY;
-            case 1205, 1213, 1317 -> Fault.BUSY;
-            case 1021, 1037, 1041, 1114 -> Fault.FULL;
-            case 1040, 1053, 1203, 1927 -> Fault.UNREACHABLE;
-            case 1045, 1130, 1698, 1820, 4151 -> Fault.LOGIN;
-            case 1036, 1044, 1142, 1143, 1227, 1290, 1792 -> Fault.DENIED;
+            case 1020, 1205, 1213, 1317, 1637 -> Fault.BUSY;
+            case 1021, 1037, 1041, 1114, 1135, 1206, 1226, 1461 -> Fault.FULL;
+            // After a failed commit, only the checkpoint tells whether it took effect.
+            case 1040, 1053, 1180, 1203, 1927 -> Fault.UNREACHABLE;
+            case 1045, 1129, 1130, 1698, 1820, 1862, 4151 -> Fault.LOGIN;
+            case 1036, 1044, 1142, 1143, 1227, 1290, 1792, 1836 -> Fault.DENIED;
             case 1046, 1049 -> Fault.NO_DATABASE;
             case 1054, 1146, 1412, 1615 -> Fault.RESHAPED;
-            case 1071, 1117, 1118, 1153 -> Fault.TOO_WIDE;
+            case 1070, 1071, 1117, 1709 -> Fault.TOO_WIDE;
+            case 1118 -> Fault.ROW_TOO_LARGE;
+            case 1153 -> Fault.PACKET_TOO_LARGE;
+            case 1665 -> Fault.STATEMENT_LOG;
             case 1553, 1828, 1829, 1832, 1833 -> Fault.IN_USE;
             case 1265, 1267, 1270, 1271, 1366 -> Fault.MISFIT;
             case 1364 -> Fault.CONSTRAINT;
@@ -132,6 +153,17 @@ final class MariaDbDialect extends Dialect {
         return name.length() <= LONGEST_NAME
                 && !name.endsWith(" ")
                 && name.codePoints().allMatch(Character::isBmpCodePoint);
+    }
+
+    /** It takes a key of 32, but 10.11 then crashes at the first statement that looks one up. */
+    @Override
+    int mostKeyColumns() {
+        return 31;
+    }
+
+    @Override
+    int mostColumns() {
+        return MOST_COLUMNS;
     }
 
     @Override

@@ -12,7 +12,8 @@ final class Names {
     private Names() {}
 
     static String lower(String name) {
-        return name.toLowerCase(Locale.ROOT);
+        // Java makes two characters of the Turkish İ, and would then not find the name in any case.
+        return name.replace('İ', 'I').toLowerCase(Locale.ROOT);
     }
 
     /** The one with this very name, else the one in lower case, else the only one in any case. */

@@ -27,6 +27,7 @@ import org.postgresql.util.ServerErrorMessage;
 /** PostgreSQL. */
 final class PostgresDialect extends Dialect {
     private static final int LONGEST_NAME_BYTES = 63;
+    private static final int MOST_COLUMNS = 1600;
     private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "xmax", "cmin", "cmax", "ctid");
     // Whether a type's name comes with its schema depends on the search path.
     private static final Pattern SCHEMA = Pattern.compile("^(\"([^\"]|\"\")*\"|[^\".]+)\\.");
@@ -62,6 +63,11 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
+    boolean suits(String product, int major, int minor) {
+        return major >= 13;
+    }
+
+    @Override
     List<String> settings() {
         return List.of("SET lock_timeout = " + lockWait.toMillis()
                 + "; SET idle_in_transaction_session_timeout = " + ABANDONED.toMillis()
@@ -71,6 +77,8 @@ final class PostgresDialect extends Dialect {
                 + "; SET enable_seqscan = off; SET jit = off"
                 // This fails if the address names a schema that is not there.
                 + "; SELECT quote_ident(current_setting('search_path'))::regnamespace WHERE current_schema() IS NULL"
+                // A load or a large source transaction is never split. Releases before 17 lack the setting.
+                + "; SELECT set_config('transaction_timeout', '0', false) WHERE current_setting('transaction_timeout', true) <> '0'"
                 + "; SELECT set_config('synchronous_commit', 'local', false)"
                 + " WHERE current_setting('synchronous_commit') = 'off'");
     }
@@ -82,13 +90,13 @@ final class PostgresDialect extends Dialect {
             case "23505" -> Fault.DUPLICATE;
             case "23503", "23001" -> Fault.FOREIGN_KEY;
             case "55P03", "55006", "57014" -> Fault.BUSY;
-            case "53100", "53200" -> Fault.FULL;
-            case "53300", "57P01", "57P02", "57P03", "57P05", "25P03" -> Fault.UNREACHABLE;
+            case "53300", "57P01", "57P02", "57P03", "57P05", "25P03", "25P04" -> Fault.UNREACHABLE;
             // The driver's own word for a password that was asked for and not given.
             case "08004" -> Fault.LOGIN;
             case "42501", "25006" -> Fault.DENIED;
             case "42P01", "42703", "42P07", "22P03" -> Fault.RESHAPED;
-            case "54000", "54011" -> Fault.TOO_WIDE;
+            case "54000" -> Fault.ROW_TOO_LARGE;
+            case "54011" -> Fault.TOO_WIDE;
             case "2BP01", "0A000" -> Fault.IN_USE;
             default -> failure.getCause() instanceof IOException ? Fault.UNREACHABLE : Fault.ofState(state);
         };
@@ -119,6 +127,11 @@ final class PostgresDialect extends Dialect {
     @Override
     boolean takesName(String name) {
         return name.getBytes(UTF_8).length <= LONGEST_NAME_BYTES;
+    }
+
+    @Override
+    int mostColumns() {
+        return MOST_COLUMNS;
     }
 
     @Override

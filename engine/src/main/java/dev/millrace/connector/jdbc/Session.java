@@ -6,6 +6,7 @@ import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -13,6 +14,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One connection and its transaction. No exception of a driver gets past it. */
@@ -29,6 +31,7 @@ final class Session implements AutoCloseable {
     private @Nullable Connection connection;
     private @Nullable CopyStream copy;
     private boolean inTransaction;
+    private Packets packets = Packets.ANY;
 
     Session(Dialect dialect) {
         this.dialect = dialect;
@@ -99,11 +102,15 @@ final class Session implements AutoCloseable {
     int[] batch(String table, String sql, List<List<@Nullable Object>> rows) {
         return call(table, open -> {
             try (PreparedStatement statement = open.prepareStatement(sql)) {
-                for (List<@Nullable Object> values : rows) {
-                    bind(statement, values);
-                    statement.addBatch();
+                IntStream.Builder counts = IntStream.builder();
+                for (List<List<@Nullable Object>> run : packets.split(table, rows)) {
+                    for (List<@Nullable Object> values : run) {
+                        bind(statement, values);
+                        statement.addBatch();
+                    }
+                    IntStream.of(statement.executeBatch()).forEach(counts);
                 }
-                return statement.executeBatch();
+                return counts.build().toArray();
             }
         });
     }
@@ -204,10 +211,12 @@ final class Session implements AutoCloseable {
         try {
             Connection made = dialect.connect(toWrite);
             connection = made;
+            requireSuitable(made.getMetaData());
             try (Statement statement = made.createStatement()) {
                 for (String setting : dialect.settings()) {
                     statement.execute(setting);
                 }
+                packets = dialect.packets(statement);
             }
             return made;
         } catch (SQLException e) {
@@ -215,6 +224,16 @@ final class Session implements AutoCloseable {
             throw connectFailure(e);
         } catch (IllegalArgumentException e) {
             throw Fault.PARAMETER.at(dialect.place(), "a value");
+        }
+    }
+
+    private void requireSuitable(DatabaseMetaData server) throws SQLException {
+        String product = server.getDatabaseProductName();
+        int major = server.getDatabaseMajorVersion();
+        int minor = server.getDatabaseMinorVersion();
+        if (!dialect.suits(product, major, minor)) {
+            close();
+            throw Fault.RELEASE.at(dialect.place(), "%s %d.%d".formatted(product, major, minor));
         }
     }
 
@@ -242,7 +261,8 @@ final class Session implements AutoCloseable {
                 ? first
                 : thrown;
         Fault fault = dialect.classify(cause);
-        if (fault == Fault.UNREACHABLE) {
+        // The server hangs up after a packet that is too large.
+        if (fault == Fault.UNREACHABLE || fault == Fault.PACKET_TOO_LARGE) {
             close();
         }
         String place = table.isEmpty() || fault == Fault.UNREACHABLE

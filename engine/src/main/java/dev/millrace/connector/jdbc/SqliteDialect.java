@@ -25,6 +25,7 @@ final class SqliteDialect extends Dialect {
     /** These messages hold names only. That of a trigger's RAISE may hold anything. */
     private static final Pattern CULPRIT = Pattern.compile("\\((?:UNIQUE|NOT NULL) constraint failed: (.*)\\)\\z");
 
+    private static final int MOST_COLUMNS = 2000;
     private static final int CACHE_KIB = 32 << 10;
 
     private final Path file;
@@ -122,6 +123,16 @@ final class SqliteDialect extends Dialect {
     @Override
     boolean takesName(String name) {
         return !name.startsWith("sqlite_");
+    }
+
+    @Override
+    int mostColumns() {
+        return MOST_COLUMNS;
+    }
+
+    @Override
+    int mostKeyColumns() {
+        return MOST_COLUMNS;
     }
 
     @Override
