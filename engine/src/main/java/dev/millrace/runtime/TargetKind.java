@@ -23,7 +23,7 @@ enum TargetKind {
 
     // Two letters at least, so that a Windows drive is a path.
     private static final Pattern SCHEME = Pattern.compile("(?i)(?!file:)((?:jdbc:)?[a-z][a-z0-9+.-]+):");
-    private static final Pattern LOGIN = Pattern.compile("(?i)(^|[\\s;])(password|pwd)\\s*=|^[^/\\\\]{2,}:.*@");
+    private static final Pattern LOGIN = Pattern.compile("(?i)(^|[\\s;])(password|pwd)\\s*=|:[^/\\\\]*@");
 
     static TargetKind of(String address) {
         if (JdbcTargets.accepts(address)) {
