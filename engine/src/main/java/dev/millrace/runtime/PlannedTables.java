@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 
 /** The tables that a {@link MirrorPlan} names, and the key that each gets. */
 final class PlannedTables {
-    private final Disk disk;
+    private final FolderSurvey surveyor;
     private final MirrorPlan plan;
     private final Path folder;
     private final Map<String, Path> files;
@@ -29,7 +29,7 @@ final class PlannedTables {
 
     PlannedTables(Disk disk, MirrorPlan plan, Path source, Map<Path, String> named) {
         this.folder = source;
-        this.disk = disk;
+        this.surveyor = new FolderSurvey(disk);
         this.plan = plan;
         if (!Files.isDirectory(source)) {
             throw Code.NOT_FOUND.exception(
@@ -65,7 +65,7 @@ final class PlannedTables {
 
     /** Reads a table to propose a key, unless the plan has chosen one. */
     TableSurvey survey(String table) {
-        TableSurvey found = FolderSurvey.table(disk, Objects.requireNonNull(files.get(table)), table, plan.encoding());
+        TableSurvey found = surveyor.table(Objects.requireNonNull(files.get(table)), table, plan.encoding());
         TableSchema schema = found.schema();
         List<String> chosen = keys.get(table);
         if (schema == null || chosen == null) {

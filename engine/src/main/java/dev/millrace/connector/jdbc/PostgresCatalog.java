@@ -51,7 +51,11 @@ record PostgresCatalog(Session session) implements SystemCatalog {
                 session.texts(new Sql("", VISIBLE + "relname IN (?::text, ?::text)", name, Names.lower(name)));
         // The database's own idea of letter case depends on its locale.
         return usual.isEmpty()
-                ? session.texts(new Sql("", VISIBLE + "length(relname) = length(?::text)", name))
+                ? session.texts(new Sql(
+                        "",
+                        VISIBLE + "length(relname) = length(?::text) AND lower(relname) LIKE ?",
+                        name,
+                        SystemCatalog.loosely(name)))
                 : usual;
     }
 

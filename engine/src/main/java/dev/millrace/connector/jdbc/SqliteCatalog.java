@@ -16,8 +16,8 @@ record SqliteCatalog(Session session) implements SystemCatalog {
     public List<String> namesLike(String name) {
         return session.texts(new Sql(
                 "",
-                "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND length(name) = length(?)",
-                name));
+                "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name LIKE ?",
+                SystemCatalog.loosely(name)));
     }
 
     @Override

@@ -7,6 +7,11 @@ sealed interface SystemCatalog permits PostgresCatalog, MariaDbCatalog, SqliteCa
     /** The tables and views whose name may be this one in another letter case. */
     List<String> namesLike(String name);
 
+    /** A LIKE pattern for a name in lower case. Only its ASCII letters and digits count, which all databases fold alike. */
+    static String loosely(String name) {
+        return Names.lower(name.replaceAll("[^A-Za-z0-9]+", "%"));
+    }
+
     StoredTable describe(String exactName);
 
     /** The tables at either end of a foreign key. */

@@ -27,16 +27,16 @@ final class IndexFinder {
     private static final int MOST_TRIED_ON_ALL = 500;
 
     private final Disk disk;
-    private final List<Path> entries;
     private final Map<String, Path> tables = new HashMap<>();
     // By table, the files that bear its name, as orders.cdx and orders_id.ntx do. The rest are under the empty name.
     private final Map<String, List<Path>> named = new HashMap<>();
     private final List<Path> loose = new ArrayList<>();
+    private final String listing;
     private boolean metUnreadableFile;
 
     IndexFinder(Disk disk, Path folder) throws IOException {
         this.disk = disk;
-        this.entries = disk.list(folder).stream()
+        List<Path> entries = disk.list(folder).stream()
                 .filter(entry -> extension(entry).equals("dbf")
                         || READABLE.contains(extension(entry))
                         || UNREADABLE.contains(extension(entry)))
@@ -52,6 +52,7 @@ final class IndexFinder {
                 loose.add(entry);
             }
         }
+        listing = Long.toString(Hashing.xxh3_64().hashCharsToLong(entries.toString()));
         if (loose.size() > MOST_TRIED_ON_ALL) {
             loose.removeIf(file -> !namesake(file).isEmpty());
         }
@@ -59,7 +60,7 @@ final class IndexFinder {
 
     /** Changes when a table or index file comes or goes. */
     String listing() {
-        return Long.toString(Hashing.xxh3_64().hashCharsToLong(entries.toString()));
+        return listing;
     }
 
     /** The files that can be read, a structural one first. One that may as well be another table's is left out. */
@@ -72,12 +73,14 @@ final class IndexFinder {
         return find(table, true);
     }
 
+    /** In the last search. */
     boolean metUnreadableFile() {
         return metUnreadableFile;
     }
 
     private List<Path> find(TableFile table, boolean strict) throws IOException {
         boolean adt = table.layout().dialect() == Dialect.ADT;
+        metUnreadableFile = false;
         List<Path> found = new ArrayList<>();
         List<Path> candidates = Stream.concat(
                         named.getOrDefault(FileNames.stem(table.path()), List.of()).stream(), loose.stream())

@@ -12,6 +12,7 @@ import dev.millrace.xbase.table.Dialect;
 import dev.millrace.xbase.table.TableFile;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -42,6 +43,7 @@ public final class TableIndexes {
     private final Disk disk;
     private final LockScheme scheme;
     private final String collation;
+    private final IndexListings listings;
     private Optional<Disk.Stamp> folderStamp = Optional.empty();
     private List<Path> paths = List.of();
     private String listing = "";
@@ -50,6 +52,12 @@ public final class TableIndexes {
 
     /** {@code collation} is a name such as DE850, or empty to go by the existing keys. */
     public TableIndexes(Disk disk, LockScheme scheme, String collation) {
+        this(disk, scheme, collation, new IndexListings(disk, InstantSource.system()));
+    }
+
+    /** For one of many tables. */
+    public TableIndexes(Disk disk, LockScheme scheme, String collation, IndexListings listings) {
+        this.listings = listings;
         this.disk = disk;
         this.scheme = scheme;
         this.collation = collation.isBlank() ? "" : Collations.named(collation).name();
@@ -183,6 +191,7 @@ public final class TableIndexes {
     void forget() {
         survey = null;
         folderStamp = Optional.empty();
+        listings.forget();
     }
 
     /** Notes that a key beyond ASCII has been written. */
@@ -196,13 +205,15 @@ public final class TableIndexes {
         Path folder = FileNames.folder(table.path());
         Optional<Disk.Stamp> stamp = disk.stat(folder);
         if (folderStamp.isEmpty() || !folderStamp.equals(stamp)) {
-            IndexFinder finder = new IndexFinder(disk, folder);
+            IndexFinder finder = listings.of(folder, stamp);
+            boolean complete = true;
             if (folderStamp.isEmpty() || !finder.listing().equals(listing)) {
                 paths = finder.writableFilesOf(table);
                 listing = finder.listing();
+                // A file that a program is still making will change with no trace on the folder.
+                complete = !finder.metUnreadableFile();
             }
-            // A file that a program is still making will change with no trace on the folder.
-            folderStamp = finder.metUnreadableFile() ? Optional.empty() : stamp;
+            folderStamp = complete ? stamp : Optional.empty();
         }
         try {
             return IndexFiles.open(disk, paths, table, scheme);

@@ -4,6 +4,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
+import dev.millrace.xbase.index.IndexListings;
 import dev.millrace.xbase.index.IndexTags;
 import dev.millrace.xbase.index.TableIndexes;
 import dev.millrace.xbase.index.TagDefinition;
@@ -36,6 +37,7 @@ public final class TableFolder implements AutoCloseable {
     private final Path state;
     private final Sharing sharing;
     private final IndexOrders orders;
+    private final IndexListings listings;
     private final Map<TableRef, TableMemory> memories = new HashMap<>();
     private final Set<Path> syncedFolders = new HashSet<>();
 
@@ -46,6 +48,7 @@ public final class TableFolder implements AutoCloseable {
         this.state = state;
         this.sharing = sharing;
         this.orders = new IndexOrders(disk, state);
+        this.listings = new IndexListings(disk, clock);
     }
 
     public Path pathOf(TableRef ref) throws IOException {
@@ -250,7 +253,8 @@ public final class TableFolder implements AutoCloseable {
     private TableMemory memoryOf(TableRef ref) throws IOException {
         TableMemory memory = memories.get(ref);
         if (memory == null) {
-            memory = new TableMemory(new Pace(clock), new TableIndexes(disk, sharing.locks(), collationOf(ref)));
+            memory = new TableMemory(
+                    new Pace(clock), new TableIndexes(disk, sharing.locks(), collationOf(ref), listings));
             memories.put(ref, memory);
         }
         return memory;
@@ -263,6 +267,7 @@ public final class TableFolder implements AutoCloseable {
     }
 
     private void forget(TableRef table) {
+        listings.forget();
         for (TableRef ref : List.copyOf(memories.keySet())) {
             if (ref.file().equalsIgnoreCase(table.file())) {
                 Objects.requireNonNull(memories.remove(ref)).close();

@@ -28,7 +28,14 @@ import java.util.TreeSet;
 public final class FolderSurvey {
     private record Candidate(List<String> columns, String reason) {}
 
-    private FolderSurvey() {}
+    private final Disk disk;
+    private final Indexes indexes;
+
+    /** Serves one look at any number of tables, for which it lists each folder once. */
+    public FolderSurvey(Disk disk) {
+        this.disk = disk;
+        this.indexes = new Indexes(disk);
+    }
 
     /**
      * The tables in a folder and below it, the shallower first. A table whose name is taken by an earlier one is named
@@ -38,9 +45,9 @@ public final class FolderSurvey {
      */
     public static List<TableSurvey> of(Disk disk, Path folder, String encoding) {
         Path top = folder.toAbsolutePath().normalize();
-        Indexes indexes = new Indexes(disk);
+        FolderSurvey survey = new FolderSurvey(disk);
         return tables(disk, top, Map.of()).entrySet().stream()
-                .map(table -> survey(disk, table.getValue(), table.getKey(), encoding, indexes))
+                .map(table -> survey.table(table.getValue(), table.getKey(), encoding))
                 .toList();
     }
 
@@ -73,8 +80,10 @@ public final class FolderSurvey {
     }
 
     /** One table. It never throws for a table that cannot be read: see {@link TableSurvey#problem}. */
-    public static TableSurvey table(Disk disk, Path file, String name, String encoding) {
-        return survey(disk, file.toAbsolutePath(), name, encoding, new Indexes(disk));
+    public TableSurvey table(Path file, String name, String encoding) {
+        TableSurvey survey = surveyOnce(file.toAbsolutePath(), name, encoding);
+        // A busy table may have been caught in the middle of a write.
+        return survey.problem() == null ? survey : surveyOnce(file.toAbsolutePath(), name, encoding);
     }
 
     private static List<Path> files(Disk disk, Path top) throws IOException {
@@ -105,13 +114,7 @@ public final class FolderSurvey {
         return files;
     }
 
-    private static TableSurvey survey(Disk disk, Path file, String name, String encoding, Indexes indexes) {
-        TableSurvey survey = surveyOnce(disk, file, name, encoding, indexes);
-        // A busy table may have been caught in the middle of a write.
-        return survey.problem() == null ? survey : surveyOnce(disk, file, name, encoding, indexes);
-    }
-
-    private static TableSurvey surveyOnce(Disk disk, Path file, String name, String encoding, Indexes indexes) {
+    private TableSurvey surveyOnce(Path file, String name, String encoding) {
         Source.Published whole = new Source.Published(
                 new TableEntry(name, file.toString(), encoding), List.of(Column.RECORD_NUMBER.name()));
         try (LiveTable table = LiveTable.open(disk, file, whole)) {

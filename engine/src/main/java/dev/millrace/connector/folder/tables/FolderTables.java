@@ -96,7 +96,7 @@ public final class FolderTables implements Tables, AutoCloseable {
     @Override
     public TableSurvey survey(String table) {
         TableEntry entry = entryOf(table);
-        return FolderSurvey.table(disk, fileOf(entry), entry.name(), entry.encoding());
+        return new FolderSurvey(disk).table(fileOf(entry), entry.name(), entry.encoding());
     }
 
     @Override

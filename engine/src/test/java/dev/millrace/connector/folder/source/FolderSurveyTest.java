@@ -74,9 +74,11 @@ class FolderSurveyTest {
     void aStatedEncodingAnswersTheQuestion() {
         Path customers = Shared.data("tables/shop/ntx-cp850/before/customers.dbf");
 
-        assertThat(FolderSurvey.table(new LocalDisk(), customers, "c", "").needsEncoding())
+        assertThat(new FolderSurvey(new LocalDisk()).table(customers, "c", "").needsEncoding())
                 .isTrue();
-        assertThat(FolderSurvey.table(new LocalDisk(), customers, "c", "IBM850").needsEncoding())
+        assertThat(new FolderSurvey(new LocalDisk())
+                        .table(customers, "c", "IBM850")
+                        .needsEncoding())
                 .isFalse();
     }
 
