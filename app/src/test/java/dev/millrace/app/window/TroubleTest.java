@@ -93,7 +93,7 @@ class TroubleTest extends AtTheWindow {
         dba.opens(shop.resolve("other.add")).sees("Nothing is published yet");
         customers.update(1, "CITY", "Porto");
 
-        dba.clicks("tree:shop.add", "Process Queues").sees("Applied 1 change.");
+        dba.clicks("tree:other.add", "tree:shop.add", "Process Queues").sees("Applied 1 change.");
 
         assertThat(dba.onFx(dba.stage()::getTitle)).isEqualTo("shop.add – Millrace");
         assertThat(branchRows()).isEqualTo(customers.rows());

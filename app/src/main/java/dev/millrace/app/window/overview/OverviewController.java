@@ -122,7 +122,7 @@ public final class OverviewController {
         problemPane.prefViewportHeightProperty().bind(Bindings.min(problems.heightProperty(), TALLEST_PROBLEMS));
         Node empty = routes.getPlaceholder();
         routes.setPlaceholder(null);
-        Frames.afterNext(() -> {
+        Frames.inTurn(() -> {
             routes.setItems(viewModel.routes);
             routes.setPlaceholder(empty);
         });

@@ -140,7 +140,7 @@ public final class QueueController {
                 .getStyleClass()
                 .add("gutter");
         grid.column("column.table", 110, QueueRecord::table);
-        grid.column("column.key", 170, QueueRecord::key).setMinWidth(100);
+        grid.column("column.key", 170, QueueRecord::key).setMinWidth(80);
         grid.column("queue.bytes", 56, QueueRecord::bytes).counted();
         grid.column(
                         "queue.crc",

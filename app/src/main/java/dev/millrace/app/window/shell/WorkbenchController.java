@@ -87,7 +87,7 @@ final class WorkbenchController {
         if (page != null && active != null && wanted.contains(active)) {
             if (active.getContent() == null) {
                 if (panes.getSkin() == null) {
-                    Frames.afterNext(this::arrangeTabs);
+                    Frames.inTurn(this::arrangeTabs);
                 } else {
                     active.setContent(Pages.view(workspace, page));
                 }

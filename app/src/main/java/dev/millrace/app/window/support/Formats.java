@@ -43,7 +43,8 @@ public final class Formats {
 
     public static String bytes(long bytes) {
         int thousands = bytes < 1024 ? 0 : Math.min(3, (63 - Long.numberOfLeadingZeros(bytes)) / 10);
-        return text("unit.bytes", bytes / (double) (1L << (10 * thousands)), thousands);
+        double amount = bytes / (double) (1L << (10 * thousands));
+        return text("unit.bytes", amount < 100 ? amount : Math.rint(amount), thousands);
     }
 
     /** A time, with its day unless that is today. */

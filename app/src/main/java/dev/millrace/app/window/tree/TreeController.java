@@ -1,5 +1,6 @@
 package dev.millrace.app.window.tree;
 
+import dev.millrace.app.window.ui.Frames;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.workspace.Item;
 import dev.millrace.app.window.workspace.ItemActions;
@@ -41,7 +42,7 @@ public final class TreeController {
         viewModel.filter.bind(filter.textProperty());
         tree.setRoot(new TreeItem<>());
         tree.setCellFactory(_ -> new ItemCell());
-        viewModel.branches.subscribe(this::rebuild);
+        Frames.inTurn(() -> viewModel.branches.subscribe(this::rebuild));
         workspace.selection().subscribe(_ -> followSelection());
         tree.getSelectionModel().selectedItemProperty().subscribe((_, node) -> {
             if (!following && node != null) {

@@ -157,10 +157,11 @@ public final class Workspace {
     }
 
     public void select(@Nullable Item item) {
+        // Never by way of null: the tree would clear its selection in the middle of making one.
+        selection.set(item);
         if (item != null && !item.dictionary().equals(current.get())) {
             show(new Page.Overview(item.dictionary()));
         }
-        selection.set(item);
     }
 
     /** Notes whether an item's form holds edits that closing its dictionary would lose. */
@@ -183,7 +184,10 @@ public final class Workspace {
             pages.add(page);
         }
         if (page instanceof Page.Owned owned && !owned.dictionary().equals(current.get())) {
-            selection.set(null);
+            Item selected = selection.get();
+            if (selected != null && !selected.dictionary().equals(owned.dictionary())) {
+                selection.set(null);
+            }
             current.set(owned.dictionary());
         }
         activePage.set(page);
