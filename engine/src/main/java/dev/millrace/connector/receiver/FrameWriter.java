@@ -99,10 +99,10 @@ final class FrameWriter {
     private ByteBuffer room(int bytes) {
         long needed = (long) buffer.position() + bytes;
         if (needed > Wire.MOST_BYTES) {
-            throw Code.LIMIT_EXCEEDED.exception(
+            throw Code.VALUE_DOES_NOT_FIT.exception(
                     "A change or an answer takes more than %d MB, which cannot pass through a receiver."
                             .formatted(Wire.MOST_BYTES >> 20),
-                    "Leave the column with such values out of its article.");
+                    "Edit or skip the change, or leave the column with such values out of its article.");
         }
         if (needed > buffer.capacity()) {
             int capacity = Math.clamp(2L * buffer.capacity(), (int) needed, Wire.MOST_BYTES);

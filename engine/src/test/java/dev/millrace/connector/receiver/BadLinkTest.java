@@ -145,6 +145,22 @@ class BadLinkTest {
     }
 
     @Test
+    void aRowTooLargeForAFrameIsTheFaultOfItsChangeAndTheConnectionGoesOn() throws Exception {
+        try (Branch branch = new Branch(home, Branch.Kind.SQLITE, Limits.DEFAULT).stocked();
+                Target target = branch.connect()) {
+            target.begin(at(1));
+            assertThat(codeOf(() -> target.load(List.of(new Row(ITEMS, new byte[Wire.MOST_BYTES])))))
+                    .isEqualTo(Code.VALUE_DOES_NOT_FIT);
+            target.rollback();
+
+            target.begin(at(1));
+            target.apply(insert(2));
+            target.commit(at(2));
+            assertThat(target.count(ITEMS)).isEqualTo(2);
+        }
+    }
+
+    @Test
     void writesAreCompressedAndWaitForNoReply() throws Exception {
         try (Branch branch = new Branch(home, Branch.Kind.SQLITE, Limits.DEFAULT).stocked();
                 DelayingProxy line = new DelayingProxy(branch.address(), Duration.ZERO);
