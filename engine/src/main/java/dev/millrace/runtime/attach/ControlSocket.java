@@ -13,6 +13,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -124,10 +125,13 @@ public final class ControlSocket implements AutoCloseable {
             Path note = state.resolve(NOTE);
             Path socket = Path.of(Files.readString(note));
             Path folder = socket.getParent();
-            return folder != null
-                            && Files.getOwner(folder, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(note))
-                    ? Optional.of(socket)
-                    : Optional.empty();
+            if (folder == null) {
+                return Optional.empty();
+            }
+            UserPrincipal maker = Files.getOwner(folder, LinkOption.NOFOLLOW_LINKS);
+            // A share may show the note under any owner.
+            boolean isUs = ProcessHandle.current().info().user().equals(Optional.of(maker.getName()));
+            return isUs || maker.equals(Files.getOwner(note)) ? Optional.of(socket) : Optional.empty();
         } catch (IOException | InvalidPathException noneOrNotOurs) {
             return Optional.empty();
         }
