@@ -59,7 +59,9 @@ public final class LogFile extends ContextAwareBase implements Configurator {
         PatternLayoutEncoder encoder = new PatternLayoutEncoder();
         encoder.setContext(context);
         encoder.setCharset(StandardCharsets.UTF_8);
-        encoder.setPattern("%d %-5level " + ProcessHandle.current().pid() + " %logger{0}: %msg%n");
+        // A name may hold a line break, and must not pass for an entry. Only a stack's lines stay lines.
+        encoder.setPattern("%d %-5level " + ProcessHandle.current().pid()
+                + " %logger{0}: %replace(%msg){'[\\x00-\\x08\\x0B-\\x1F\\x7F-\\x9F]|\\x0A(?!\\x09at )', '?'}%n");
         encoder.start();
 
         PrivateAppender appender = new PrivateAppender();

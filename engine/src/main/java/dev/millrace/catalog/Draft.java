@@ -16,11 +16,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 
 /** A working copy of the contents, on which edits are checked and made. It is thrown away if one is refused. */
 final class Draft {
-    private static final Pattern OTHER_SECRET = Pattern.compile("(?i)://.*[?&;]\\w*password\\d?=");
 
     private final List<DictionaryRow> foreign;
     private final Map<String, String> newPasswords = new HashMap<>();
@@ -207,11 +205,11 @@ final class Draft {
                     "Subscription %s has no target.".formatted(subscription.name()),
                     "Give a folder or a database address.");
         }
-        if (OTHER_SECRET.matcher(target.address()).find()) {
+        if (Secrets.showIn(target.address())) {
             throw Code.INVALID_ARGUMENT.exception(
-                    "The target of subscription %s holds the password of a key or store, and the dictionary is no place for a secret."
+                    "The target of subscription %s is mistyped or holds the password of a key or store, and the dictionary is no place for a secret."
                             .formatted(subscription.name()),
-                    "Use a key file that file rights protect.");
+                    "Write a login as scheme://user:password@host. Use a key file that file rights protect.");
         }
         if (subscription.compareEvery().isNegative()) {
             throw Code.INVALID_ARGUMENT.exception(

@@ -104,6 +104,9 @@ final class Mirrors {
 
     private static TargetAddress targetOf(MirrorPlan plan) {
         TargetAddress typed = TargetAddress.parse(plan.target());
+        if (TargetKind.of(typed.address()) == TargetKind.UNKNOWN) {
+            throw TargetKind.refusal(typed.address());
+        }
         return new TargetAddress(
                 Targets.absolute(typed.address()), plan.password().isEmpty() ? typed.password() : plan.password());
     }

@@ -1,5 +1,6 @@
 package dev.millrace.runtime;
 
+import dev.millrace.catalog.Secrets;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.connector.jdbc.JdbcTargets;
@@ -23,7 +24,6 @@ enum TargetKind {
 
     // Two letters at least, so that a Windows drive is a path.
     private static final Pattern SCHEME = Pattern.compile("(?i)(?!file:)((?:jdbc:)?[a-z][a-z0-9+.-]+):");
-    private static final Pattern LOGIN = Pattern.compile("(?i)(^|[\\s;])(password|pwd)\\s*=|:[^/\\\\]*@");
 
     static TargetKind of(String address) {
         if (JdbcTargets.accepts(address)) {
@@ -37,10 +37,7 @@ enum TargetKind {
         } else if (JsonLinesTarget.accepts(address)) {
             return JSON_LINES;
         }
-        boolean isPath = address.regionMatches(true, 0, "file:", 0, "file:".length())
-                || !(SCHEME.matcher(address).lookingAt()
-                        || LOGIN.matcher(address).find());
-        return isPath ? FOLDER : UNKNOWN;
+        return SCHEME.matcher(address).lookingAt() || Secrets.showIn(address) ? UNKNOWN : FOLDER;
     }
 
     /** It quotes no more than a scheme, since the rest may hold a password. */

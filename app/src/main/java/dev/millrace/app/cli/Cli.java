@@ -192,7 +192,7 @@ public final class Cli implements Callable<Integer> {
     private static String withoutSecrets(String message, String[] arguments) {
         String safe = message;
         for (String argument : arguments) {
-            if (argument.matches("(?s).*(://|:/.*@|['=]).*")) {
+            if (argument.matches("(?s).*(://|:.*@|['=]).*")) {
                 safe = safe.replace(
                         argument, argument.startsWith("--") ? argument.replaceFirst("(?s)=.*", "=...") : "...");
             }

@@ -3,6 +3,8 @@ package dev.millrace.connector.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import dev.millrace.api.Millrace;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
@@ -27,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.LoggerFactory;
 
 class KafkaConnectionTest {
     @TempDir
@@ -86,10 +89,25 @@ class KafkaConnectionTest {
     @Test
     void aWrongPasswordIsNamedAndNotQuoted() throws IOException {
         Files.writeString(home.resolve("c"), KafkaBroker.shared().trust());
-        Problem problem = failure(
-                "kafka://feeder@127.0.0.1:%d?properties=c"
-                        .formatted(KafkaBroker.shared().loginPort()),
-                "mistyped");
+        // A program that embeds the engine may well keep the client's log, which our own leaves out.
+        ch.qos.logback.classic.Logger clients =
+                (ch.qos.logback.classic.Logger) LoggerFactory.getLogger("org.apache.kafka");
+        ListAppender<ILoggingEvent> log = new ListAppender<>();
+        log.start();
+        clients.addAppender(log);
+        Problem problem;
+        try {
+            problem = failure(
+                    "kafka://feeder@127.0.0.1:%d?properties=c"
+                            .formatted(KafkaBroker.shared().loginPort()),
+                    "mistyped");
+        } finally {
+            clients.detachAppender(log);
+        }
+
+        assertThat(List.copyOf(log.list).toString())
+                .contains("sasl.jaas.config")
+                .doesNotContain("mistyped", "changeit");
 
         assertThat(problem.code()).isEqualTo(Code.LOGIN_FAILED);
         assertThat(problem.toString()).contains("refused the login").doesNotContain("mistyped");
