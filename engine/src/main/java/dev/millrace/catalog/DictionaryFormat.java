@@ -77,10 +77,16 @@ final class DictionaryFormat {
             throw damaged("its .add file is cut short");
         }
         List<DictionaryRow> live = new ArrayList<>();
+        long unread = am.length;
         for (int at = HEADER; at < HEADER + rows.getInt(ROW_COUNT_AT) * ROW; at += ROW) {
             if (add[at] == LIVE) {
                 int reference = at + DATA.offset();
                 String json = memo(am, unsigned(rows, reference) * BLOCK, unsigned(rows, reference + Integer.BYTES));
+                // Rows that share one memo could fill any heap from a small file.
+                unread -= json.length();
+                if (unread < 0) {
+                    throw damaged("its .am file does not belong to its .add file");
+                }
                 live.add(new DictionaryRow(field(add, at, TYPE), field(add, at, NAME), field(add, at, KEY), json));
             }
         }

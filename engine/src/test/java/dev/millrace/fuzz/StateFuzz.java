@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 
 /** A whole installation with one of our own files spoilt: it is opened, looked at, replicated and compared. */
 final class StateFuzz implements Subject {
-    private static final List<String> SUBSCRIPTIONS = List.of("folder", "resting", "database");
+    private static final List<String> SUBSCRIPTIONS = List.of("folder", "resting", "database", "events");
 
     private final Samples sound = SampleState.read(SampleState.stored().getLast());
 
@@ -26,14 +26,15 @@ final class StateFuzz implements Subject {
     @Override
     public void parse(Mutator mutator, Path folder) throws Exception {
         // By kind first, or the many small files would crowd out the journals.
-        String name = mutator.pick(sound.names(".*\\.millrace/.*"
+        String name = mutator.pick(sound.names("(.*\\.millrace/|(?=events)).*"
                 + mutator.pick(List.of(
                         "\\.json",
                         "\\.json",
                         "(catalog|shadows)\\.json",
                         "shadow/[\\w.]+",
                         "(journal|ledger)[.\\d]*",
-                        "(segment|synced)"))));
+                        "(segment|synced)",
+                        "(jsonl|checkpoint|target-\\w+)"))));
         Samples spoilt = sound.with(name, file -> spoil(name, file, mutator));
         (name.contains("/journal.") ? withJournalUnwritten(spoilt, name) : spoilt).writeTo(folder);
         Path dictionary = folder.resolve(SampleState.DICTIONARY);
@@ -41,7 +42,9 @@ final class StateFuzz implements Subject {
         try (Engine engine = Engine.open(dictionary)) {
             if (!engine.setup().definitions().subscriptions().stream()
                     .map(Subscription::target)
-                    .allMatch(Set.of("../folder", "../resting", "sqlite:../copy.db")::contains)) {
+                    .allMatch(
+                            Set.of("../folder", "../resting", "sqlite:../copy.db", "jsonl:../events.jsonl")
+                                    ::contains)) {
                 // A spoilt address could name any place.
                 return;
             }
@@ -60,7 +63,7 @@ final class StateFuzz implements Subject {
     }
 
     private byte[] spoil(String name, byte[] file, Mutator mutator) {
-        if (name.endsWith(".json") && mutator.below(10) > 0) {
+        if (name.matches(".*\\.(json|checkpoint)") && mutator.below(10) > 0) {
             return mutator.json(file);
         } else if (name.matches(".*(segment|synced)")) {
             return QueueFuzz.spoil(file, Layout.PLANNED, mutator);

@@ -87,6 +87,7 @@ public final class SampleState {
                     EXEC sp_CreateSubscription('folder', 'all', '../folder');
                     EXEC sp_CreateSubscription('resting', 'all', '../resting', 'clerk', 'invented');
                     EXEC sp_CreateSubscription('database', 'all', 'sqlite:../copy.db');
+                    EXEC sp_CreateSubscription('events', 'all', 'jsonl:../events.jsonl');
                     EXEC sp_ProcessReplicationQueues()""".formatted(INVENTED));
         }
         Samples killed;

@@ -14,6 +14,7 @@ import dev.millrace.fuzz.Samples;
 import dev.millrace.testing.TestDatabase;
 import dev.millrace.testing.TestTables;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -65,7 +66,7 @@ class StoredFormatsTest {
                             .problem()
                             .code())
                     .isEqualTo(Code.STATE_MOVED);
-            List.of("folder", "database").forEach(engine.replication()::resume);
+            List.of("folder", "database", "events").forEach(engine.replication()::resume);
             assertThat(engine.replication()
                             .process()
                             .subscription("resting")
@@ -91,6 +92,9 @@ class StoredFormatsTest {
                     .containsOnly(List.of(AFTER.getFirst(), AFTER.getLast()));
             assertThat(database.query("SELECT name, notes FROM people ORDER BY id"))
                     .containsExactly("Ada|by a statement", "Mark|by a sweep");
+            assertThat(Files.readAllLines(home.resolve("events.jsonl")))
+                    .map(line -> line.replaceAll(".*\"op\":\"(.)\".*", "$1"))
+                    .containsExactly("r", "r", "c", "u", "d");
         }
     }
 

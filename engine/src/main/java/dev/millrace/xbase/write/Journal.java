@@ -89,8 +89,9 @@ final class Journal implements Closeable {
             if (table < 0 || table >= intent.tables().size() || before < 0 || length < (long) STEP_HEAD + before) {
                 return false;
             }
+            Intent.Part part = intent.tables().get(table);
             // No journal appends more records than it has bytes.
-            if (number < 1 || number > intent.tables().get(table).records() + end) {
+            if (!part.changed() || number < 1 || number > part.records() + end) {
                 return false;
             }
             at += (long) Integer.BYTES + length;
