@@ -63,6 +63,7 @@ public final class Rehearsal extends Application {
                         new Page.Alerts(demo),
                         new Page.Rows(demo, all.tables().getFirst().name()),
                         new Page.Fix(demo, subscription.name()),
+                        new Page.Conflicts(demo, subscription.name()),
                         new Page.Compare(demo, subscription.name()))
                 .forEach(page -> steps.add(() -> workspace.show(page)));
         steps.add(demo::process);

@@ -148,6 +148,7 @@ class BrowseTest extends AtTheWindow {
                 "alerts",
                 "fix copy",
                 "compare copy",
+                "conflicts copy",
                 "customers",
                 "copy",
                 "new replication")) {

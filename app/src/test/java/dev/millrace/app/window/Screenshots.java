@@ -26,7 +26,7 @@ import javax.imageio.ImageIO;
  */
 public final class Screenshots {
     private static final Set<String> IN_THE_MANUAL =
-            Set.of("overview", "queue", "wizard-tables", "fix", "compare", "rows-dark", "console-dark");
+            Set.of("overview", "queue", "wizard-tables", "fix", "compare", "conflicts", "rows-dark", "console-dark");
 
     private final Path into;
     private final boolean all;
@@ -53,6 +53,7 @@ public final class Screenshots {
             pictures.wizard();
             pictures.trouble();
             pictures.failures();
+            pictures.conflicts();
         } finally {
             TestFolders.delete(folder);
             Platform.exit();
@@ -200,6 +201,44 @@ public final class Screenshots {
         take("overview-empty");
         dba.clicks("Queue").sees("No records");
         take("queue-empty");
+    }
+
+    private void conflicts() throws IOException {
+        Path office = Files.createDirectory(folder.resolve("office"));
+        Path depot = Files.createDirectory(folder.resolve("depot"));
+        TestTables hub =
+                TestTables.create(office.resolve("stock.dbf"), "SKU C6, NAME C24, SHELF C4, QTY N5, PRICE N8.2");
+        List<String> goods = List.of("Rye flour, 25 kg", "Spelt flour, 10 kg", "Rolled oats, 5 kg", "Semolina, 5 kg");
+        IntStream.range(0, goods.size())
+                .forEach(i -> hub.append("MR-10" + i, goods.get(i), "A" + (i + 1), 40 + 15 * i, 31 - 6 * i));
+        dba.commands("close dictionary").commands("close dictionary").clicks("Stop and close");
+        dba.clicks("#welcomeNew")
+                .willPick(office)
+                .clicks("#browseSource", "Next")
+                .sees("Rye flour")
+                .clicks("Next");
+        dba.fills("#address", depot.toString()).clicks("#twoWay", "#conflictRule", "Merge the columns");
+        take("wizard-two-way");
+        dba.clicks("Next").sees("will arrive exactly").clicks("Start").sees("Verified ", "Two-way");
+        take("overview-two-way");
+        dba.commands("conflicts depot").sees("No conflicts");
+        take("conflicts-empty");
+
+        dba.clicks("#timed").sees("on request");
+        TestTables branch = TestTables.open(depot.resolve("stock.dbf"));
+        hub.update(1, "PRICE", 33);
+        branch.update(1, "QTY", 38);
+        hub.update(2, "SHELF", "C1");
+        branch.update(2, "QTY", 50);
+        dba.clicks("Process Queues").sees("2 conflicts");
+        take("conflicts-merged");
+        hub.update(3, "QTY", 64);
+        hub.update(3, "PRICE", 21);
+        branch.update(3, "QTY", 58);
+        dba.clicks("Process Queues").sees("until you choose");
+        take("conflicts");
+        dba.clicks("Keep the target’s row").sees("(kept)").clicks("tree:stock");
+        take("conflicts-decided");
     }
 
     private void take(String name) throws IOException {

@@ -3,6 +3,9 @@ package dev.millrace.app.window;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.CompareReport;
+import dev.millrace.api.ConflictRecord;
+import dev.millrace.api.ConflictRule;
+import dev.millrace.api.Conflicts;
 import dev.millrace.api.Decision;
 import dev.millrace.api.DirtRule;
 import dev.millrace.api.Guarantee;
@@ -67,6 +70,10 @@ class WordsTest {
                 Decision.Kind.class,
                 CompareReport.Kind.class,
                 Monitor.Kind.class,
+                ConflictRecord.Kind.class,
+                ConflictRecord.Outcome.class,
+                ConflictRule.Kind.class,
+                Conflicts.Side.class,
                 Dirt.class,
                 DirtRule.class,
                 Guarantee.class,

@@ -63,6 +63,11 @@ public final class TargetViewModel {
                     : Optional.of(kind.scheme.matcher(address).replaceFirst(""));
         }
 
+        /** Whether its own changes can be captured. */
+        public boolean sendsBack() {
+            return this == FOLDER || this == POSTGRESQL;
+        }
+
         boolean isServer() {
             return this != FOLDER && this != SQLITE && this != JSON_LINES;
         }
@@ -73,6 +78,7 @@ public final class TargetViewModel {
     public final StringProperty password = new SimpleStringProperty("");
     public final BooleanProperty passwordStored = new SimpleBooleanProperty();
     public final ObjectProperty<Kind> kind = new SimpleObjectProperty<>(Kind.FOLDER);
+    public final BooleanProperty twoWay = new SimpleBooleanProperty();
     final BooleanProperty reached = new SimpleBooleanProperty();
     final ObjectProperty<@Nullable Advice> problem = new SimpleObjectProperty<>();
     final Latest tests = Latest.answerOnly();
@@ -97,6 +103,7 @@ public final class TargetViewModel {
             }
         });
         kind.subscribe((_, chosen) -> {
+            twoWay.set(twoWay.get() && chosen.sendsBack());
             if (Kind.of(address.get()) != chosen) {
                 address.set(chosen.start);
             }

@@ -18,6 +18,7 @@ import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.workspace.Feedback;
 import dev.millrace.app.window.workspace.OpenDictionary;
 import dev.millrace.app.window.workspace.SubscriptionActions;
+import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import java.util.HashMap;
 import java.util.List;
@@ -165,6 +166,7 @@ final class FixViewModel {
                     stopped.set(found.stopped().orElse(null));
                     log.setAll(found.log());
                     problem.set(found.stopped()
+                            .filter(change -> change.problem().code() != Code.CONFLICT)
                             .map(change -> Advice.of(change.problem(), actions.compare(), actions.repair()))
                             .orElse(cause == null ? null : actions.advice(cause)));
                 },

@@ -11,19 +11,21 @@ import javafx.scene.shape.QuadCurveTo;
 
 /** One line's share of the pipes between two columns of the topology. */
 public final class Junction extends Region {
+    private static final double WIDTH = 30;
     private static final double BEND = 9;
 
     private final Path pipes = new Path();
     private boolean first;
     private boolean branch;
     private boolean goesOn;
+    private boolean twoWay;
 
     public Junction() {
         pipes.setManaged(false);
         pipes.getStyleClass().add("pipes");
         getChildren().add(pipes);
-        setMinWidth(30);
-        setPrefWidth(30);
+        setMinWidth(WIDTH);
+        setPrefWidth(WIDTH);
     }
 
     /**
@@ -35,6 +37,12 @@ public final class Junction extends Region {
         first = isFirst;
         branch = hasBranch;
         goesOn = continues;
+        requestLayout();
+    }
+
+    /** Gives the branch a second arrowhead, which points back. */
+    void setTwoWay(boolean both) {
+        twoWay = both;
         requestLayout();
     }
 
@@ -54,6 +62,10 @@ public final class Junction extends Region {
                             : List.of(new MoveTo(x, 0), new LineTo(x, y - BEND), new QuadCurveTo(x, y, x + BEND, y)));
             parts.addAll(List.of(
                     new LineTo(end, y), new MoveTo(end - 4, y - 4), new LineTo(end, y), new LineTo(end - 4, y + 4)));
+        }
+        if (branch && twoWay) {
+            parts.addAll(
+                    List.of(new MoveTo(x + BEND + 4, y - 4), new LineTo(x + BEND, y), new LineTo(x + BEND + 4, y + 4)));
         }
         pipes.getElements().setAll(parts);
     }

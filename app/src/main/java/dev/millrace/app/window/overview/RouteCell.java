@@ -60,6 +60,9 @@ final class RouteCell extends ListCell<Route> {
     private Label name;
 
     @FXML
+    private Label twoWay;
+
+    @FXML
     private Label address;
 
     @FXML
@@ -100,6 +103,9 @@ final class RouteCell extends ListCell<Route> {
         articles.setText(
                 route.publication().enabled() ? text("overview.articles", route.articles()) : text("tree.disabled"));
         toSubscription.show(route.firstSubscription(), true, !route.lastSubscription());
+        boolean both = subscribed().filter(Subscription::twoWay).isPresent();
+        toSubscription.setTwoWay(both);
+        Views.show(twoWay, both);
         Views.show(subscription, route.subscription() != null);
         Views.show(subscribe, route.subscription() == null);
         setAccessibleText(route.publication().name());
@@ -118,7 +124,11 @@ final class RouteCell extends ListCell<Route> {
                     detail.setText(StatusText.detail(status));
                     Views.tone(subscription, Tone.of(status.state()));
                     Views.show(fix, status.problem() != null);
-                    setAccessibleText(String.join(", ", status.name(), state.getText(), detail.getText()));
+                    setAccessibleText(String.join(
+                            ", ",
+                            twoWay.isVisible() ? status.name() + " " + twoWay.getText() : status.name(),
+                            state.getText(),
+                            detail.getText()));
                 });
     }
 
@@ -128,7 +138,7 @@ final class RouteCell extends ListCell<Route> {
 
     @FXML
     private void fix() {
-        subscribed().ifPresent(target -> workspace.show(new Page.Fix(dictionary, target.name())));
+        subscribed().ifPresent(target -> workspace.show(Page.toFix(dictionary, target.name())));
     }
 
     @FXML

@@ -76,7 +76,12 @@ public final class PaletteViewModel {
                                 text("page.fix", name),
                                 open.name(),
                                 null,
-                                () -> workspace.show(new Page.Fix(open, name)))));
+                                () -> workspace.show(new Page.Fix(open, name))),
+                        new Command(
+                                text("page.conflicts", name),
+                                open.name(),
+                                null,
+                                () -> workspace.show(new Page.Conflicts(open, name)))));
         return Stream.concat(places, pages);
     }
 }

@@ -2,6 +2,7 @@ package dev.millrace.app.window.properties;
 
 import static dev.millrace.app.window.support.Words.text;
 
+import dev.millrace.app.window.conflicts.RuleController;
 import dev.millrace.app.window.ui.Grid;
 import dev.millrace.app.window.ui.Views;
 import javafx.fxml.FXML;
@@ -11,6 +12,7 @@ import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
+import javafx.scene.layout.Pane;
 import org.jspecify.annotations.Nullable;
 
 final class ArticleController {
@@ -43,6 +45,9 @@ final class ArticleController {
     @FXML
     private CheckBox updateMerge;
 
+    @FXML
+    private Pane conflicts;
+
     ArticleController(ArticleForm form) {
         this.form = form;
     }
@@ -58,6 +63,7 @@ final class ArticleController {
         insertMerge.selectedProperty().bindBidirectional(form.insertMerge);
         updateMerge.selectedProperty().bindBidirectional(form.updateMerge);
         Views.say(keyNote, form.keyNote);
+        conflicts.getChildren().add(Views.load("conflict-rule", new RuleController(form.conflicts)));
         columns.setItems(form.choices.lines);
         Grid<ColumnChoices.Choice> grid = new Grid<>(columns, form.workspace, "columns");
         grid.column("column.column", 96, ColumnChoices.Choice::column);

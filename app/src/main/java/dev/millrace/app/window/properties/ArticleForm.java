@@ -3,12 +3,12 @@ package dev.millrace.app.window.properties;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.Article;
-import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Edit;
 import dev.millrace.api.TableEntry;
 import dev.millrace.api.TableSurvey;
 import dev.millrace.api.Tables;
+import dev.millrace.app.window.conflicts.RuleChoice;
 import dev.millrace.app.window.support.Latest;
 import dev.millrace.app.window.workspace.Item;
 import dev.millrace.app.window.workspace.Workspace;
@@ -35,11 +35,12 @@ final class ArticleForm extends Form<Article> {
     final Latest looks = Latest.answerOnly();
     private final StringProperty table = new SimpleStringProperty("");
 
-    private ConflictRule conflicts = ConflictRule.DEFAULT;
+    final RuleChoice conflicts = RuleChoice.forArticle();
 
     ArticleForm(Workspace workspace, Item item) {
         super(workspace, item);
         track(name, table, targetTable, filter, enabled, insertMerge, updateMerge, choices.identity, choices.columns);
+        conflicts.onChange(this::changed);
         // A searchable box passes through null while one types in it.
         pickedTable.subscribe((_, picked) -> {
             if (picked != null && !picked.equals(table.get())) {
@@ -77,7 +78,7 @@ final class ArticleForm extends Form<Article> {
         enabled.set(article.enabled());
         insertMerge.set(article.merging().insert());
         updateMerge.set(article.merging().update());
-        conflicts = article.conflicts();
+        conflicts.load(article.conflicts());
         choices.identity.set(article.identity());
         choices.columns.set(article.columns());
         lookAtTable(item.isNew());
@@ -95,7 +96,7 @@ final class ArticleForm extends Form<Article> {
                 enabled.get(),
                 choices.columns.get(),
                 new Article.Merging(insertMerge.get(), updateMerge.get()),
-                conflicts);
+                conflicts.value());
     }
 
     @Override
@@ -129,13 +130,18 @@ final class ArticleForm extends Form<Article> {
         } else if (proposeKey) {
             looks.run(() -> tables.survey(which), this::propose, failed);
         } else {
-            looks.run(() -> tables.reader(which).schema().columnNames(), choices::offer, failed);
+            looks.run(() -> tables.reader(which).schema().columnNames(), this::offer, failed);
         }
+    }
+
+    private void offer(List<String> columns) {
+        choices.offer(columns);
+        conflicts.columns.setAll(columns);
     }
 
     private void propose(TableSurvey survey) {
         choices.identity.set(survey.key());
-        choices.offer(survey.schema() == null ? List.of() : survey.schema().columnNames());
+        offer(survey.schema() == null ? List.of() : survey.schema().columnNames());
         keyNote.set(
                 survey.problem() != null ? survey.problem().toString() : text("article.proposed", survey.keyReason()));
     }

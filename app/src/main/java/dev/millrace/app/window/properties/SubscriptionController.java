@@ -7,6 +7,7 @@ import atlantafx.base.controls.Spacer;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.app.window.connection.RuleBox;
 import dev.millrace.app.window.connection.TargetController;
+import dev.millrace.app.window.connection.TargetViewModel;
 import dev.millrace.app.window.support.Advice;
 import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Lifetime;
@@ -60,6 +61,9 @@ final class SubscriptionController {
     private CheckBox enabled;
 
     @FXML
+    private CheckBox twoWay;
+
+    @FXML
     private ComboBox<Duration> compareEvery;
 
     @FXML
@@ -79,6 +83,8 @@ final class SubscriptionController {
         comment.textProperty().bindBidirectional(form.comment);
         enabled.selectedProperty().bindBidirectional(form.enabled);
         target.getChildren().add(Views.load("target", new TargetController(form.target)));
+        twoWay.selectedProperty().bindBidirectional(form.target.twoWay);
+        Views.showWhen(twoWay, form.target.kind.map(TargetViewModel.Kind::sendsBack));
         Views.choose(
                 compareEvery,
                 SubscriptionForm.COMPARE_PERIODS,

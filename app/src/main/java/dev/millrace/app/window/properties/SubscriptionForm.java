@@ -33,7 +33,7 @@ final class SubscriptionForm extends Form<Subscription> {
     SubscriptionForm(Workspace workspace, Item item) {
         super(workspace, item);
         target = new TargetViewModel(workspace.files(), this::testOf);
-        track(name, comment, enabled, compareEvery, target.address, target.user, target.password);
+        track(name, comment, enabled, compareEvery, target.address, target.user, target.password, target.twoWay);
         rules.onChange(this::changed);
     }
 
@@ -52,6 +52,7 @@ final class SubscriptionForm extends Form<Subscription> {
         compareEvery.set(subscription.compareEvery());
         rules.load(subscription.rules());
         target.load(subscription.target(), subscription.user());
+        target.twoWay.set(subscription.twoWay());
         if (!item.isNew()) {
             Background.run(
                     () -> dictionary.engine().setup().hasPassword(item.name()),
@@ -74,7 +75,7 @@ final class SubscriptionForm extends Form<Subscription> {
                 rules.chosen(),
                 compareEvery.get(),
                 List.of(),
-                false,
+                target.twoWay.get(),
                 0);
     }
 
@@ -92,7 +93,7 @@ final class SubscriptionForm extends Form<Subscription> {
                 typed.rules(),
                 typed.compareEvery(),
                 stored(dictionary.definitions().get()).extensions(),
-                stored(dictionary.definitions().get()).twoWay(),
+                typed.twoWay(),
                 stored(dictionary.definitions().get()).conflictMode());
         return item.isNew()
                 ? new Edit.CreateSubscription(subscription)

@@ -2,6 +2,7 @@ package dev.millrace.app.window.shell;
 
 import dev.millrace.app.window.alerts.AlertsController;
 import dev.millrace.app.window.compare.CompareController;
+import dev.millrace.app.window.conflicts.ConflictsController;
 import dev.millrace.app.window.console.ConsoleController;
 import dev.millrace.app.window.fix.FixController;
 import dev.millrace.app.window.overview.OverviewController;
@@ -33,6 +34,7 @@ final class Pages {
                     case Page.Alerts _ -> Feather.BELL;
                     case Page.Fix _ -> Feather.TOOL;
                     case Page.Compare _ -> Feather.COLUMNS;
+                    case Page.Conflicts _ -> Feather.GIT_MERGE;
                     case Page.Rows _ -> Feather.GRID;
                 }));
         return tab;
@@ -67,6 +69,10 @@ final class Pages {
             case Page.Compare(var dictionary, String name) ->
                 Views.load(
                         "compare", new CompareController(new SubscriptionActions(workspace, dictionary, name), life));
+            case Page.Conflicts(var dictionary, String name) ->
+                Views.load(
+                        "conflicts",
+                        new ConflictsController(new SubscriptionActions(workspace, dictionary, name), life));
             case Page.Rows(var dictionary, String name) ->
                 Views.load("rows", new RowsController(workspace, dictionary, name, life));
         };

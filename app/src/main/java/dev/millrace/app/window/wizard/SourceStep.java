@@ -14,6 +14,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.Column;
 import dev.millrace.change.ColumnType;
 import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -77,6 +78,17 @@ final class SourceStep {
 
     List<TableChoice> copied() {
         return tables.stream().filter(table -> table.copied().get()).toList();
+    }
+
+    /** The columns that every ticked table has. */
+    List<String> sharedColumns() {
+        return copied().stream()
+                .flatMap(table -> Stream.ofNullable(table.survey().schema()))
+                .map(TableSchema::columnNames)
+                .reduce((shared, next) -> shared.stream()
+                        .filter(name -> next.stream().anyMatch(name::equalsIgnoreCase))
+                        .toList())
+                .orElse(List.of());
     }
 
     void browse() {

@@ -2,7 +2,6 @@ package dev.millrace.app.window.wizard;
 
 import static dev.millrace.app.window.support.Words.text;
 
-import dev.millrace.app.window.connection.TargetController;
 import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.ui.Banner;
@@ -109,7 +108,7 @@ public final class WizardController {
         return switch (step) {
             case SOURCE -> Views.load("wizard-source", new SourceController(viewModel.workspace, viewModel.source));
             case TABLES -> Views.load("wizard-tables", new TablesController(viewModel.workspace, viewModel.source));
-            case TARGET -> Views.load("target", new TargetController(viewModel.target));
+            case TARGET -> Views.load("wizard-target", new TargetPageController(viewModel));
             case CHECK -> Views.load("wizard-check", new CheckController(viewModel));
         };
     }

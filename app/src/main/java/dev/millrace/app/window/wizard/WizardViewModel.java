@@ -3,9 +3,11 @@ package dev.millrace.app.window.wizard;
 import static dev.millrace.app.window.support.Words.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Mirror;
 import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.Replication;
+import dev.millrace.app.window.conflicts.RuleChoice;
 import dev.millrace.app.window.connection.Rules;
 import dev.millrace.app.window.connection.TargetViewModel;
 import dev.millrace.app.window.support.Action;
@@ -54,6 +56,7 @@ final class WizardViewModel {
     final SourceStep source;
     final TargetViewModel target;
     final Rules rules = new Rules();
+    final RuleChoice conflicts = RuleChoice.forTwoWay();
     final CheckStep checks;
     final ObservableValue<Boolean> busy;
     private final Runnable dismiss;
@@ -75,6 +78,7 @@ final class WizardViewModel {
         step.subscribe((_, _) -> problem.set(null));
         source.choices.subscribe((_, _) -> problem.set(null));
         rules.onChange(this::check);
+        conflicts.onChange(() -> problem.set(null));
         busy = starting.or(source.surveys.busy()).or(target.testing());
         if (folder != null) {
             source.take(folder);
@@ -101,17 +105,28 @@ final class WizardViewModel {
                         step.set(Step.TABLES);
                     }
                 });
-            case TABLES -> source.objection().ifPresentOrElse(problem::set, () -> step.set(Step.TARGET));
-            case TARGET ->
-                target.test(() -> {
-                    if (step.get() == Step.TARGET) {
-                        step.set(Step.CHECK);
-
-                        check();
-                    }
+            case TABLES ->
+                source.objection().ifPresentOrElse(problem::set, () -> {
+                    conflicts.columns.setAll(source.sharedColumns());
+                    step.set(Step.TARGET);
                 });
+            case TARGET -> leaveTarget();
             case CHECK -> confirmStart();
         }
+    }
+
+    private void leaveTarget() {
+        if (target.twoWay.get() && conflicts.value().equals(ConflictRule.newest(""))) {
+            problem.set(
+                    Advice.of(Code.INVALID_ARGUMENT.problem(text("wizard.noNewest"), text("wizard.noNewest.remedy"))));
+            return;
+        }
+        target.test(() -> {
+            if (step.get() == Step.TARGET) {
+                step.set(Step.CHECK);
+                check();
+            }
+        });
     }
 
     /** The same set-up as a line for a POSIX shell. The password stays out. */
@@ -130,6 +145,9 @@ final class WizardViewModel {
         plan.rules()
                 .forEach((dirt, rule) -> words.addAll(List.of(
                         "--rule", (dirt + "=" + rule).toLowerCase(Locale.ROOT).replace('_', '-'))));
+        if (plan.twoWay()) {
+            words.addAll(List.of("--two-way", "--conflicts", conflicts.value().text()));
+        }
         if (plan.changesOnly()) {
             words.add("--changes-only");
         }
@@ -144,22 +162,24 @@ final class WizardViewModel {
         TargetViewModel.Login login = target.login();
         List<TableChoice> copied = source.copied();
         return new MirrorPlan(
-                source.withPassword(),
-                login.address(),
-                login.user(),
-                login.password(),
-                null,
-                copied.size() == source.tables.size()
-                        ? List.of()
-                        : copied.stream().map(TableChoice::name).toList(),
-                copied.stream()
-                        .filter(table ->
-                                !table.key().get().equals(table.survey().key()))
-                        .collect(Collectors.toMap(
-                                TableChoice::name, table -> table.key().get())),
-                source.isServer.get() ? "" : source.encoding.get(),
-                rules.chosen(),
-                source.isServer.get() && source.changesOnly.get());
+                        source.withPassword(),
+                        login.address(),
+                        login.user(),
+                        login.password(),
+                        null,
+                        copied.size() == source.tables.size()
+                                ? List.of()
+                                : copied.stream().map(TableChoice::name).toList(),
+                        copied.stream()
+                                .filter(table ->
+                                        !table.key().get().equals(table.survey().key()))
+                                .collect(Collectors.toMap(
+                                        TableChoice::name, table -> table.key().get())),
+                        source.isServer.get() ? "" : source.encoding.get(),
+                        rules.chosen(),
+                        source.isServer.get() && source.changesOnly.get())
+                .withTwoWay(target.twoWay.get())
+                .withConflicts(target.twoWay.get() ? conflicts.value() : null);
     }
 
     void check() {

@@ -58,6 +58,7 @@ public record ItemActions(Workspace workspace, Item item) {
                 yield withEditing(
                         actions.fix(),
                         actions.compare(),
+                        actions.conflicts(),
                         paused ? actions.resume() : actions.pause(),
                         actions.reload());
             }
@@ -85,7 +86,7 @@ public record ItemActions(Workspace workspace, Item item) {
                         .map(SubscriptionStatus::problem)
                         .isPresent();
                 workspace.show(
-                        heldUp ? new Page.Fix(dictionary, item.name()) : new Page.Compare(dictionary, item.name()));
+                        heldUp ? Page.toFix(dictionary, item.name()) : new Page.Compare(dictionary, item.name()));
             }
             case PUBLICATIONS, PUBLICATION, ARTICLES, SUBSCRIPTIONS, TABLES -> workspace.select(item);
         }

@@ -3,7 +3,9 @@ package dev.millrace.app.window.workspace;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.Monitor;
+import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.app.window.support.Formats;
+import dev.millrace.change.Code;
 import java.nio.file.Path;
 
 /** A tab. Pages that are equal are the same tab. */
@@ -25,15 +27,29 @@ public sealed interface Page {
 
     record Compare(OpenDictionary dictionary, String subscription) implements Owned {}
 
+    record Conflicts(OpenDictionary dictionary, String subscription) implements Owned {}
+
     record Rows(OpenDictionary dictionary, String table) implements Owned {}
 
     /** A {@code .replq} on its own, or the queues of a dictionary that another process owns. */
     record QueueFile(Path file) implements Page {}
 
+    /** Where a subscription that is held up gets going again. */
+    static Page toFix(OpenDictionary dictionary, String subscription) {
+        boolean conflict = dictionary
+                .status()
+                .get()
+                .subscription(subscription)
+                .map(SubscriptionStatus::problem)
+                .filter(problem -> problem.code() == Code.CONFLICT)
+                .isPresent();
+        return conflict ? new Conflicts(dictionary, subscription) : new Fix(dictionary, subscription);
+    }
+
     /** Where to look into an alert. */
     static Page about(OpenDictionary dictionary, Monitor.Alert alert) {
         Page page = switch (alert.kind()) {
-            case STOPPED -> new Fix(dictionary, alert.subscription());
+            case STOPPED -> toFix(dictionary, alert.subscription());
             case COMPARE_FAILED -> new Compare(dictionary, alert.subscription());
             default -> new Overview(dictionary);
         };
@@ -49,6 +65,7 @@ public sealed interface Page {
             case Alerts _ -> text("page.alerts");
             case Fix(var _, String name) -> text("page.fix", name);
             case Compare(var _, String name) -> text("page.compare", name);
+            case Conflicts(var _, String name) -> text("page.conflicts", name);
             case Rows(var _, String name) -> name;
         };
     }
@@ -59,6 +76,8 @@ public sealed interface Page {
             case Fix(var dictionary, var name) ->
                 dictionary.definitions().get().subscription(name).isPresent();
             case Compare(var dictionary, var name) ->
+                dictionary.definitions().get().subscription(name).isPresent();
+            case Conflicts(var dictionary, var name) ->
                 dictionary.definitions().get().subscription(name).isPresent();
             case Rows(var dictionary, var name) ->
                 dictionary.definitions().get().table(name).isPresent();

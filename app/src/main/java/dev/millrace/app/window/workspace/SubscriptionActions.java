@@ -18,7 +18,11 @@ import java.util.stream.Stream;
 /** What can be done to a subscription from any screen, and which of it answers a problem. */
 public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary, String name) {
     public Action fix() {
-        return Action.preferred("action.fix", () -> workspace.show(new Page.Fix(dictionary, name)));
+        return Action.preferred("action.fix", () -> workspace.show(Page.toFix(dictionary, name)));
+    }
+
+    public Action conflicts() {
+        return Action.of("action.conflicts", () -> workspace.show(new Page.Conflicts(dictionary, name)));
     }
 
     public Action compare() {
@@ -118,6 +122,7 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
                     case TARGET_DIFFERS -> List.of(repair(), compare(), reload(), changesOnly());
                     case SOURCE_GAP, CHANGES_EXPIRED, CHECKPOINT_MISMATCH, RECOVERY_CONFLICT, QUEUE_DAMAGED ->
                         List.of(repair(), reload(), retry);
+                    case CONFLICT -> List.of(conflicts());
                     case STATE_MOVED -> List.of(resume(), settings);
                     default ->
                         switch (problem.code().effect()) {
