@@ -2,6 +2,7 @@ package dev.millrace.bench;
 
 import dev.millrace.testing.PostgresServer;
 import dev.millrace.testing.TestDatabase;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
@@ -12,7 +13,7 @@ import java.util.Locale;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * PostgreSQL to PostgreSQL, against its own logical replication of the same backlog. {@code MILLRACE_BENCH_SCALE} scales
+ * PostgreSQL to PostgreSQL, against its own logical replication and Debezium, on the same backlog. {@code MILLRACE_BENCH_SCALE} scales
  * the sizes, and {@code MILLRACE_BENCH_WORKLOADS} picks among bulk, pgbench and scatter.
  */
 final class LogicalBenchmark implements Benchmark {
@@ -20,61 +21,105 @@ final class LogicalBenchmark implements Benchmark {
     private static final int LIVE_COMMITS = 500;
     private static final Duration LIVE_INTERVAL = Duration.ofMillis(10);
 
+    /** What each contestant took for one piece of work. */
+    private static final class Times {
+        final Timings ours = new Timings();
+        final Timings queued = new Timings();
+        final Timings theirs = new Timings();
+        final Timings debezium = new Timings();
+    }
+
+    /** What all workloads share. */
+    private record Contest(
+            PostgresServer to, Debezium debezium, Path folder, Report report, List<Double> leadsOverDebezium) {
+        Subscriber mirror(TestDatabase source, boolean queuesFirst) throws IOException {
+            return new Subscriber.Ours(source, to.newDatabase(), folder, queuesFirst);
+        }
+
+        void compare(String work, Times times, double goal) {
+            report.ratio(work, times.ours, "native", times.theirs, goal);
+            report.ratio(work, times.ours, "Debezium", times.debezium);
+            leadsOverDebezium.add(times.debezium.medianSeconds() / times.ours.medianSeconds());
+        }
+    }
+
     @Override
     public void run(Path folder, Report report) throws Exception {
         String chosen = System.getenv()
                 .getOrDefault("MILLRACE_BENCH_WORKLOADS", "bulk,pgbench,scatter")
                 .toUpperCase(Locale.ROOT);
         try (PostgresServer from = server();
-                PostgresServer to = server()) {
+                PostgresServer to = server();
+                Debezium debezium = new Debezium(folder)) {
+            Contest contest = new Contest(to, debezium, folder, report, new ArrayList<>());
             for (Workload workload : Workload.values()) {
                 if (chosen.contains(workload.name())) {
-                    run(workload, from.newDatabase(), to, folder, report);
+                    run(workload, from.newDatabase(), contest);
                 }
             }
+            double mean = Math.exp(contest.leadsOverDebezium().stream()
+                    .mapToDouble(Math::log)
+                    .average()
+                    .orElseThrow());
+            report.ratio(
+                    "End to end against Debezium, geometric mean of "
+                            + contest.leadsOverDebezium().size(),
+                    mean,
+                    4);
         }
     }
 
-    private static void run(Workload workload, TestDatabase source, PostgresServer to, Path folder, Report report)
-            throws Exception {
+    private static void run(Workload workload, TestDatabase source, Contest contest) throws Exception {
         workload.create(source);
         workload.fill(source);
         source.execute("CREATE PUBLICATION everything FOR ALL TABLES");
-        Timings theirCopy = new Timings();
-        Timings ourCopy = new Timings();
-        Subscriber theirs = loaded(nativeCopy(workload, source, to), theirCopy);
-        Subscriber ours = loaded(new Subscriber.Ours(source, to.newDatabase(), folder, false), ourCopy);
-        Subscriber queued = loaded(new Subscriber.Ours(source, to.newDatabase(), folder, true), new Timings());
+        contest.debezium().subscribe(source);
+        Times copy = new Times();
+        Subscriber theirs = loaded(nativeCopy(workload, source, contest.to()), copy.theirs);
+        Subscriber queued = loaded(contest.mirror(source, true), copy.queued);
+        Subscriber ours = loaded(contest.mirror(source, false), copy.ours);
         if (workload == Workload.SCATTER) {
-            for (int round = 1; round < ROUNDS; round++) {
-                loaded(nativeCopy(workload, source, to), theirCopy).drop();
-                loaded(new Subscriber.Ours(source, to.newDatabase(), folder, false), ourCopy)
-                        .drop();
+            for (int round = 1; round <= ROUNDS; round++) {
+                if (round > 1) {
+                    loaded(nativeCopy(workload, source, contest.to()), copy.theirs)
+                            .drop();
+                    loaded(contest.mirror(source, false), copy.ours).drop();
+                }
+                copy.debezium.add(contest.debezium().copy(source));
             }
-            report.ratio("First copy of %,d rows".formatted(Workload.WIDE_ROWS), ourCopy, "native", theirCopy, 1.5);
+            contest.compare("First copy of %,d rows".formatted(Workload.WIDE_ROWS), copy, 1.5);
         }
-        List<Subscriber> all = List.of(theirs, ours, queued);
-        List<Timings> times = List.of(new Timings(), new Timings(), new Timings());
+
+        Times backlog = new Times();
         for (int round = 1; round <= ROUNDS; round++) {
             workload.write(source, round);
-            for (int i = 0; i < all.size(); i++) {
-                all.get(i).runUntil("SELECT true FROM done WHERE round = " + round, times.get(i));
-            }
+            String arrived = "SELECT true FROM done WHERE round = " + round;
+            theirs.runUntil(arrived, backlog.theirs);
+            queued.runUntil(arrived, backlog.queued);
+            ours.runUntil(arrived, backlog.ours);
+            backlog.debezium.add(contest.debezium().follow(source, round));
         }
+        List<Subscriber> all = List.of(theirs, ours, queued);
         List<String> digest = source.query(workload.digest());
         if (!all.stream()
                 .allMatch(
                         subscriber -> subscriber.target.query(workload.digest()).equals(digest))) {
             throw new IllegalStateException("A copy differs after " + workload);
         }
-        report.ratio("End to end: " + workload.describe(), times.get(1), "native", times.get(0), workload.endToEndGoal);
+        Report report = contest.report();
+        contest.compare("End to end: " + workload.describe(), backlog, workload.endToEndGoal);
         report.ratio(
-                "From our queue: " + workload.describe(), times.get(2), "native", times.get(0), workload.queuedGoal);
+                "From our queue: " + workload.describe(),
+                backlog.queued,
+                "native",
+                backlog.theirs,
+                workload.queuedGoal);
         if (workload == Workload.PGBENCH) {
             report.figure("Commit to visible at 100/s, p50 / p99: native", latency(theirs, ROUNDS + 1), "");
             report.figure("Commit to visible at 100/s, p50 / p99", latency(ours, 10 * LIVE_COMMITS), "p99 < 10 ms");
         }
         all.forEach(Subscriber::drop);
+        contest.debezium().unsubscribe(source);
     }
 
     /** From the moment that a commit returns until a query on the target finds its row. The first half warms up. */
