@@ -18,7 +18,13 @@ import java.util.stream.Stream;
  * @param identity the key that its articles go by
  */
 record CapturedTable(
-        String path, String from, String lineage, List<String> identity, Relation relation, TableSchema schema) {
+        String path,
+        String from,
+        String lineage,
+        Casting casting,
+        List<String> identity,
+        Relation relation,
+        TableSchema schema) {
     static final String EPOCH_TRAIT = "epoch";
 
     String epoch() {
@@ -26,7 +32,17 @@ record CapturedTable(
     }
 
     CapturedTable reshaped(Relation now, TableSchema shape) {
-        return new CapturedTable(path, from, lineage, identity, now, shape);
+        return new CapturedTable(path, from, lineage, casting, identity, now, shape);
+    }
+
+    /** The table while its changes may be passing us by. Once they no longer do, it starts a new epoch. */
+    CapturedTable adrift() {
+        return new CapturedTable(path, from, "", casting, identity, relation, schema);
+    }
+
+    /** Whether the stream has told of all that was done to the rows between this and what the catalog has now. */
+    boolean continuesIn(ServerTable now) {
+        return lineage.equals(now.lineage()) && !now.casting().replacesValuesOf(casting);
     }
 
     /** The table once some of its changes have been missed. The new epoch has every target checked against it. */
@@ -37,6 +53,7 @@ record CapturedTable(
                 path,
                 from,
                 "",
+                casting,
                 identity,
                 relation,
                 new TableSchema(schema.name(), schema.columns(), schema.key(), schema.charset(), traits));

@@ -92,10 +92,14 @@ final class Publications {
                         + " WHERE pubname = ? AND prrelid::regclass::text <> ALL (?::text[]) AND prrelid::int <> ALL (?::int[])";
         for (List<String> other : server.rows(
                 "read the catalog", others, ownName, paths.toArray(String[]::new), oids.toArray(Integer[]::new))) {
-            briefly(
-                    "stop publishing table " + other.getFirst(),
-                    "ALTER PUBLICATION %s DROP TABLE ONLY %s".formatted(Server.quoted(ownName), other.getFirst()));
+            remove(other.getFirst());
         }
+    }
+
+    void remove(String path) {
+        briefly(
+                "stop publishing table " + path,
+                "ALTER PUBLICATION %s DROP TABLE ONLY %s".formatted(Server.quoted(ownName), path));
     }
 
     private void briefly(String doing, String statements) {

@@ -5,6 +5,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.replicate.Source;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -55,11 +56,13 @@ final class Review {
                             : fitness.of(table, each.identity()).or(() -> Optional.ofNullable(refusals.get(name)));
             problem.ifPresent(cause -> troubles.add(new SourceHealth.Trouble(name, cause)));
             // A table in trouble keeps what it had. The stream still tells of its shape.
-            (table != null && problem.isEmpty() ? Optional.of(captured(each, table, newEpoch)) : ledger.named(name))
+            (table != null && problem.isEmpty()
+                            ? Optional.of(captured(each, table, newEpoch))
+                            : ledger.named(name).map(old -> table != null && table.isFollowed() ? old : old.adrift()))
                     .ifPresent(tables::add);
         }
         if (publications.isOwn()) {
-            unpublishOthers(paths, tables);
+            unpublishOthers(paths, tables, found.values());
         }
         return new Outcome(tables, troubles);
     }
@@ -83,8 +86,12 @@ final class Review {
         return added;
     }
 
-    private void unpublishOthers(List<String> paths, List<CapturedTable> tables) {
+    private void unpublishOthers(List<String> paths, List<CapturedTable> tables, Collection<ServerTable> found) {
         try {
+            // One that has lost its key must not have its own updates refused because of us.
+            found.stream()
+                    .filter(table -> table.isPublished() && table.lacksIdentity())
+                    .forEach(table -> publications.remove(table.path()));
             publications.retain(
                     paths, tables.stream().map(table -> table.relation().oid()).toList());
         } catch (ServerFault refused) {
@@ -98,13 +105,14 @@ final class Review {
     private CapturedTable captured(Source.Published wanted, ServerTable table, String newEpoch) {
         String name = wanted.table().name();
         String epoch = ledger.named(name)
-                .filter(old -> old.lineage().equals(table.lineage()))
+                .filter(old -> old.continuesIn(table))
                 .map(CapturedTable::epoch)
                 .orElse(newEpoch);
         return new CapturedTable(
                 table.path(),
                 table.from(),
                 table.lineage(),
+                table.casting(),
                 wanted.identity(),
                 table.relation(),
                 types.schema(name, table.relation(), wanted.identity(), table.counters(), epoch));

@@ -20,6 +20,7 @@ record ServerTable(
         String name,
         String path,
         Relation relation,
+        Casting casting,
         boolean partitioned,
         boolean partition,
         boolean logged,
@@ -54,6 +55,10 @@ record ServerTable(
                 SELECT json_build_object('name', attname, 'type', atttypid::int, 'modifier', atttypmod,
                   'identifies', c.relreplident = 'f' OR attname = ANY (k.names))
                 FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum)) AS relation,
+              json_build_object('file', c.relfilenode::text, 'columns', (
+                SELECT coalesce(json_object_agg(concat_ws(' ', attname, atttypid, atttypmod),
+                  json_build_object('number', attnum, 'version', xmin::text)), '{}')
+                FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped)) AS casting,
               c.relkind = 'p' AS partitioned, c.relispartition AS partition, c.relpersistence = 'p' AS logged,
               has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(n.oid, 'USAGE') AS readable,
               pg_has_role(c.relowner, 'USAGE') AS owned, row_security_active(c.oid) AS secured,
@@ -116,6 +121,20 @@ record ServerTable(
 
     boolean isPublished() {
         return !publishedBy.isEmpty();
+    }
+
+    /** Whether the stream has all its changes just now. */
+    boolean isFollowed() {
+        return isPublished() && !trimmed && logged && partitions.stream().allMatch(Partition::logged);
+    }
+
+    /** Whether the server refuses its updates and deletes for as long as it is published. */
+    boolean lacksIdentity() {
+        return partitioned
+                ? partitions.stream()
+                        .anyMatch(leaf ->
+                                leaf.identity() != 'f' && leaf.identifying().isEmpty())
+                : relation.identifying().isEmpty();
     }
 
     /** The stream says nothing when a partition is attached, detached or truncated, nor while a table is not published. */

@@ -1,0 +1,85 @@
+package dev.millrace.connector.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.TableSchema;
+import dev.millrace.testing.TestDatabase;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What changes a table's rows without a word in the stream. */
+class SilentChangesTest {
+    private static final String ROWS = "SELECT * FROM t ORDER BY id";
+
+    @TempDir
+    Path home;
+
+    TestDatabase source = SourceServers.usual().newDatabase();
+    TestDatabase target = SourceServers.usual().newDatabase();
+
+    @BeforeEach
+    void makeATable() {
+        source.execute("CREATE TABLE t (id int PRIMARY KEY, price int)", "INSERT INTO t VALUES (1, 5)");
+    }
+
+    @AfterEach
+    void dropSlots() {
+        SourceServers.dropSlots(source);
+    }
+
+    @Test
+    void valuesThatAreReplacedUnderTheSameNameAndTypeReachTheTarget() {
+        try (MirrorRig rig = new MirrorRig(home, source.address(), target.address()).settle()) {
+            source.execute("ALTER TABLE t ALTER price TYPE int USING price * 100");
+            rig.settle();
+            assertThat(target.query(ROWS)).containsExactly("1|500");
+
+            rig.whileClosed(() -> source.execute("ALTER TABLE t DROP price, ADD price int DEFAULT 7"));
+            rig.settle();
+            assertThat(target.query(ROWS)).containsExactly("1|7");
+        }
+    }
+
+    @Test
+    void whatLeavesTheValuesAloneCallsForNoCompare() {
+        try (SourceRig rig = new SourceRig(source, home).publish("t")) {
+            TableSchema before = rig.source.schema("t").orElseThrow();
+            for (String statement : List.of("VACUUM FULL t", "ALTER TABLE t ALTER price SET DEFAULT 1", "TRUNCATE t")) {
+                source.execute(statement);
+                rig.capture();
+                assertThat(rig.source.schema("t")).contains(before);
+            }
+        }
+    }
+
+    @Test
+    void aTableThatWasUnloggedForAWhileIsBroughtUpToDate() {
+        source.execute("CREATE PUBLICATION everything FOR ALL TABLES");
+        try (MirrorRig rig =
+                new MirrorRig(home, source.address() + "?publication=everything", target.address()).settle()) {
+            source.execute("ALTER TABLE t SET UNLOGGED", "UPDATE t SET price = 6");
+            assertThat(rig.stop().remedy()).contains("SET LOGGED");
+
+            source.execute("ALTER TABLE t SET LOGGED");
+            rig.settle();
+        }
+        assertThat(target.query(ROWS)).containsExactly("1|6");
+    }
+
+    @Test
+    void aTableThatLosesItsKeyLeavesOurPublicationSoThatItsOwnUpdatesGoOn() {
+        try (MirrorRig rig = new MirrorRig(home, source.address(), target.address()).settle()) {
+            source.execute("ALTER TABLE t DROP CONSTRAINT t_pkey");
+            assertThat(rig.stop().code()).isEqualTo(Code.NO_IDENTITY);
+
+            source.execute("UPDATE t SET price = 6", "ALTER TABLE t ADD PRIMARY KEY (id)");
+            rig.settle();
+        }
+        assertThat(target.query(ROWS)).containsExactly("1|6");
+    }
+}
