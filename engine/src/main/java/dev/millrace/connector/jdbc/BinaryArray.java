@@ -9,18 +9,14 @@ import org.postgresql.util.PGobject;
 /** One column of many rows, as a parameter that the driver sends as it is. */
 final class BinaryArray extends PGobject implements PGBinaryObject {
     private static final int HEADER_BYTES = 5 * Integer.BYTES;
-    private static final int USUAL_CELL_BYTES = 12;
+    private static final int USUAL_CELL_BYTES = 20;
 
     private final transient ByteBuffer bytes;
 
     BinaryArray(BinaryType element, Field field, List<Row> rows) {
         setType("_" + element.sql());
         BinaryCell cell = BinaryCell.of(rows.getFirst().schema(), field, element);
-        int capacity = HEADER_BYTES;
-        for (Row row : rows) {
-            capacity += USUAL_CELL_BYTES + row.length(field.position());
-        }
-        CopyBuffer out = new CopyBuffer(capacity);
+        CopyBuffer out = new CopyBuffer(HEADER_BYTES + USUAL_CELL_BYTES * rows.size());
         // One dimension, which may hold nulls, and is counted from 1.
         out.room(HEADER_BYTES)
                 .putInt(1)

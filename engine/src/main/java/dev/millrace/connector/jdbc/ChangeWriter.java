@@ -114,7 +114,7 @@ final class ChangeWriter {
     /** The after image with the key cells that it left out as unchanged. */
     private static Row withKey(Row after, Row before) {
         TableSchema schema = after.schema();
-        if (schema.key().stream().noneMatch(after::isUnchanged)) {
+        if (after.isWhole() || schema.key().stream().noneMatch(after::isUnchanged)) {
             return after;
         }
         RowBuilder whole = new RowBuilder(schema);

@@ -5,7 +5,6 @@ import dev.millrace.change.RowKey;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,6 +36,9 @@ final class NetChanges {
             return now != null || (existed && !deleted);
         }
     }
+
+    /** An update, with a number by which most compare without a look at their rows. */
+    private record Ranked(long rank, Row row) {}
 
     private final Binding binding;
     private final Map<RowKey, Net> nets = new LinkedHashMap<>();
@@ -86,7 +88,9 @@ final class NetChanges {
         List<Row> deletes = new ArrayList<>();
         List<Row> passing = new ArrayList<>();
         List<Row> inserts = new ArrayList<>();
-        Map<BitSet, List<Row>> updates = new HashMap<>();
+        Map<BitSet, List<Ranked>> updates = new HashMap<>();
+        int first = binding.key().getFirst().position();
+        boolean number = TypeRules.isNumber(binding.key().getFirst().column().type());
         for (Net net : nets.values()) {
             if (net.existed && net.deleted) {
                 deletes.add(net.first);
@@ -97,7 +101,7 @@ final class NetChanges {
                 }
             } else if (net.existed && !net.deleted) {
                 updates.computeIfAbsent(unchanged(net.now), _ -> new ArrayList<>())
-                        .add(net.now);
+                        .add(new Ranked(rank(net.now, first, number), net.now));
             } else {
                 inserts.add(net.now);
             }
@@ -106,8 +110,11 @@ final class NetChanges {
         if (sets.hasAny(binding.table(), passing)) {
             throw binding.keyExists();
         }
-        for (List<Row> rows : updates.values()) {
-            rows.sort(nearKeyOrder());
+        for (List<Ranked> ranked : updates.values()) {
+            ranked.sort((one, other) -> one.rank() == other.rank()
+                    ? compareCells(one.row(), other.row(), first)
+                    : Long.compareUnsigned(one.rank(), other.rank()));
+            List<Row> rows = ranked.stream().map(Ranked::row).toList();
             binding.expect(rows.size(), sets.update(binding, binding.assigned(rows.getFirst()), rows));
         }
         if (!inserts.isEmpty()) {
@@ -116,25 +123,36 @@ final class NetChanges {
     }
 
     /** Near enough for neighbours in the index to be written together, and cheap since it converts nothing. */
-    private Comparator<Row> nearKeyOrder() {
-        int first = binding.key().getFirst().position();
-        boolean number = TypeRules.isNumber(binding.key().getFirst().column().type());
-        return (one, other) -> number && one.length(first) != other.length(first)
-                ? one.length(first) - other.length(first)
-                : Arrays.compareUnsigned(
-                        one.bytes(),
-                        one.start(first),
-                        one.start(first) + one.length(first),
-                        other.bytes(),
-                        other.start(first),
-                        other.start(first) + other.length(first));
+    private static long rank(Row row, int position, boolean number) {
+        int start = row.start(position);
+        int length = row.length(position);
+        long rank = number ? length : 0;
+        for (int i = 0; i < (number ? Long.BYTES - 1 : Long.BYTES); i++) {
+            rank = rank << Byte.SIZE | (i < length ? row.bytes()[start + i] & 0xFF : 0);
+        }
+        return rank;
+    }
+
+    private static int compareCells(Row one, Row other, int position) {
+        return Arrays.compareUnsigned(
+                one.bytes(),
+                one.start(position),
+                one.start(position) + one.length(position),
+                other.bytes(),
+                other.start(position),
+                other.start(position) + other.length(position));
     }
 
     /** The row that will now never be written, checked as if it were. */
     private @Nullable Row superseded(Net net) {
         Row row = net.now;
         if (row != null) {
-            (net.existed && !net.deleted ? binding.assigned(row) : binding.fields()).forEach(field -> field.check(row));
+            boolean updated = net.existed && !net.deleted;
+            for (Field field : binding.fields()) {
+                if (!updated || !row.isUnchanged(field.position())) {
+                    field.check(row);
+                }
+            }
         }
         return row;
     }
@@ -142,7 +160,9 @@ final class NetChanges {
     private static BitSet unchanged(Row row) {
         BitSet cells = new BitSet();
         for (int i = 0; i < row.schema().columns().size(); i++) {
-            cells.set(i, row.isUnchanged(i));
+            if (row.isUnchanged(i)) {
+                cells.set(i);
+            }
         }
         return cells;
     }

@@ -24,8 +24,12 @@ final class SnapshotReader {
     private static final long MOST_BYTES = 12 << 20;
     private static final int KEYS_IN_A_QUERY = 5000;
 
-    /** A scan goes in the order of the key, so it resumes after any change, and under any later snapshot. */
-    private record Cursor(List<String> key, List<String> after, int rows, long done) {}
+    /**
+     * A scan goes in the order of the key, so it resumes after any change, and under any later snapshot.
+     *
+     * @param stillAt the commit at which all {@code done} rows were read, or -1 if the queue has moved meanwhile
+     */
+    private record Cursor(List<String> key, List<String> after, int rows, long done, long stillAt, long estimate) {}
 
     private final Server server;
     private final CapturedTable table;
@@ -53,7 +57,7 @@ final class SnapshotReader {
 
     Source.Chunk read(String stored) {
         Cursor cursor = stored.isEmpty() || isStale(table, stored)
-                ? new Cursor(keyOf(table), List.of(), FIRST_ROWS, 0)
+                ? new Cursor(keyOf(table), List.of(), FIRST_ROWS, 0, lsn, -1)
                 : parse(stored);
         String above = selection.above(cursor.after());
         List<Row> rows = new ArrayList<>();
@@ -64,22 +68,24 @@ final class SnapshotReader {
                 rows.add(text.ofLine(line));
             }
         });
-        long done = cursor.done() + rows.size();
-        if (rows.size() < cursor.rows() && bytes < MOST_BYTES) {
-            long count = cursor.after().isEmpty() ? done : server.count(table.from());
-            return new Source.Chunk(table.schema(), lsn, asQueued(rows, above), null, done, count + overlay.growth());
+        boolean ends = rows.size() < cursor.rows() && bytes < MOST_BYTES;
+        List<String> last = ends ? List.of() : selection.keyOf(rows.getLast());
+        List<Row> queued = asQueued(rows, ends ? above : above + " AND " + selection.upTo(last));
+        long done = cursor.done() + queued.size();
+        boolean still = cursor.stillAt() == lsn;
+        if (ends) {
+            long total = still ? done : server.count(table.from()) + overlay.growth();
+            return new Source.Chunk(table.schema(), lsn, queued, null, done, total);
         }
-        List<String> last = selection.keyOf(rows.getLast());
-        Cursor next =
-                new Cursor(cursor.key(), last, Math.clamp(WANTED_BYTES * rows.size() / bytes, 1, MOST_ROWS), done);
-        return new Source.Chunk(
-                table.schema(),
-                lsn,
-                asQueued(rows, above + " AND " + selection.upTo(last)),
-                new String(Json.write(next), UTF_8),
+        Cursor next = new Cursor(
+                cursor.key(),
+                last,
+                Math.clamp(WANTED_BYTES * rows.size() / bytes, 1, MOST_ROWS),
                 done,
-                -1,
-                estimate());
+                still ? lsn : -1,
+                cursor.estimate() < 0 ? estimate() : cursor.estimate());
+        return new Source.Chunk(
+                table.schema(), lsn, queued, new String(Json.write(next), UTF_8), done, -1, next.estimate());
     }
 
     Source.Chunk find(List<Row> keys) {

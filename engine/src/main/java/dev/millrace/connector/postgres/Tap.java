@@ -17,6 +17,7 @@ final class Tap implements AutoCloseable {
 
     private static final long BACKLOG_NANOS = Duration.ofMillis(100).toNanos();
     private static final long LIVE_LAG_MICROS = 100_000;
+    private static final int MESSAGES_PER_LOOK = 64;
 
     private final Server server;
     private final ChangeQueue queue;
@@ -108,6 +109,9 @@ final class Tap implements AutoCloseable {
             }
             any = true;
             assembler.accept(message);
+            if (count % MESSAGES_PER_LOOK == 0 && lagMicros >= LIVE_LAG_MICROS) {
+                stream.letMessagesGather();
+            }
             if (intake.position() != seen || count % 1024 == 0) {
                 seen = intake.position();
                 lagMicros = intake.committedAtMicros() == 0 ? 0 : stream.sentAtMicros() - intake.committedAtMicros();

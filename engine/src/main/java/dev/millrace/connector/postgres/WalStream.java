@@ -1,18 +1,14 @@
 package dev.millrace.connector.postgres;
 
-import java.lang.invoke.MethodHandles;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyDual;
-import org.postgresql.core.BaseConnection;
-import org.postgresql.core.PGStream;
-import org.postgresql.core.QueryExecutor;
-import org.postgresql.core.QueryExecutorBase;
 
 /**
  * The replication connection while it streams. We frame it ourselves, since the driver's own stream may confirm
@@ -21,12 +17,14 @@ import org.postgresql.core.QueryExecutorBase;
 final class WalStream {
     private static final String DOING = "read the replication stream";
     private static final long STATUS_NANOS = Duration.ofSeconds(1).toNanos();
+    private static final long GATHER_NANOS = Duration.ofMillis(1).toNanos();
     private static final long SILENCE_NANOS = Duration.ofMinutes(2).toNanos();
     /** PostgreSQL counts from the year 2000. */
     private static final long EPOCH_MILLIS =
             Instant.parse("2000-01-01T00:00:00Z").toEpochMilli();
 
     private final Server server;
+    private final Wire wire;
     private final CopyDual copy;
     private long passed;
     private long confirmed;
@@ -47,25 +45,9 @@ final class WalStream {
                                 Server.lsn(position),
                                 server.address().messages().isEmpty(),
                                 Server.literal(Server.quotedList(publications)));
-        copy = server.call(DOING, open -> {
-            waitOnEachRead(open.unwrap(BaseConnection.class).getQueryExecutor());
-            return open.unwrap(PGConnection.class).getCopyAPI().copyDual(command);
-        });
-    }
-
-    /**
-     * Has a read that finds nothing wait for a millisecond, as the driver arranges for its own stream alone. Otherwise it
-     * waits once a second, and in between we would spin and, under TLS, see nothing of what has come.
-     */
-    private static void waitOnEachRead(QueryExecutor executor) {
-        try {
-            ((PGStream) MethodHandles.privateLookupIn(QueryExecutorBase.class, MethodHandles.lookup())
-                            .findVarHandle(QueryExecutorBase.class, "pgStream", PGStream.class)
-                            .get(executor))
-                    .setMinStreamAvailableCheckDelay(0);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("This release of the driver keeps its socket elsewhere", e);
-        }
+        wire = server.call(DOING, Wire::new);
+        copy = server.call(
+                DOING, open -> open.unwrap(PGConnection.class).getCopyAPI().copyDual(command));
     }
 
     /** The next message of {@code pgoutput}, or null if none comes within a moment. */
@@ -87,6 +69,13 @@ final class WalStream {
             tell(false);
         }
         return null;
+    }
+
+    /** For a backlog. The server sends each message by itself, and pays for it dearly whenever that has to wake us. */
+    void letMessagesGather() {
+        if (wire.isDrained()) {
+            LockSupport.parkNanos(GATHER_NANOS);
+        }
     }
 
     /** The server has sent every transaction that committed before this position. */
