@@ -7,16 +7,21 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import dev.millrace.replicate.TableMark.Phase;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the passes that the checkpoint's marks call for, a stretch at a time, each committed with its cursor. */
 final class Passes {
     private static final long LOAD_BYTES_PER_COMMIT = 256L << 20;
+
+    // Each commit stores the marks of all tables, so a commit for each of thousands would take quadratic time.
+    private static final int MOST_TABLES_PER_COMMIT = 100;
+    private static final long SMALL_LOAD_BYTES = 8L << 20;
 
     private final Source source;
     private final Link link;
@@ -26,6 +31,14 @@ final class Passes {
     // A table that a foreign key holds back may go in once the others have.
     private final Map<String, ProblemException> refused = new LinkedHashMap<>();
     private long rowsBackward;
+    private boolean loadsSingly;
+
+    /** What one transaction of a load has taken so far. */
+    private static final class Batch {
+        final List<Route> routes = new ArrayList<>();
+        long rows;
+        long bytes;
+    }
 
     Passes(Source source, Link link, Routes routes, Differ differ, Activity activity) {
         this.source = source;
@@ -84,14 +97,13 @@ final class Passes {
             activity.wrote(sent);
             return;
         }
-        if (mark.phase() == Phase.LOAD && mark.cursor().isEmpty()) {
+        if (isFreshLoad(mark)) {
             route.setLoadedKeys(new LoadedKeys());
         } else if (source.repeats(route.article().table(), mark.cursor())) {
             route.setLoadedKeys(null);
         }
-        LoadedKeys loaded = route.loadedKeys();
-        if (mark.phase() == Phase.LOAD && loaded != null) {
-            load(route, mark, chunk, loaded);
+        if (mark.phase() == Phase.LOAD && route.loadedKeys() != null) {
+            load(route, chunk);
             return;
         }
         show(route, mark, chunk.done(), chunk.estimate());
@@ -108,34 +120,89 @@ final class Passes {
         activity.wrote(differences.size());
     }
 
-    /** Streams chunks into one transaction for as long as the source stands still. */
-    private void load(Route route, TableMark mark, Source.Chunk first, LoadedKeys loaded) {
-        String table = route.article().table();
-        AtomicLong written = new AtomicLong();
-        link.write(transaction -> {
-            Source.Chunk chunk = first;
-            long bytes = 0;
-            while (true) {
-                show(route, mark, chunk.done(), chunk.estimate());
-                List<Row> rows = Differ.mapped(route, chunk);
-                written.addAndGet(rows.size());
-                bytes += put(rows, loaded);
-                String cursor = chunk.next();
-                if (cursor == null || bytes >= LOAD_BYTES_PER_COMMIT || link.isBehind()) {
-                    break;
+    /** Takes a load one commit further. Where that ends it soon, further tables share the commit. */
+    private void load(Route route, Source.Chunk first) {
+        Batch batch = new Batch();
+        try {
+            link.write(transaction -> {
+                if (stream(route, first, batch, transaction)) {
+                    loadOthers(batch, transaction);
                 }
-                Source.Chunk next = source.read(table, cursor);
-                if (next.lsn() != chunk.lsn() || source.repeats(table, cursor)) {
-                    break;
-                }
-                chunk = next;
+            });
+        } catch (ProblemException failure) {
+            if (batch.routes.size() < 2 || failure.code().effect() == Code.Effect.PASSES) {
+                throw failure;
             }
-            transaction.mark(route.name(), after(route, mark, chunk));
-        });
-        activity.wrote(written.get());
-        if (!needsPass(route)) {
-            route.setLoadedKeys(null);
+            // One at a time, the table at fault shows itself, and those ahead of it go in.
+            loadsSingly = true;
+            return;
         }
+        activity.wrote(batch.rows);
+        batch.routes.stream().filter(each -> !needsPass(each)).forEach(each -> each.setLoadedKeys(null));
+    }
+
+    private void loadOthers(Batch batch, Link.Transaction transaction) {
+        for (Route route : routes.all()) {
+            if (loadsSingly
+                    || batch.routes.size() == MOST_TABLES_PER_COMMIT
+                    || batch.bytes > SMALL_LOAD_BYTES
+                    || link.isBehind()) {
+                return;
+            }
+            if (needsPass(route)
+                    && isFreshLoad(markOf(route))
+                    && !batch.routes.contains(route)
+                    && !refused.containsKey(route.name())) {
+                Source.Chunk chunk = firstChunkAtPosition(route);
+                if (chunk == null) {
+                    // A source whose every read has an LSN of its own would be read twice for each table.
+                    loadsSingly = batch.routes.size() == 1;
+                    return;
+                }
+                route.setLoadedKeys(new LoadedKeys());
+                if (!stream(route, chunk, batch, transaction)) {
+                    return;
+                }
+            }
+        }
+    }
+
+    private Source.@Nullable Chunk firstChunkAtPosition(Route route) {
+        try {
+            Source.Chunk chunk = source.read(route.article().table(), "");
+            return chunk.lsn() == link.position().lsn() ? chunk : null;
+        } catch (ProblemException toBeMetInItsOwnTurn) {
+            return null;
+        }
+    }
+
+    /** Streams a table's chunks for as long as the source stands still. Returns whether it reached the end. */
+    private boolean stream(Route route, Source.Chunk first, Batch batch, Link.Transaction transaction) {
+        String table = route.article().table();
+        TableMark mark = markOf(route);
+        batch.routes.add(route);
+        Source.Chunk chunk = first;
+        while (true) {
+            show(route, mark, chunk.done(), chunk.estimate());
+            List<Row> rows = Differ.mapped(route, chunk);
+            batch.rows += rows.size();
+            batch.bytes += put(rows, Objects.requireNonNull(route.loadedKeys()));
+            String cursor = chunk.next();
+            if (cursor == null || batch.bytes >= LOAD_BYTES_PER_COMMIT || link.isBehind()) {
+                break;
+            }
+            Source.Chunk next = source.read(table, cursor);
+            if (next.lsn() != chunk.lsn() || source.repeats(table, cursor)) {
+                break;
+            }
+            chunk = next;
+        }
+        transaction.mark(route.name(), after(route, mark, chunk));
+        return chunk.next() == null;
+    }
+
+    private static boolean isFreshLoad(TableMark mark) {
+        return mark.phase() == Phase.LOAD && mark.cursor().isEmpty();
     }
 
     private long put(List<Row> rows, LoadedKeys loaded) {
