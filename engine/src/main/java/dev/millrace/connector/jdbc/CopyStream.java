@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
-/** An open COPY into PostgreSQL. The server works on what it has while we encode the next rows. */
+/** A COPY into PostgreSQL, open from its first bytes on. The server works on what it has while we encode the next rows. */
 final class CopyStream {
     private static final byte[] HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(ISO_8859_1);
     private static final int SEND_BYTES = 64 << 10;
@@ -21,9 +21,11 @@ final class CopyStream {
     private final CopyBuffer buffer = new CopyBuffer(2 * SEND_BYTES);
     private final BinaryCell[] cells;
     private final @Nullable CopyLine lines;
-    private final CopyIn copy;
+    private final Connection connection;
+    private @Nullable CopyIn copy;
 
-    CopyStream(Connection connection, Binding binding) throws SQLException {
+    CopyStream(Connection connection, Binding binding) {
+        this.connection = connection;
         this.binding = binding;
         cells = binding.fields().stream()
                 .flatMap(field -> Stream.ofNullable(BinaryType.of(field.column()))
@@ -31,16 +33,7 @@ final class CopyStream {
                 .toArray(BinaryCell[]::new);
         // Binary is cheaper for the server, but a COPY has one format for all columns.
         lines = cells.length < binding.fields().size() ? new CopyLine(binding) : null;
-        copy = connection
-                .unwrap(PGConnection.class)
-                .getCopyAPI()
-                .copyIn("COPY %s (%s) FROM STDIN (FORMAT %s)"
-                        .formatted(
-                                binding.table().sql(),
-                                Sql.list(
-                                        binding.fields(),
-                                        field -> field.column().sql()),
-                                lines == null ? "binary" : "text"));
+
         if (lines == null) {
             buffer.room(HEADER.length).put(HEADER);
         }
@@ -54,7 +47,20 @@ final class CopyStream {
         return binding.equals(other);
     }
 
+    /** A failure ends the COPY, for which the driver would otherwise keep the connection. */
     void write(List<Row> rows) throws SQLException {
+        boolean written = false;
+        try {
+            encode(rows);
+            written = true;
+        } finally {
+            if (!written) {
+                cancel();
+            }
+        }
+    }
+
+    private void encode(List<Row> rows) throws SQLException {
         for (Row row : rows) {
             if (lines != null) {
                 lines.write(row, buffer);
@@ -74,19 +80,31 @@ final class CopyStream {
         if (lines == null) {
             buffer.room(Short.BYTES).putShort((short) -1);
         }
-        send();
-        copy.endCopy();
+        send().endCopy();
     }
 
     void cancel() throws SQLException {
-        if (copy.isActive()) {
+        if (copy != null && copy.isActive()) {
             copy.cancelCopy();
         }
     }
 
-    private void send() throws SQLException {
+    private CopyIn send() throws SQLException {
+        if (copy == null) {
+            copy = connection
+                    .unwrap(PGConnection.class)
+                    .getCopyAPI()
+                    .copyIn("COPY %s (%s) FROM STDIN (FORMAT %s)"
+                            .formatted(
+                                    binding.table().sql(),
+                                    Sql.list(
+                                            binding.fields(),
+                                            field -> field.column().sql()),
+                                    lines == null ? "binary" : "text"));
+        }
         ByteBuffer bytes = buffer.room(0);
         copy.writeToCopy(bytes.array(), bytes.arrayOffset(), bytes.position());
         bytes.clear();
+        return copy;
     }
 }

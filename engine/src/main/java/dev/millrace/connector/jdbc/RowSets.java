@@ -20,6 +20,7 @@ final class RowSets {
     private static final int KEYS_IN_A_LIST = 256;
     private static final int ROWS_IN_A_BATCH = 2000;
     private static final int BYTES_IN_A_BATCH = 2 << 20;
+    private static final int ROW_OVERHEAD_BYTES = 100;
 
     private final Session session;
     private final StoredTables tables;
@@ -32,7 +33,7 @@ final class RowSets {
     void insert(Binding binding, List<Row> rows) {
         // COPY passes rules by, and row security refuses it.
         if (session.dialect().worksInSets() && !binding.table().is(StoredTable.Trait.REACTS)) {
-            session.copy(binding, rows);
+            session.copyLater(binding, rows, weight(rows));
         } else {
             insertInOrder(binding, rows);
         }
@@ -58,8 +59,8 @@ final class RowSets {
         }
     }
 
-    /** Sets the same columns in rows whose keys are whole and distinct. Returns how many rows it found. */
-    long update(Binding binding, List<Field> assigned, List<Row> rows) {
+    /** Sets the same columns in rows whose keys are whole and distinct. Each must be there. */
+    void update(Binding binding, List<Field> assigned, List<Row> rows) {
         StoredTable table = binding.table();
         List<Field> sent =
                 Stream.concat(assigned.stream(), binding.key().stream()).toList();
@@ -71,20 +72,21 @@ final class RowSets {
         String where = IntStream.range(assigned.size(), sent.size())
                 .mapToObj(i -> (sets ? "t." : "") + equation.apply(i))
                 .collect(Collectors.joining(" AND ", " WHERE ", ""));
-        long found = 0;
+
         for (List<Row> batch : batches(rows)) {
-            found += sets
-                    ? session.update(ArrayTable.ofRows(new Sql(table.name(), start + " FROM "), sent, batch)
-                            .add(where))
-                    : IntStream.of(session.batch(
-                                    table.name(),
-                                    start + where,
-                                    batch.stream()
-                                            .map(row -> Binding.values(sent, row))
-                                            .toList()))
-                            .sum();
+            int count = batch.size();
+            if (sets) {
+                Sql sql = ArrayTable.ofRows(new Sql(table.name(), start + " FROM "), sent, batch)
+                        .add(where);
+                session.updateLater(sql, weight(batch), found -> binding.expect(count, found));
+            } else {
+                int[] found = session.batch(
+                        table.name(),
+                        start + where,
+                        batch.stream().map(row -> Binding.values(sent, row)).toList());
+                binding.expect(count, IntStream.of(found).sum());
+            }
         }
-        return found;
     }
 
     /** Returns how many rows went. */
@@ -156,6 +158,15 @@ final class RowSets {
             }
         }
         return sql;
+    }
+
+    /** About what the rows take in memory. */
+    private static long weight(List<Row> rows) {
+        long bytes = 0;
+        for (Row row : rows) {
+            bytes += ROW_OVERHEAD_BYTES + row.bytes().length;
+        }
+        return bytes;
     }
 
     private static <T> List<List<T>> parts(List<T> all, int size) {

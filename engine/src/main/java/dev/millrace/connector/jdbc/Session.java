@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ final class Session implements AutoCloseable {
     }
 
     private final Dialect dialect;
+    private final Pipeline pipeline = new Pipeline();
     private @Nullable Connection connection;
     private @Nullable CopyStream copy;
     private boolean inTransaction;
@@ -65,6 +67,7 @@ final class Session implements AutoCloseable {
     }
 
     void rollback() {
+        pipeline.abandon();
         try {
             if (copy != null) {
                 copy.cancel();
@@ -90,12 +93,14 @@ final class Session implements AutoCloseable {
     }
 
     long update(Sql sql) {
-        return call(sql.table(), open -> {
-            try (PreparedStatement statement = open.prepareStatement(sql.text())) {
-                bind(statement, sql.values());
-                return statement.executeLargeUpdate();
-            }
-        });
+        return call(sql.table(), open -> update(open, sql));
+    }
+
+    /** Returns before the statement has run. Its failure, or that of the check of its row count, comes from a later call. */
+    void updateLater(Sql sql, long bytes, LongConsumer check) {
+        Connection open = connection();
+        endCopyLater();
+        pipeline.add(() -> check.accept(update(open, sql)), bytes, thrown -> failure(sql.table(), thrown));
     }
 
     /** Runs one statement for each list of values, in order, and tells how many rows each touched. */
@@ -155,34 +160,26 @@ final class Session implements AutoCloseable {
         }
     }
 
-    /** Sends rows by COPY, which stays open for more of them until the next statement. */
-    void copy(Binding binding, List<Row> rows) {
-        try {
-            CopyStream stream = copy;
-            if (stream == null || !stream.serves(binding)) {
-                stream = call(binding.table().name(), open -> new CopyStream(open, binding));
-                copy = stream;
-            }
-            stream.write(rows);
-        } catch (SQLException e) {
-            throw failure(binding.table().name(), e);
+    /** Sends rows by COPY, which stays open for more of them until the next statement. A failure comes from a later call. */
+    void copyLater(Binding binding, List<Row> rows, long bytes) {
+        if (copy == null || !copy.serves(binding)) {
+            endCopyLater();
+            copy = new CopyStream(connection(), binding);
         }
+        CopyStream stream = copy;
+        List<Row> kept = List.copyOf(rows);
+        later(stream, () -> stream.write(kept), bytes);
     }
 
+    /** Waits for all that was left for later, and throws its failure. */
     void endCopy() {
-        CopyStream stream = copy;
-        if (stream != null) {
-            copy = null;
-            try {
-                stream.end();
-            } catch (SQLException e) {
-                throw stream.binding().explain(failure(stream.binding().table().name(), e));
-            }
-        }
+        endCopyLater();
+        pipeline.finish();
     }
 
     @Override
     public void close() {
+        pipeline.abandon();
         try {
             if (connection != null) {
                 connection.close();
@@ -197,10 +194,35 @@ final class Session implements AutoCloseable {
     private <T> T call(String table, Work<T> work) {
         endCopy();
         try {
-            return work.run(connection == null ? connect(false) : connection);
+            return work.run(connection());
         } catch (SQLException e) {
             throw failure(table, e);
         }
+    }
+
+    private void endCopyLater() {
+        CopyStream stream = copy;
+        if (stream != null) {
+            later(stream, stream::end, 0);
+            copy = null;
+        }
+    }
+
+    private void later(CopyStream stream, Pipeline.Step step, long bytes) {
+        Binding binding = stream.binding();
+        pipeline.add(
+                step, bytes, thrown -> binding.explain(failure(binding.table().name(), thrown)));
+    }
+
+    private long update(Connection open, Sql sql) throws SQLException {
+        try (PreparedStatement statement = open.prepareStatement(sql.text())) {
+            bind(statement, sql.values());
+            return statement.executeLargeUpdate();
+        }
+    }
+
+    private Connection connection() {
+        return connection == null ? connect(false) : connection;
     }
 
     private Connection connect(boolean toWrite) {
