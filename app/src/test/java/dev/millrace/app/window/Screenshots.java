@@ -120,6 +120,9 @@ public final class Screenshots {
                 .clicks("Run")
                 .sees(" rows in ");
         take("console");
+        dba.clicks("Export set-up…").sees("sp_CreatePublication");
+        take("script");
+        dba.clicks("Close");
         dba.commands("customers")
                 .clicks("lines:Harbour Bakery", "History")
                 .edits("lines:Hilltop Bakery", "Hilltop Bread")
@@ -157,7 +160,9 @@ public final class Screenshots {
                 .sees("1 extra")
                 .clicks("differences:CODE=S-101");
         take("compare");
-        dba.clicks("Repair…").sees("Repair the target");
+        dba.clicks("Cutover…", "Run the checklist").sees("No-go");
+        take("cutover");
+        dba.clicks("Differences", "Repair…").sees("Repair the target");
         take("repair");
         dba.engine()
                 .statements()

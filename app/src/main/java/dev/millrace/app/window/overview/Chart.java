@@ -44,7 +44,10 @@ public final class Chart extends Region {
                 .max(Comparator.naturalOrder())
                 .orElse(0.0);
         ceiling = Math.max(least, peak * 1.1);
-        top.setText(text("overview.peak", unit.apply(peak)));
+        top.setText(
+                series.stream().allMatch(value -> value.isNaN())
+                        ? text("overview.noHistory")
+                        : text("overview.peak", unit.apply(peak)));
         setAccessibleText(top.getText());
         requestLayout();
     }

@@ -67,6 +67,9 @@ public final class QueueController {
     private Label count;
 
     @FXML
+    private Label whyEmpty;
+
+    @FXML
     private TextField lsnField;
 
     @FXML
@@ -104,6 +107,7 @@ public final class QueueController {
         queues.valueProperty().subscribe((_, reader) -> viewModel.queue.set(reader));
         Views.showWhen(queues, Bindings.size(viewModel.queues).greaterThan(1));
         count.textProperty().bind(viewModel.count);
+        whyEmpty.textProperty().bind(viewModel.whyEmpty);
         follow.selectedProperty().bindBidirectional(viewModel.records.following());
     }
 
@@ -128,12 +132,12 @@ public final class QueueController {
 
     private void bindRecords() {
         Grid<QueueRecord> grid = new Grid<>(records, workspace, "queue");
-        grid.column("column.lsn", 88, QueueRecord::lsn).counted().fixed();
+        grid.column("column.lsn", 94, QueueRecord::lsn).counted().fixed();
         grid.column("column.time", 104, QueueRecord::time)
                 .fixed()
                 .visibleProperty()
                 .bind(since.visibleProperty());
-        grid.column("queue.tx", 60, QueueRecord::tx).right();
+        grid.column("queue.tx", 84, QueueRecord::tx).right();
         grid.column("column.type", 96, QueueRecord::type)
                 .fixed()
                 .toned(record -> Tone.ofChange(record.type()))

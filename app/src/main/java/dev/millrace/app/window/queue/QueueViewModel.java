@@ -44,6 +44,7 @@ public final class QueueViewModel {
     final ObjectProperty<@Nullable Advice> problem = new SimpleObjectProperty<>();
     final ObjectProperty<QueueReader.@Nullable Detail> detail = new SimpleObjectProperty<>();
     final StringProperty count = new SimpleStringProperty("");
+    final StringProperty whyEmpty = new SimpleStringProperty("");
     final ObservableList<String> tables = FXCollections.observableArrayList("");
     /** Changes whenever some delivery may have. */
     final ObjectProperty<List<Long>> positions = new SimpleObjectProperty<>(List.of());
@@ -217,6 +218,7 @@ public final class QueueViewModel {
 
     private void showCount() {
         QueueReader.Extent all = records.extent().getValue();
+        whyEmpty.set(text(search == null ? "queue.empty" : search.share() < 1 ? "history.searching" : "queue.noMatch"));
         if (search == null) {
             count.set(text("queue.count", all.end() - all.first()));
         } else if (search.isFull()) {

@@ -205,7 +205,9 @@ public final class GridColumn<T> extends TableColumn<T, T> {
         }
 
         private static String oneLine(String words) {
-            return words.substring(0, Math.min(words.length(), LONGEST_SHOWN)).replaceAll("\\R", " ↵ ");
+            return words.substring(0, Math.min(words.length(), LONGEST_SHOWN))
+                    .replaceAll("\\R", " ↵ ")
+                    .replaceAll("\\p{Cc}", "·");
         }
     }
 }

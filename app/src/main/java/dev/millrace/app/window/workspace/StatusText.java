@@ -24,7 +24,9 @@ public final class StatusText {
         if (problem != null) {
             return problem.message();
         } else if (progress != null) {
-            return of(progress);
+            return status.state() == SubscriptionStatus.State.LOADING && progress.work() == Progress.Work.LOAD
+                    ? text("state.loading", progress.table(), share(progress))
+                    : of(progress);
         }
         return switch (status.state()) {
             case BEHIND -> text("state.behind", status.behind(), Formats.duration(status.lag()));
