@@ -29,9 +29,7 @@ final class RecordForm {
             return new RecordForm(
                     TableLayout.parse(Base64.getDecoder().decode(header), schema.name(), schema.charset()), schema);
         } catch (IllegalArgumentException notBase64) {
-            throw Code.STATE_DAMAGED.exception(
-                    "The header in the shadow of table %s is damaged.".formatted(schema.name()),
-                    "Delete the folder shadow in the dictionary's state. The targets are then compared.");
+            throw Shadow.beyondRecovery("The header in the shadow of table " + schema.name());
         }
     }
 

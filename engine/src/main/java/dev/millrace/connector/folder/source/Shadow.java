@@ -1,5 +1,7 @@
 package dev.millrace.connector.folder.source;
 
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowKey;
 import dev.millrace.change.TableSchema;
@@ -89,6 +91,12 @@ final class Shadow implements AutoCloseable {
                     record,
                     RecordForm.isGap(raw, 0) ? null : files.decoder().key(raw, 0, record));
         }
+    }
+
+    static ProblemException beyondRecovery(String what) {
+        return Code.STATE_DAMAGED.exception(
+                what + " is damaged.",
+                "Stop Millrace and delete the folder shadow in the dictionary's state. Subscriptions then repair their tables.");
     }
 
     void advance(ShadowState next) {

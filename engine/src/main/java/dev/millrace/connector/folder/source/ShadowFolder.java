@@ -234,6 +234,10 @@ final class ShadowFolder implements Closeable {
                     break;
                 }
                 byte[] body = entry.body();
+                // A step has an entry for each record that it adds.
+                if (body.length < length || entry.value() < 1 || entry.value() > shadow.records() + end) {
+                    throw Shadow.beyondRecovery("A record in the shadows' journal");
+                }
                 shadow.write(
                         files,
                         entry.value(),
