@@ -83,12 +83,15 @@ final class Timer {
 
     private Duration captureRound() {
         boolean first = !capturer.hasLooked();
+        long start = System.nanoTime();
         if (capturer.step()) {
             return Duration.ZERO;
         }
         if (first) {
             wake();
         }
-        return capturer.rest(Objects.requireNonNullElse(interval, Duration.ZERO));
+        // The round counts towards the interval, so that a change which it just missed does not wait for both.
+        Duration every = Objects.requireNonNullElse(interval, Duration.ZERO);
+        return capturer.rest(every.minusNanos(Math.min(System.nanoTime() - start, every.toNanos() / 2)));
     }
 }

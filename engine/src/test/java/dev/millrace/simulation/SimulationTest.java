@@ -58,6 +58,7 @@ class SimulationTest {
                 "**/branch/*.dbf",
                 "**/branch/*.fpt",
                 "**/branch/*.cdx",
+                "**/branch/**/ledger.*",
                 "**/shop/*.dbf"
             })
     void theSimulatorNoticesASyncThatIsLeftOut(String files) {

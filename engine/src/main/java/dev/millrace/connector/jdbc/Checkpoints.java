@@ -75,23 +75,33 @@ final class Checkpoints {
                 TABLE,
                 expected == null
                         ? "INSERT INTO " + TABLE
-                                + " (format, serial, queue_id, lsn, hash, notes, subscription) VALUES (?, ?, ?, ?, ?, ?, ?)"
-                        : "UPDATE " + TABLE
-                                + " SET format = ?, serial = ?, queue_id = ?, lsn = ?, hash = ?, notes = ? WHERE subscription = ?",
+                                + " (format, serial, queue_id, lsn, hash, notes, subscription) VALUES (?, ?, ?, ?, ?"
+                        : "UPDATE " + TABLE + " SET format = ?, serial = ?, queue_id = ?, lsn = ?, hash = ?",
                 FORMAT,
                 next.serial(),
                 next.queueId(),
                 next.lsn(),
-                next.hash(),
-                new String(Json.write(new Notes(next.tables())), UTF_8),
-                subscription);
+                next.hash());
+        if (expected == null) {
+            sql.add(", ?, ?)", notesOf(next), subscription);
+        } else {
+            // They grow with the number of tables, and seldom change.
+            if (!next.tables().equals(expected.tables())) {
+                sql.add(", notes = ?", notesOf(next));
+            }
+            sql.add(" WHERE subscription = ? AND serial = ?", subscription, expected.serial());
+        }
         try {
-            if (session.update(expected == null ? sql : sql.add(" AND serial = ?", expected.serial())) != 1) {
+            if (session.update(sql) != 1) {
                 throw moved();
             }
         } catch (Fault.Refusal refusal) {
             throw refusal.fault == Fault.DUPLICATE ? moved() : refusal;
         }
+    }
+
+    private static String notesOf(Checkpoint checkpoint) {
+        return new String(Json.write(new Notes(checkpoint.tables())), UTF_8);
     }
 
     private boolean tableExists() {
