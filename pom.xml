@@ -12,6 +12,7 @@
 
   <modules>
     <module>engine</module>
+    <module>examples</module>
     <module>app</module>
     <module>bench</module>
   </modules>

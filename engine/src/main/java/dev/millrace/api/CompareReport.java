@@ -2,12 +2,14 @@ package dev.millrace.api;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What a compare or a repair found. The counts are exact, while the list of differences ends at {@link #MOST_LISTED}.
  *
  * @param resent whether the target cannot be read, so that a repair sent every row again and compared none
  * @param drained false if changes were waiting that could not be applied, which then show as differences
+ * @param unjudged by table, what extensions have shaped and a compare therefore passes over, such as "extra rows"
  */
 public record CompareReport(
         String subscription,
@@ -16,7 +18,8 @@ public record CompareReport(
         boolean resent,
         boolean drained,
         List<TableCounts> tables,
-        List<Difference> differences) {
+        List<Difference> differences,
+        Map<String, String> unjudged) {
     public static final int MOST_LISTED = 10_000;
 
     public record TableCounts(String table, long rows, long missing, long extra, long different) {}

@@ -44,6 +44,9 @@ public interface Monitor {
     /** The recent alerts and all-clears whose id is above the given one, oldest first. Does no I/O. */
     List<Alert> alertsAfter(long id);
 
+    /** What each of a subscription's extensions has done, in their order. Does no I/O. */
+    List<ExtensionCounts> extensions(String subscription);
+
     AlertSettings alertSettings();
 
     void setAlertSettings(AlertSettings settings);

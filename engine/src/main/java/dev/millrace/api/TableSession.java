@@ -8,6 +8,9 @@ public interface TableSession extends AutoCloseable {
 
     boolean inTransaction();
 
+    /** Adds a log entry for extensions, of at most a megabyte. It is queued after the rows of its transaction. */
+    void log(String prefix, byte[] content);
+
     /** Makes the writes durable, and queues them as one transaction. */
     void commit();
 

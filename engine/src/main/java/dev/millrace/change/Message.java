@@ -17,10 +17,17 @@ public record Message(String prefix, byte[] content) {
             "UTF-8",
             Map.of());
 
+    private static final TableSchema ENTRIES = TABLE.named("::entries");
+
+    /** Whether targets get it too. An entry that was written through the table API is for extensions alone. */
+    public static boolean isForTargets(Change change) {
+        return change.table().name().equals(TABLE.name());
+    }
+
     /** Null for a change to a real table. */
     public static @Nullable Message in(Change change) {
         return change instanceof Change.Insert(Row row)
-                        && row.schema().name().equals(TABLE.name())
+                        && (isForTargets(change) || row.schema().name().equals(ENTRIES.name()))
                         && row.value(0) instanceof String prefix
                         && row.value(1) instanceof byte[] content
                 ? new Message(prefix, content)
@@ -30,11 +37,15 @@ public record Message(String prefix, byte[] content) {
     public static ProblemException refusal() {
         return Code.TARGET_UNFIT.exception(
                 "The source's address asks for logical messages, which only a PostgreSQL target can take.",
-                "Take messages= out of the address, or use another dictionary for this target.");
+                "Take messages= out of the address, have an extension skip them, or use another dictionary for this target.");
     }
 
     public Change asChange() {
         return new Change.Insert(Row.of(TABLE, List.of(prefix, content)));
+    }
+
+    public Change asEntry() {
+        return new Change.Insert(Row.of(ENTRIES, List.of(prefix, content)));
     }
 
     /** Shows no content. */

@@ -1,12 +1,15 @@
 package dev.millrace.replicate;
 
+import dev.millrace.api.Article;
 import dev.millrace.api.Conflicts;
 import dev.millrace.api.Guarantee;
 import dev.millrace.api.Target;
+import dev.millrace.api.extension.Extension;
 import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
+import dev.millrace.replicate.extension.Agent;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -49,6 +52,7 @@ public final class Applier implements AutoCloseable {
     private final Standing standing;
     private final DecisionLog decisions;
     private final Referees referees;
+    private final Agent agent;
     private final Activity activity = new Activity();
     private Assignment assignment;
     private @Nullable Session session;
@@ -58,8 +62,9 @@ public final class Applier implements AutoCloseable {
     private @Nullable Tally repairTally;
     private volatile View view = new View(null, null, false, null, null);
 
-    /** {@code folder} keeps the subscription's own state. */
-    public Applier(Upstream upstream, Path folder, Assignment assignment, Supplier<Target> connector) {
+    /** {@code folder} keeps the subscription's own state, and the paths of its jars start at {@code dictionary}. */
+    public Applier(Upstream upstream, Path dictionary, Path folder, Assignment assignment, Supplier<Target> connector) {
+        agent = new Agent(upstream, folder, dictionary, assignment.subscription());
         this.upstream = upstream;
         this.folder = folder;
         this.assignment = assignment;
@@ -78,6 +83,10 @@ public final class Applier implements AutoCloseable {
         return standing;
     }
 
+    public Agent agent() {
+        return agent;
+    }
+
     public Referees referees() {
         return referees;
     }
@@ -93,6 +102,8 @@ public final class Applier implements AutoCloseable {
 
     /** Takes up edited definitions, which may well have mended a stop. */
     public void assign(Assignment next) {
+        close();
+        agent.assign(next.subscription());
         assignment = next;
         view = new View(view.position(), null, false, view.contactAt(), view.guarantee());
         retry();
@@ -103,6 +114,17 @@ public final class Applier implements AutoCloseable {
         disconnect();
         standing.setStop(null);
         retryAt = Instant.MIN;
+    }
+
+    /** Lets go of the target, once the subscription has been paused. */
+    public void pause() {
+        agent.mention("pause", Extension::pause);
+        disconnect();
+    }
+
+    public void resume() {
+        retry();
+        agent.mention("resume", Extension::resume);
     }
 
     /** Stops for a reason that was found elsewhere. */
@@ -117,44 +139,56 @@ public final class Applier implements AutoCloseable {
             return false;
         }
         try {
-            Instant contactAt = view.contactAt();
-            if (session != null && !now.isBefore(pingAt)) {
-                pingAt = now.plus(PING_INTERVAL);
-                contactAt = now;
-                if (!session.ping()) {
-                    disconnect();
-                }
-            }
-            boolean fresh = session == null;
-            Session open = session();
-            Commit before = open.link().position();
-            boolean more = open.step(repairTally == null ? Tally.counting() : repairTally);
-            backOff = FIRST_BACK_OFF;
-            publish(
-                    open,
-                    fresh || more || !before.equals(open.link().position())
-                            ? upstream.clock().instant()
-                            : contactAt);
-            return more;
+            return agent.run(() -> stepAt(now));
         } catch (RuntimeException | Error fault) {
-            fail(Faults.of(fault));
-            return false;
+            return fail(Faults.of(fault));
         }
+    }
+
+    private boolean stepAt(Instant now) {
+        noteSource();
+        Instant contactAt = view.contactAt();
+        if (session != null && !now.isBefore(pingAt)) {
+            pingAt = now.plus(PING_INTERVAL);
+            contactAt = now;
+            if (!session.ping()) {
+                disconnect();
+            }
+        }
+        boolean fresh = session == null;
+        Session open = session();
+        Commit before = open.link().position();
+        boolean more = open.persevering(again -> again.step(repairTally == null ? Tally.counting() : repairTally));
+        backOff = FIRST_BACK_OFF;
+        publish(
+                open,
+                fresh || more || !before.equals(open.link().position())
+                        ? upstream.clock().instant()
+                        : contactAt);
+        return more;
     }
 
     /** Lets go of the target until the next step. */
     public void disconnect() {
+        disconnect(null);
+    }
+
+    private void disconnect(@Nullable Problem lostTo) {
         Session open = session;
         session = null;
         activity.show(null);
         if (open != null) {
+            open.link().rollBack();
+            agent.targetLeaves(lostTo);
             open.close();
         }
     }
 
+    /** Also shuts the extensions down. A later step starts them again. */
     @Override
     public void close() {
         disconnect();
+        agent.end(null, lsnOf(view.position()));
     }
 
     Upstream upstream() {
@@ -181,13 +215,20 @@ public final class Applier implements AutoCloseable {
     /** Runs work that the DBA asked for. Its failure goes to the caller, and stops the subscription only if it is a clash. */
     <T> T using(Function<Session, T> work) {
         try {
-            return work.apply(session());
+            return agent.run(() -> {
+                noteSource();
+                return session().persevering(work);
+            });
         } catch (ClashException clash) {
             fail(clash);
             throw clash;
         } catch (RuntimeException | Error fault) {
+            ProblemException failure = Faults.of(fault);
+            if (agent.isRunning() && Pardons.isExtensions(failure)) {
+                fail(failure);
+            }
             disconnect();
-            throw Faults.of(fault);
+            throw failure;
         }
     }
 
@@ -196,14 +237,29 @@ public final class Applier implements AutoCloseable {
             session = new Session(
                     upstream,
                     assignment,
-                    connector.get(),
+                    agent.destination().orElseGet(connector),
                     decisions,
                     referees,
+                    agent,
                     new Shapes(upstream.disk(), folder),
                     activity);
             pingAt = upstream.clock().instant().plus(PING_INTERVAL);
+            agent.targetConnected();
         }
         return session;
+    }
+
+    private void noteSource() {
+        if (agent.isRunning()) {
+            agent.noteSource(upstream.source()
+                    .health()
+                    .troubleWith(
+                            assignment.articles().stream().map(Article::table).toList()));
+        }
+    }
+
+    private static long lsnOf(@Nullable Commit position) {
+        return position == null ? -1 : position.lsn();
     }
 
     private void publish(Session open, @Nullable Instant contactAt) {
@@ -219,12 +275,25 @@ public final class Applier implements AutoCloseable {
                 open.link().target().guarantee());
     }
 
-    private void fail(ProblemException failure) {
+    /** Returns whether an extension had the failure ignored, so that there is more to do at once. */
+    private boolean fail(ProblemException first) {
+        ProblemException failure = first;
+        try {
+            if (session != null) {
+                session.link().rollBack();
+            }
+            if (Pardons.seek(agent, failure, upstream.queue(), decisions, session)) {
+                disconnect();
+                return true;
+            }
+        } catch (RuntimeException another) {
+            failure = Faults.of(another);
+        }
         Commit position =
                 session != null && session.isResumed() && !session.link().isNew()
                         ? session.link().position()
                         : view.position();
-        disconnect();
+        disconnect(failure.code() == Code.TARGET_UNREACHABLE ? failure.problem() : null);
         boolean passing = failure.code().effect() == Code.Effect.PASSES;
         if (!failure.problem().equals(view.waitingFor())) {
             LOG.warn("{} {}: {}", name(), passing ? "waits" : "stopped", failure.problem());
@@ -234,8 +303,10 @@ public final class Applier implements AutoCloseable {
             backOff = Collections.min(List.of(backOff.multipliedBy(2), LONGEST_BACK_OFF));
         } else {
             standing.setStop(Stop.of(failure));
+            agent.end(failure.problem(), lsnOf(position));
         }
         view = new View(
                 position, passing ? failure.problem() : null, view.inStep(), view.contactAt(), view.guarantee());
+        return false;
     }
 }

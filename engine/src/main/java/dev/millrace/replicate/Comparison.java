@@ -62,7 +62,7 @@ final class Comparison {
         }
         if (backward) {
             Differ.Stretch stretch = differ.extras(route, Schemas.require(source, route), cursor);
-            tally.add(name, 0, stretch.differences());
+            tally.add(name, 0, differ.resender().unexplained(route, stretch.differences()));
             rowsBackward += stretch.rows();
             activity.show(new Progress(
                     Progress.Work.COMPARE,
@@ -94,7 +94,8 @@ final class Comparison {
                         ? rows.stream()
                                 .<RowDifference>map(RowDifference.Missing::new)
                                 .toList()
-                        : differ.differences(rows));
+                        : differ.resender().unexplained(route, differ.differences(rows)));
+        tally.noteUnjudged(name, differ.resender().footprint(route).unjudged());
         // A missing row may since have left the source, so only a table with none missing is judged by its count.
         if (chunk.next() == null
                 && !absent

@@ -67,6 +67,10 @@ final class DecisionLog {
     }
 
     void record(Decision decision, Stop stop, String table) {
+        record(decision, stop, table, System.getProperty("user.name", ""));
+    }
+
+    void record(Decision decision, Stop stop, String table, String user) {
         boolean whole = decision.kind() == Decision.Kind.SKIP_TRANSACTION;
         long lastLsn = stop.lsn();
         long keptAfterLsn = 0;
@@ -87,8 +91,7 @@ final class DecisionLog {
                 kept.sync();
             }
         }
-        DecisionRecord record = new DecisionRecord(
-                clock.instant(), System.getProperty("user.name", ""), decision, table, stop.problem(), count, null);
+        DecisionRecord record = new DecisionRecord(clock.instant(), user, decision, table, stop.problem(), count, null);
         Entry entry = new Entry(record, queue.id(), whole ? stop.afterLsn() + 1 : stop.lsn(), lastLsn, keptAfterLsn);
         save(Stream.concat(entries.stream(), Stream.of(entry)).toList());
         index(entry);

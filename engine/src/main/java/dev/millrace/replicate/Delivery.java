@@ -4,12 +4,14 @@ import dev.millrace.api.Decision;
 import dev.millrace.api.EventTarget;
 import dev.millrace.change.Change;
 import dev.millrace.change.Code;
+import dev.millrace.change.Commit;
 import dev.millrace.change.Message;
 import dev.millrace.change.Problem;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import dev.millrace.replicate.mapping.Mapping;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what one queued change means for the target, by its articles, its table's phase and the DBA's decisions. */
@@ -20,9 +22,18 @@ final class Delivery {
     private final Shapes shapes;
     private final Activity activity;
     private final Patches patches;
+    private final Extensions extensions;
     private long delivered;
 
-    Delivery(Link link, Routes routes, DecisionLog decisions, Shapes shapes, Activity activity, Patches patches) {
+    Delivery(
+            Link link,
+            Routes routes,
+            DecisionLog decisions,
+            Shapes shapes,
+            Activity activity,
+            Patches patches,
+            Extensions extensions) {
+        this.extensions = extensions;
         this.patches = patches;
         this.link = link;
         this.routes = routes;
@@ -38,6 +49,12 @@ final class Delivery {
     void committed() {
         activity.wrote(delivered);
         shapes.save();
+        extensions.batchCommitted();
+    }
+
+    /** Ends a transaction of the source. Returns whether the batch must end with it. */
+    boolean end(Commit commit) {
+        return extensions.end(commit);
     }
 
     void deliver(long lsn, Change queued, int size, ChangeBuffer buffer, Link.Transaction transaction) {
@@ -51,8 +68,11 @@ final class Delivery {
                 decision != null && kind == Decision.Kind.EDIT ? Edits.applied(queued, decision.edits()) : queued;
         Message message = Message.in(change);
         if (message != null) {
-            buffer.send();
-            link.target().emit(message);
+            extensions.reach(lsn, buffer);
+            if (extensions.allows(message) && Message.isForTargets(change)) {
+                buffer.send();
+                link.target().emit(message);
+            }
             return;
         }
         boolean forced = kind == Decision.Kind.INSERT || kind == Decision.Kind.OVERWRITE;
@@ -68,9 +88,11 @@ final class Delivery {
                 transaction.mark(route.name(), mark.outdated(true));
                 route.setLoadedKeys(null);
             } else if (change instanceof Change.Alter alter) {
+                extensions.reach(lsn, buffer);
                 alter(route, alter, lsn, kind == Decision.Kind.APPROVE);
                 transaction.mark(route.name(), mark.outdated(false));
             } else if (!mark.awaitsFullPass()) {
+                extensions.reach(lsn, buffer);
                 Leniency leniency = forced || mark.isIncomplete()
                         ? Leniency.ALL
                         : Leniency.of(route.article().merging());
@@ -88,6 +110,14 @@ final class Delivery {
         Mapping mapping = route.mapping(change.table());
         Change mapped = mapping.map(change);
         if (mapped == null
+                && extensions.areActive()
+                && change instanceof Change.Update update
+                && route.matters(update)) {
+            // Only columns changed that the target lacks, from which an extension may fill others.
+            mapped = new Change.Update(
+                    mapping.key(update.before()), Objects.requireNonNull(mapping.map(update.after())));
+        }
+        if (mapped == null
                 && link.target() instanceof EventTarget
                 && !(change instanceof Change.Update(Row _, Row now) && mapping.map(now) != null)) {
             // A delete made to be on the safe side would publish a row that the filter keeps back.
@@ -101,23 +131,41 @@ final class Delivery {
         if (mapped == null && leniency.all() && change instanceof Change.Delete(Row before)) {
             mapped = new Change.Delete(mapping.key(before));
         }
+        if (mapped != null && extensions.areActive() && isComplete(mapped)) {
+            List<Change> outcome = extensions.rewrite(route, change, mapped);
+            outcome.forEach(each -> add(route, each, leniency, size, buffer));
+            return outcome.isEmpty() ? null : outcome.getLast();
+        }
         if (mapped != null) {
-            LoadedKeys loading = route.loadedKeys();
-            if (loading != null) {
-                loading.touch(mapped);
-            }
-            if (!(mapped instanceof Change.Insert(Row after)) || after.isWhole()) {
-                buffer.add(mapped, leniency, size);
-            }
-            delivered++;
+            add(route, mapped, leniency, size, buffer);
         }
         return mapped;
+    }
+
+    private void add(Route route, Change mapped, Leniency leniency, int size, ChangeBuffer buffer) {
+        LoadedKeys loading = route.loadedKeys();
+        if (loading != null) {
+            loading.touch(mapped);
+        }
+        if (isComplete(mapped)) {
+            buffer.add(mapped, leniency, size);
+        }
+        delivered++;
+    }
+
+    /** An insert that lacks a cell is left to a patch. */
+    private static boolean isComplete(Change mapped) {
+        return !(mapped instanceof Change.Insert(Row after)) || after.isWhole();
     }
 
     private void alter(Route route, Change.Alter alter, long lsn, boolean approved) {
         route.forgetFit();
         TableSchema before = route.mapping(alter.before()).target();
         TableSchema after = route.mapping(alter.table()).target();
+        if (!extensions.allowsAlter(route, before, route.wanted(alter.table()))) {
+            route.forgetFit();
+            return;
+        }
         List<String> losses = SchemaDifference.losses(before, after);
         if (!losses.isEmpty() && !approved) {
             Problem question = Code.SCHEMA_CHANGED.problem(

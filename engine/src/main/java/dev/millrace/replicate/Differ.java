@@ -8,6 +8,7 @@ import dev.millrace.change.TableSchema;
 import dev.millrace.change.Values;
 import dev.millrace.replicate.conflict.RowEdit;
 import dev.millrace.replicate.conflict.Spot;
+import dev.millrace.replicate.extension.Footprint;
 import dev.millrace.replicate.mapping.Mapping;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,12 +33,18 @@ final class Differ {
 
     private final Source source;
     private final Link link;
+    private final Resender resender;
     private final LongConsumer drainTo;
 
-    Differ(Source source, Link link, LongConsumer drainTo) {
+    Differ(Source source, Link link, Resender resender, LongConsumer drainTo) {
+        this.resender = resender;
         this.source = source;
         this.link = link;
         this.drainTo = drainTo;
+    }
+
+    Resender resender() {
+        return resender;
     }
 
     /** A chunk of the source, with the target brought up to it. */
@@ -122,14 +129,44 @@ final class Differ {
 
     /** Whether the target, known to hold all of the source's rows, has no room for others. */
     boolean countsRuleOutExtras(Route route, Source.Chunk last) {
+        Footprint footprint = resender.footprint(route);
+        if (footprint.has(Footprint.Trace.ADDED)) {
+            // Among an extension's own rows, those that should not be there cannot be told.
+            return true;
+        }
         return route.article().filter().isBlank()
+                && !footprint.has(Footprint.Trace.OMITTED)
                 && !link.referee().isTwoWay()
                 && last.lsn() == link.position().lsn()
                 && link.target().count(route.mapping(last.schema()).target()) == last.total();
     }
 
-    /** Writes the differences away, inside the caller's transaction. */
-    void mend(List<RowDifference> differences) {
+    /** Writes the differences away, inside the caller's transaction. {@code chunk} has the source's rows among them. */
+    void mend(Route route, Source.@Nullable Chunk chunk, List<RowDifference> differences) {
+        if (!resender.isNeeded()) {
+            write(differences);
+        } else if (link.referee().isTwoWay()) {
+            resender.show(route, chunk, differences);
+            write(differences);
+        } else {
+            List<RowDifference> faults = resender.unexplained(route, differences);
+            if (areOverseen(faults)) {
+                link.referee().mend(editsOf(faults));
+            }
+            resender.mend(route, chunk, differences);
+        }
+    }
+
+    /** Adds rows of a chunk whose keys the target is known to lack. */
+    void load(Route route, Source.Chunk chunk, List<Row> rows) {
+        if (resender.isNeeded()) {
+            resender.load(route, chunk, rows);
+        } else {
+            link.target().load(rows);
+        }
+    }
+
+    private void write(List<RowDifference> differences) {
         if (areOverseen(differences)) {
             link.referee().mend(editsOf(differences));
             if (link.referee().isTwoWay()) {

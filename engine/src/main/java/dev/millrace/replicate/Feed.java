@@ -106,7 +106,8 @@ final class Feed {
                     transaction.moveTo(commit);
                     attempt.lsn = commit.lsn();
                     betweenTransactions = true;
-                    if (commit.lsn() >= goalLsn
+                    if (delivery.end(commit)
+                            || commit.lsn() >= goalLsn
                             || altered
                             || attempt.transactions >= mostTransactions
                             || attempt.changes >= MOST_CHANGES

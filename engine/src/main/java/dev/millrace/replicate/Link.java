@@ -8,6 +8,8 @@ import dev.millrace.change.Commit;
 import dev.millrace.change.ProblemException;
 import dev.millrace.queue.ChangeQueue;
 import dev.millrace.replicate.conflict.Referee;
+import dev.millrace.replicate.extension.Abandoned;
+import dev.millrace.replicate.extension.Notes;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -23,7 +25,21 @@ final class Link implements AutoCloseable {
     private final Map<String, TableMark> marks = new HashMap<>();
     private @Nullable Checkpoint stored;
     private @Nullable Referee referee;
+    private @Nullable Witness witness;
+    private boolean inTransaction;
     private Commit position;
+
+    /** Follows every transaction, and keeps notes of its own in the checkpoint. */
+    interface Witness {
+        void begun();
+
+        /** It may still write. Returns the notes that have changed. */
+        Map<String, String> committing(Commit to);
+
+        void committed();
+
+        void rolledBack();
+    }
 
     /** One transaction in the target, whose position and marks count once it commits. */
     final class Transaction {
@@ -51,7 +67,11 @@ final class Link implements AutoCloseable {
         position = queue.head();
         stored = target.checkpoint().orElse(null);
         if (stored != null) {
-            stored.tables().forEach((table, mark) -> marks.put(table, TableMark.parse(mark)));
+            stored.tables().forEach((table, mark) -> {
+                if (!table.equals(Notes.KEY)) {
+                    marks.put(table, TableMark.parse(mark));
+                }
+            });
         }
     }
 
@@ -103,6 +123,15 @@ final class Link implements AutoCloseable {
         return Objects.requireNonNull(referee, "a referee comes before any work");
     }
 
+    void watchedBy(Witness next) {
+        witness = next;
+    }
+
+    @Nullable
+    String note(String key) {
+        return stored == null ? null : stored.tables().get(key);
+    }
+
     long serial() {
         return stored == null ? 0 : stored.serial();
     }
@@ -137,14 +166,16 @@ final class Link implements AutoCloseable {
         Transaction transaction = new Transaction();
         referee().begin();
         try {
-            target.begin(stored);
+            begin();
             if (target instanceof EventTarget events) {
                 events.stamp(position.lsn(), null);
             }
             work.accept(transaction);
             Map<String, String> tables = stored == null ? Map.of() : stored.tables();
-            if (!transaction.newMarks.isEmpty()) {
+            Map<String, String> notes = witness == null ? Map.of() : witness.committing(transaction.newPosition);
+            if (!transaction.newMarks.isEmpty() || !notes.isEmpty()) {
                 Map<String, String> changed = new HashMap<>(tables);
+                changed.putAll(notes);
                 transaction.newMarks.forEach((table, mark) -> changed.put(table, mark.stored()));
                 tables = changed;
             }
@@ -154,9 +185,12 @@ final class Link implements AutoCloseable {
             target.commit(next);
             stored = next;
         } catch (RuntimeException | Error e) {
-            referee().failed();
-            target.rollback();
+            rollBackAfter(e);
             throw e;
+        }
+        inTransaction = false;
+        if (witness != null) {
+            witness.committed();
         }
         position = transaction.newPosition;
         marks.putAll(transaction.newMarks);
@@ -167,11 +201,38 @@ final class Link implements AutoCloseable {
     void rehearse(Consumer<Transaction> work) {
         referee().begin();
         try {
-            target.begin(stored);
+            begin();
             work.accept(new Transaction());
-        } finally {
+        } catch (RuntimeException | Error e) {
+            rollBackAfter(e);
+            throw e;
+        }
+        rollBack();
+    }
+
+    /** Ends the transaction that a thread has left open by hanging in an extension. */
+    void rollBack() {
+        if (inTransaction) {
+            inTransaction = false;
             referee().failed();
             target.rollback();
+            if (witness != null) {
+                witness.rolledBack();
+            }
+        }
+    }
+
+    private void rollBackAfter(Throwable fault) {
+        if (!(fault instanceof Abandoned)) {
+            rollBack();
+        }
+    }
+
+    private void begin() {
+        inTransaction = true;
+        target.begin(stored);
+        if (witness != null) {
+            witness.begun();
         }
     }
 

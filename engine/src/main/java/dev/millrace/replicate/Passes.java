@@ -27,6 +27,7 @@ final class Passes {
     private final Link link;
     private final Routes routes;
     private final Differ differ;
+    private final Extensions extensions;
     private final Activity activity;
     // A table that a foreign key holds back may go in once the others have.
     private final Map<String, ProblemException> refused = new LinkedHashMap<>();
@@ -40,7 +41,8 @@ final class Passes {
         long bytes;
     }
 
-    Passes(Source source, Link link, Routes routes, Differ differ, Activity activity) {
+    Passes(Source source, Link link, Routes routes, Differ differ, Extensions extensions, Activity activity) {
+        this.extensions = extensions;
         this.source = source;
         this.link = link;
         this.routes = routes;
@@ -66,6 +68,15 @@ final class Passes {
                 .findFirst()
                 .orElseThrow(() -> refused.values().iterator().next());
         TableMark mark = markOf(route);
+        if (mark.phase() != Phase.VERIFY && extensions.mustAskToResync(route)) {
+            TableSchema table = route.mapping(Schemas.require(source, route)).target();
+            link.write(transaction -> {
+                if (!extensions.allowsResync(route, table)) {
+                    transaction.mark(route.name(), mark.starting(Phase.FOLLOW));
+                }
+            });
+            return;
+        }
         try {
             if (mark.backward()) {
                 backward(route, mark, tally);
@@ -83,6 +94,9 @@ final class Passes {
             refused.clear();
             rowsBackward = 0;
         }
+        if (!needsPass(route)) {
+            extensions.resynced(route);
+        }
     }
 
     private void forward(Route route, TableMark mark, Tally tally) {
@@ -92,7 +106,7 @@ final class Passes {
         }
         if (link.target() instanceof EventTarget) {
             show(route, mark, chunk.done(), chunk.estimate());
-            int sent = Snapshots.send(link, route, mark, chunk);
+            int sent = Snapshots.send(link, differ, route, mark, chunk);
             tally.addResent(route.article().nameInTarget(), sent);
             activity.wrote(sent);
             return;
@@ -109,15 +123,16 @@ final class Passes {
         show(route, mark, chunk.done(), chunk.estimate());
         List<Row> rows = Differ.mapped(route, chunk);
         List<RowDifference> differences = differ.differences(rows);
-        if (mark.phase() == Phase.VERIFY && !differences.isEmpty()) {
+        List<RowDifference> faults = differ.resender().unexplained(route, differences);
+        if (mark.phase() == Phase.VERIFY && !faults.isEmpty()) {
             throw differs(route);
         }
         link.write(transaction -> {
-            differ.mend(differences);
+            differ.mend(route, chunk, mark.phase() == Phase.VERIFY ? faults : differences);
             transaction.mark(route.name(), after(route, mark, chunk));
         });
-        tally.add(route.article().nameInTarget(), rows.size(), differences);
-        activity.wrote(differences.size());
+        tally.add(route.article().nameInTarget(), rows.size(), faults);
+        activity.wrote(faults.size());
     }
 
     /** Takes a load one commit further. Where that ends it soon, further tables share the commit. */
@@ -144,6 +159,7 @@ final class Passes {
     private void loadOthers(Batch batch, Link.Transaction transaction) {
         for (Route route : routes.all()) {
             if (loadsSingly
+                    || extensions.areActive()
                     || batch.routes.size() == MOST_TABLES_PER_COMMIT
                     || batch.bytes > SMALL_LOAD_BYTES
                     || link.isBehind()) {
@@ -186,7 +202,7 @@ final class Passes {
             show(route, mark, chunk.done(), chunk.estimate());
             List<Row> rows = Differ.mapped(route, chunk);
             batch.rows += rows.size();
-            batch.bytes += put(rows, Objects.requireNonNull(route.loadedKeys()));
+            batch.bytes += put(route, chunk, rows, Objects.requireNonNull(route.loadedKeys()));
             String cursor = chunk.next();
             if (cursor == null || batch.bytes >= LOAD_BYTES_PER_COMMIT || link.isBehind()) {
                 break;
@@ -205,15 +221,18 @@ final class Passes {
         return mark.phase() == Phase.LOAD && mark.cursor().isEmpty();
     }
 
-    private long put(List<Row> rows, LoadedKeys loaded) {
+    private long put(Route route, Source.Chunk chunk, List<Row> rows, LoadedKeys loaded) {
         List<Row> fresh = rows;
         if (!loaded.isEmpty()) {
-            differ.mend(differ.differences(
-                    rows.stream().filter(loaded::mayBeInTarget).toList()));
+            differ.mend(
+                    route,
+                    chunk,
+                    differ.differences(
+                            rows.stream().filter(loaded::mayBeInTarget).toList()));
             fresh = rows.stream().filter(row -> !loaded.mayBeInTarget(row)).toList();
         }
         if (!fresh.isEmpty()) {
-            link.target().load(fresh);
+            differ.load(route, chunk, fresh);
         }
         return rows.stream().mapToLong(row -> row.bytes().length).sum();
     }
@@ -245,16 +264,21 @@ final class Passes {
                                 && extra instanceof RowDifference.Extra(Row _, boolean filteredOut)
                                 && filteredOut))
                 .toList();
-        if (unwanted.size() < stretch.differences().size() && mark.phase() != Phase.REFRESH) {
+        List<RowDifference> faults = differ.resender().unexplained(route, unwanted);
+        if (faults.size()
+                        < differ.resender()
+                                .unexplained(route, stretch.differences())
+                                .size()
+                && mark.phase() != Phase.REFRESH) {
             throw differs(route);
         }
         String next = stretch.next();
         link.write(transaction -> {
-            differ.mend(unwanted);
+            differ.mend(route, null, unwanted);
             transaction.mark(route.name(), next == null ? mark.starting(Phase.FOLLOW) : mark.at(true, next));
         });
-        tally.add(route.article().nameInTarget(), 0, unwanted);
-        activity.wrote(unwanted.size());
+        tally.add(route.article().nameInTarget(), 0, faults);
+        activity.wrote(faults.size());
     }
 
     private void show(Route route, TableMark mark, long done, long total) {

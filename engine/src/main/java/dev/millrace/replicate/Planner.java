@@ -27,8 +27,10 @@ final class Planner {
     private final Link link;
     private final Routes routes;
     private final Shapes shapes;
+    private final Extensions extensions;
 
-    Planner(Source source, ChangeQueue queue, Link link, Routes routes, Shapes shapes) {
+    Planner(Source source, ChangeQueue queue, Link link, Routes routes, Shapes shapes, Extensions extensions) {
+        this.extensions = extensions;
         this.queue = queue;
         this.source = source;
         this.link = link;
@@ -118,6 +120,7 @@ final class Planner {
                 route.forgetFit();
             }
         });
+        extensions.created(absent);
     }
 
     /** Loads again the tables that were dropped behind our back. */
@@ -188,12 +191,20 @@ final class Planner {
         commit(marks, jumped ? all : Map.of());
         recreateVanished();
         adopt(newcomers());
-        List<Change> truncates = new ArrayList<>();
-        if (phase == Phase.LOAD) {
-            all.forEach((route, schema) ->
-                    truncates.add(new Change.Truncate(route.mapping(schema).target())));
-        }
         link.write(transaction -> {
+            List<Change> truncates = new ArrayList<>();
+            Set<Route> spared = new HashSet<>();
+            if (phase == Phase.LOAD) {
+                all.forEach((route, schema) -> {
+                    TableSchema table = route.mapping(schema).target();
+                    if (extensions.allowsResync(route, table)) {
+                        extensions.emptied(table);
+                        truncates.add(new Change.Truncate(table));
+                    } else {
+                        spared.add(route);
+                    }
+                });
+            }
             if (!truncates.isEmpty()) {
                 link.target().apply(truncates);
             }
@@ -201,7 +212,8 @@ final class Planner {
                 TableMark mark = Objects.requireNonNull(link.marks().get(route.name()));
                 boolean empty =
                         mark.phase() == Phase.LOAD && mark.starting(phase).isRepairing();
-                transaction.mark(route.name(), empty ? mark : mark.starting(phase));
+                transaction.mark(
+                        route.name(), empty ? mark : mark.starting(spared.contains(route) ? Phase.FOLLOW : phase));
             }
         });
     }
@@ -235,7 +247,7 @@ final class Planner {
 
     private void commit(Map<String, TableMark> marks, Map<Route, TableSchema> redefined) {
         Map<String, TableSchema> known = redefined.isEmpty() ? Map.of() : shapes.read();
-        List<Change> alters = new ArrayList<>();
+        Map<Route, Change.Alter> alters = new LinkedHashMap<>();
         redefined.forEach((route, schema) -> {
             TableSchema before = known.get(route.name());
             TableSchema after = route.wanted(schema);
@@ -244,13 +256,17 @@ final class Planner {
             }
             TableMark mark = link.marks().get(route.name());
             if (mark != null && mark.ours() && before != null && !SchemaDifference.sameShape(before, after)) {
-                alters.add(new Change.Alter(before, after));
-                shapes.note(route.name(), after);
+                alters.put(route, new Change.Alter(before, after));
             }
         });
         if (!marks.isEmpty() || !alters.isEmpty()) {
             link.write(transaction -> {
-                alters.forEach(alter -> link.target().apply(List.of(alter)));
+                alters.forEach((route, alter) -> {
+                    if (extensions.allowsAlter(route, alter.before(), alter.table())) {
+                        link.target().apply(List.of(alter));
+                        shapes.note(route.name(), alter.table());
+                    }
+                });
                 marks.forEach(transaction::mark);
             });
             shapes.save();

@@ -3,10 +3,12 @@ package dev.millrace.replicate;
 import dev.millrace.api.Article;
 import dev.millrace.api.DirtRule;
 import dev.millrace.api.Target;
+import dev.millrace.change.Change;
 import dev.millrace.change.Code;
 import dev.millrace.change.Column;
 import dev.millrace.change.Dirt;
 import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import dev.millrace.replicate.mapping.Mapping;
 import java.util.IdentityHashMap;
@@ -62,6 +64,16 @@ final class Route {
     /** The table as the article asks for it, whatever the target has. */
     TableSchema wanted(TableSchema source) {
         return whole(source).mapping().target();
+    }
+
+    /** Whether a target whose table lacks no column would get anything of an update. */
+    boolean matters(Change.Update update) {
+        return whole(update.table()).mapping().map(update) != null;
+    }
+
+    /** A source's row as the article asks for it, whatever its filter says and whatever columns the target has. */
+    Row unnarrowed(Row source) {
+        return whole(source.schema()).mapping().key(source);
     }
 
     /** Whether the article was made for another shape of the table: it names a column, or a kind of key, that this lacks. */

@@ -11,11 +11,14 @@ import dev.millrace.queue.ChangeQueue;
 import dev.millrace.replicate.TableMark.Phase;
 import dev.millrace.replicate.conflict.Lane;
 import dev.millrace.replicate.conflict.Referee;
+import dev.millrace.replicate.extension.Agent;
+import dev.millrace.replicate.extension.Redo;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.function.Function;
 
 /** One connection's work for one assignment. It holds nothing that must outlive a failure. */
 final class Session implements AutoCloseable {
@@ -30,6 +33,8 @@ final class Session implements AutoCloseable {
     private final Differ stillDiffer;
     private final Passes passes;
     private final Patches patches;
+    private final Extensions extensions;
+    private final Resender resender;
     private final Activity activity;
     private final Lane lane;
     private final Referee referee;
@@ -44,6 +49,7 @@ final class Session implements AutoCloseable {
             Target target,
             DecisionLog decisions,
             Referees referees,
+            Agent agent,
             Shapes shapes,
             Activity activity) {
         source = upstream.source();
@@ -53,15 +59,33 @@ final class Session implements AutoCloseable {
         link = Link.open(target, queue);
         routes = new Routes(assignment, target);
         patches = new Patches(link, routes);
-        feed = new Feed(queue, link, new Delivery(link, routes, decisions, shapes, activity, patches));
-        planner = new Planner(source, queue, link, routes, shapes);
-        differ = new Differ(source, link, feed::drainTo);
+        extensions = new Extensions(agent, link, source, routes);
+        resender = new Resender(link, extensions);
+        referees.askOnConflict(extensions::resolve);
+        feed = new Feed(queue, link, new Delivery(link, routes, decisions, shapes, activity, patches, extensions));
+        planner = new Planner(source, queue, link, routes, shapes, extensions);
+        differ = new Differ(source, link, resender, feed::drainTo);
         stillDiffer = new Differ(
-                source, link, lsn -> changesWaited |= lsn > link.position().lsn());
-        passes = new Passes(source, link, routes, differ, activity);
+                source,
+                link,
+                resender,
+                lsn -> changesWaited |= lsn > link.position().lsn());
+        passes = new Passes(source, link, routes, differ, extensions, activity);
         lane = new SessionLane(source, link, routes, feed);
         referee = referees.open(lane, assignment);
         link.admit(referee);
+    }
+
+    /** Does work, and again for as long as an extension's answer has its transaction undone. */
+    <T> T persevering(Function<Session, T> work) {
+        while (true) {
+            try {
+                return work.apply(this);
+            } catch (Redo redo) {
+                feed.rewind();
+                redo.prepare();
+            }
+        }
     }
 
     Lane lane() {
@@ -196,6 +220,10 @@ final class Session implements AutoCloseable {
         }
         Differ.mapped(route, chunk).forEach(row -> outcome.put(RowKey.of(row), new Change.Insert(row)));
         link.write(_ -> {
+            if (resender.isNeeded()) {
+                resender.merge(route, chunk, outcome.values());
+                return;
+            }
             ChangeBuffer buffer = new ChangeBuffer(link);
             outcome.values().forEach(change -> buffer.add(change, Leniency.ALL, 0));
             buffer.send();

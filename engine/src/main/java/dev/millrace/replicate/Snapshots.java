@@ -10,7 +10,7 @@ final class Snapshots {
     private Snapshots() {}
 
     /** Commits one chunk with its cursor, and returns how many rows it sent. */
-    static int send(Link link, Route route, TableMark mark, Source.Chunk chunk) {
+    static int send(Link link, Differ differ, Route route, TableMark mark, Source.Chunk chunk) {
         List<Row> rows = Differ.mapped(route, chunk);
         String next = chunk.next();
         link.write(transaction -> {
@@ -20,7 +20,7 @@ final class Snapshots {
                         .apply(List.of(new Change.Truncate(
                                 route.mapping(chunk.schema()).target())));
             }
-            link.target().load(rows);
+            differ.load(route, chunk, rows);
             transaction.mark(route.name(), next == null ? mark.starting(Phase.FOLLOW) : mark.at(false, next));
         });
         return rows.size();

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Counts what a compare or a repair finds, and keeps the first differences to show. */
@@ -17,6 +18,7 @@ final class Tally {
 
     private final Map<String, CompareReport.TableCounts> tables = new LinkedHashMap<>();
     private final List<CompareReport.Difference> listed = new ArrayList<>();
+    private final Map<String, String> unjudged = new TreeMap<>();
     private int mostListed = CompareReport.MOST_LISTED;
     private long characters;
     private boolean resent;
@@ -34,6 +36,7 @@ final class Tally {
     Tally(CompareReport soFar) {
         soFar.tables().forEach(counts -> tables.put(counts.table(), counts));
         soFar.differences().forEach(this::list);
+        unjudged.putAll(soFar.unjudged());
     }
 
     void add(String table, long rows, List<RowDifference> differences) {
@@ -64,6 +67,13 @@ final class Tally {
         tables.put(table, new CompareReport.TableCounts(table, old.rows() + rows, missing, extra, different));
     }
 
+    /** Notes what is not judged of a table, unless that is nothing. */
+    void noteUnjudged(String table, String what) {
+        if (!what.isEmpty()) {
+            unjudged.put(table, what);
+        }
+    }
+
     /** Counts rows that were sent again without a look at the target. */
     void addResent(String table, long rows) {
         resent = true;
@@ -86,7 +96,14 @@ final class Tally {
 
     CompareReport report(String subscription, Instant time, boolean repaired, boolean drained) {
         return new CompareReport(
-                subscription, time, repaired, resent, drained, List.copyOf(tables.values()), List.copyOf(listed));
+                subscription,
+                time,
+                repaired,
+                resent,
+                drained,
+                List.copyOf(tables.values()),
+                List.copyOf(listed),
+                new TreeMap<>(unjudged));
     }
 
     private void list(CompareReport.Kind kind, String table, Row key, @Nullable Row inTarget, @Nullable Row inSource) {

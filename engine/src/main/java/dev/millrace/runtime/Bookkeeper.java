@@ -34,6 +34,7 @@ final class Bookkeeper {
         long needed = upstream.queue().head().lsn();
         for (Runner runner : roster.all()) {
             moveReplqLsn(runner);
+            needed = Math.min(needed, runner.applier().agent().releasable());
             needed = Math.min(
                     needed,
                     board.positionOf(runner)

@@ -1,5 +1,6 @@
 package dev.millrace.runtime;
 
+import dev.millrace.api.ExtensionCounts;
 import dev.millrace.api.Monitor;
 import dev.millrace.api.Status;
 import dev.millrace.change.Problem;
@@ -35,6 +36,14 @@ final class LocalMonitor implements Monitor, AutoCloseable {
     @Override
     public List<Alert> alertsAfter(long id) {
         return alerts.after(id);
+    }
+
+    @Override
+    public List<ExtensionCounts> extensions(String subscription) {
+        Runner runner = roster.named(subscription);
+        return runner.wiring().subscription().extensions().stream()
+                .map(extension -> runner.applier().agent().countsOf(extension.name()))
+                .toList();
     }
 
     @Override

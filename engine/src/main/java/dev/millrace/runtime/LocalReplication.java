@@ -71,6 +71,9 @@ final class LocalReplication implements Replication {
     @Override
     public void stop() {
         timer.stop();
+        roster.all().stream()
+                .filter(runner -> runner.applier().agent().hasExtensions())
+                .forEach(runner -> runner.run(runner.applier()::close));
         bookkeeper.update();
     }
 
@@ -79,7 +82,7 @@ final class LocalReplication implements Replication {
         Runner runner = roster.named(subscription);
         runner.applier().standing().setPaused(true, null);
         // Once this returns, no batch is under way.
-        runner.run(runner.applier()::disconnect);
+        runner.run(runner.applier()::pause);
         bookkeeper.update();
     }
 
@@ -87,7 +90,7 @@ final class LocalReplication implements Replication {
     public void resume(String subscription) {
         Runner runner = roster.named(subscription);
         runner.applier().standing().setPaused(false, null);
-        runner.run(runner.applier()::retry);
+        runner.run(runner.applier()::resume);
         timer.wake();
         bookkeeper.update();
     }

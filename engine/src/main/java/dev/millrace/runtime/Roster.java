@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Roster implements AutoCloseable {
     private final Upstream upstream;
     private final Catalog catalog;
+    private final Path dictionary;
     private final Path base;
     private final Path state;
     private volatile List<Runner> runners = List.of();
@@ -33,6 +34,7 @@ final class Roster implements AutoCloseable {
         this.upstream = upstream;
         this.catalog = catalog;
         this.base = Objects.requireNonNull(dictionary.getParent());
+        this.dictionary = dictionary;
         this.state = state;
     }
 
@@ -64,7 +66,8 @@ final class Roster implements AutoCloseable {
             String id = wiring.target().subscriptionId();
             Runner runner = old.remove(id);
             if (runner == null) {
-                runner = new Runner(upstream, state.resolve("subscriptions").resolve(id), wiring);
+                runner = new Runner(
+                        upstream, dictionary, state.resolve("subscriptions").resolve(id), wiring);
             }
             runner.rewire(wiring);
             next.add(runner);

@@ -45,7 +45,7 @@ final class Runner implements AutoCloseable {
     private boolean ownsCompare;
     private Instant compareNotBefore = Instant.MIN;
 
-    Runner(Upstream upstream, Path folder, Wiring first) {
+    Runner(Upstream upstream, Path dictionary, Path folder, Wiring first) {
         disk = upstream.disk();
         clock = upstream.clock();
         source = upstream.source();
@@ -54,6 +54,7 @@ final class Runner implements AutoCloseable {
         assigned = first;
         applier = new Applier(
                 upstream,
+                dictionary,
                 folder,
                 first.assignment(),
                 () -> Targets.open(disk, clock, assigned.target(), targetMemory()));
@@ -154,7 +155,11 @@ final class Runner implements AutoCloseable {
     Duration round() {
         return locked(() -> {
             if (!mayApply()) {
-                applier.disconnect();
+                if (wiring.enabled()) {
+                    applier.disconnect();
+                } else {
+                    applier.close();
+                }
                 return IDLE_REST;
             }
             if (ownsCompare ? compareStep() : applier.step()) {

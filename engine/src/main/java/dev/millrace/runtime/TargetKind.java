@@ -8,6 +8,7 @@ import dev.millrace.connector.jsonl.JsonLinesTarget;
 import dev.millrace.connector.kafka.KafkaAddress;
 import dev.millrace.connector.openads.OpenAdsTarget;
 import dev.millrace.connector.receiver.ReceiverTarget;
+import dev.millrace.replicate.extension.ExtensionTarget;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -19,6 +20,7 @@ enum TargetKind {
     RECEIVER,
     KAFKA,
     JSON_LINES,
+    EXTENSION,
     /** It looks like a server's address. Taken for a folder, a mistyped one would put its password in a file's name. */
     UNKNOWN;
 
@@ -36,6 +38,8 @@ enum TargetKind {
             return KAFKA;
         } else if (JsonLinesTarget.accepts(address)) {
             return JSON_LINES;
+        } else if (ExtensionTarget.accepts(address)) {
+            return EXTENSION;
         }
         return SCHEME.matcher(address).lookingAt() || Secrets.showIn(address) ? UNKNOWN : FOLDER;
     }

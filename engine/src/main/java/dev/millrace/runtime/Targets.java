@@ -13,6 +13,7 @@ import dev.millrace.connector.receiver.ReceiverTarget;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.TypedPaths;
 import dev.millrace.replicate.TargetSpec;
+import dev.millrace.replicate.extension.ExtensionTarget;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.HexFormat;
@@ -40,6 +41,7 @@ final class Targets {
             case RECEIVER -> ReceiverTarget.open(spec, LocalReceiver.THREADS);
             case KAFKA -> KafkaTarget.open(disk, clock, spec);
             case JSON_LINES -> JsonLinesTarget.open(disk, clock, spec, memory, Waits::rest);
+            case EXTENSION -> throw ExtensionTarget.refusal();
             case UNKNOWN -> throw TargetKind.refusal(spec.address());
         };
     }
@@ -53,6 +55,7 @@ final class Targets {
             case RECEIVER -> ReceiverTarget.test(spec, LocalReceiver.THREADS);
             case KAFKA -> KafkaTarget.open(disk, InstantSource.system(), spec).close();
             case JSON_LINES -> JsonLinesTarget.test(disk, spec);
+            case EXTENSION -> throw ExtensionTarget.refusal();
             case UNKNOWN -> throw TargetKind.refusal(spec.address());
         }
     }
@@ -78,7 +81,7 @@ final class Targets {
 
     static boolean takesEvents(String address) {
         TargetKind kind = TargetKind.of(address);
-        return kind == TargetKind.KAFKA || kind == TargetKind.JSON_LINES;
+        return kind == TargetKind.KAFKA || kind == TargetKind.JSON_LINES || kind == TargetKind.EXTENSION;
     }
 
     /** A short stand-in for an address, fit for a file name. */
@@ -102,7 +105,7 @@ final class Targets {
                 JsonLinesTarget.SCHEME
                         + absolutePath(address.substring(JsonLinesTarget.SCHEME.length())
                                 .strip());
-            case RECEIVER, UNKNOWN -> address;
+            case RECEIVER, EXTENSION, UNKNOWN -> address;
         };
     }
 

@@ -94,6 +94,7 @@ final class Owner implements AutoCloseable {
         TargetSpec target = new TargetSpec(root.resolve(TARGET).toString(), root, "", "", new UUID(0, 1).toString());
         return new Applier(
                 new Upstream(process, clock, source, queue),
+                folder.resolveSibling("shop.add"),
                 folder,
                 new Assignment(Subscription.of("branch", "all", target.address()), articles),
                 () -> connection.apply(FolderTarget.open(process, clock, target, folder.resolve("target.json"))));

@@ -98,8 +98,8 @@ public interface Extension {
 
     // Transactions. Many of the source's share one of the target's, which ends in a checkpoint or an abort.
 
-    /** Skip leaves out the whole transaction. */
-    default Answer begin(Commit transaction) throws Exception {
+    /** Comes with the LSN of the first change that concerns the subscription. Skip leaves out the whole transaction. */
+    default Answer begin(long lsn) throws Exception {
         return Answer.PROCEED;
     }
 

@@ -106,6 +106,15 @@ public final class Mapping {
         return new Mapping(source, article, rules, keepsBytes, missingColumns);
     }
 
+    /** A target's table under another name, with its file and index tags renamed to match. */
+    public static TableSchema renamed(TableSchema table, String name, boolean makesFiles) {
+        Article all = Article.of("", name, List.of());
+        Article renaming = new Article(
+                "", name, table.name(), name, List.of(), "", true, all.columns(), all.merging(), all.conflicts());
+        Map<String, String> traits = new Projection(table, renaming, List.of(), false).traits(makesFiles);
+        return new TableSchema(name, table.columns(), table.key(), table.charset(), traits);
+    }
+
     public TableSchema target() {
         return target;
     }

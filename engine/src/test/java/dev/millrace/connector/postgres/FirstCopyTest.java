@@ -123,6 +123,7 @@ class FirstCopyTest {
                 });
         applier = new Applier(
                 new Upstream(new LocalDisk(), InstantSource.system(), watched, rig.queue),
+                home.resolve("copy.add"),
                 home.resolve("copy"),
                 new Assignment(
                         Subscription.of("copy", "all", target.address()),

@@ -1,6 +1,7 @@
 package dev.millrace.connector.folder.source;
 
 import dev.millrace.api.SourceHealth;
+import dev.millrace.change.Change;
 import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
 import dev.millrace.change.Problem;
@@ -84,10 +85,23 @@ final class Capture {
         }
     }
 
-    void handOver(Map<String, ? extends Collection<Long>> changed) {
-        if (!attempt(() -> take(changed))) {
+    void handOver(Map<String, ? extends Collection<Long>> changed, List<Change> entries) {
+        store.attach(entries);
+        boolean taken = attempt(() -> take(changed));
+        List<Change> unqueued = store.detach();
+        if (!taken) {
             failures++;
             changed.keySet().stream().map(watches::get).filter(Objects::nonNull).forEach(Watch::distrust);
+        }
+        // No sweep can find an entry, so one that cannot be queued must not pass in silence.
+        if (!unqueued.isEmpty()
+                && !attempt(() -> {
+                    store.step(List.of(), unqueued::forEach, "", store.replq());
+                    return true;
+                })) {
+            throw Code.CAPTURE_FAILED.exception(
+                    "The rows are committed, but their log entries could not be queued.",
+                    "Look at the source's status, and write the entries again.");
         }
     }
 

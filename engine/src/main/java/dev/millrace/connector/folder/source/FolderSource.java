@@ -1,6 +1,7 @@
 package dev.millrace.connector.folder.source;
 
 import dev.millrace.api.SourceHealth;
+import dev.millrace.change.Change;
 import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
 import dev.millrace.change.ProblemException;
@@ -99,9 +100,14 @@ public final class FolderSource implements Source {
      * @param writing writes the files, releases its record locks, and returns the changed record numbers by table
      */
     public void written(Supplier<? extends Map<String, ? extends Collection<Long>>> writing) {
+        written(writing, List.of());
+    }
+
+    /** The same, with log entries that follow the rows in their transaction. */
+    public void written(Supplier<? extends Map<String, ? extends Collection<Long>>> writing, List<Change> entries) {
         inTurn(() -> {
             capture.makeWayForWriter();
-            capture.handOver(writing.get());
+            capture.handOver(writing.get(), entries);
         });
     }
 

@@ -59,6 +59,7 @@ final class ShadowStore implements AutoCloseable {
     private volatile boolean sound = true;
     private long stepStart;
     private long shapeChanges;
+    private List<Change> attached = List.of();
     private boolean begun;
     private boolean commitInDoubt;
 
@@ -110,6 +111,18 @@ final class ShadowStore implements AutoCloseable {
 
     Bookmark.Replq replq() {
         return bookmark.replq();
+    }
+
+    /** Adds changes that concern no shadow to the next transaction that has any. */
+    void attach(List<Change> entries) {
+        attached = entries;
+    }
+
+    /** Takes back those that have not been queued. */
+    List<Change> detach() {
+        List<Change> left = attached;
+        attached = List.of();
+        return left;
     }
 
     Journal journal() {
@@ -208,6 +221,7 @@ final class ShadowStore implements AutoCloseable {
                 queue.sync();
                 commitInDoubt = false;
                 bookmark = next;
+                attached = List.of();
             }
             journal.add(Journal.Kind.TAKEN, 0, 0);
             journal.flush();
@@ -302,6 +316,9 @@ final class ShadowStore implements AutoCloseable {
             }
             queue.append(change);
         });
+        if (begun) {
+            attached.forEach(queue::append);
+        }
         return begun;
     }
 

@@ -7,6 +7,7 @@ import dev.millrace.api.TableReader;
 import dev.millrace.api.TableSession;
 import dev.millrace.api.TableSurvey;
 import dev.millrace.api.Tables;
+import dev.millrace.change.Change;
 import dev.millrace.change.Code;
 import dev.millrace.change.CodePages;
 import dev.millrace.change.Column;
@@ -140,16 +141,24 @@ public final class FolderTables implements Tables, AutoCloseable {
         return writer.begin();
     }
 
-    /** Writes a transaction while no sweep runs, and has it queued as one. */
-    Map<String, RecordNumbers> commit(Transaction transaction) throws IOException {
+    /** Queues log entries that come without rows. */
+    void log(List<Change> entries) {
+        if (!entries.isEmpty()) {
+            source.written(Map::of, entries);
+        }
+    }
+
+    /** Writes a transaction while no sweep runs, and has it queued as one, with its log entries. */
+    Map<String, RecordNumbers> commit(Transaction transaction, List<Change> entries) throws IOException {
         if (transaction.changedTables().isEmpty()) {
+            log(entries);
             return Map.of();
         }
         if (unfinished) {
             recover();
         }
         try {
-            return captured(() -> {
+            return captured(entries, () -> {
                 try {
                     return writer.commit(transaction, "", true);
                 } finally {
@@ -169,17 +178,19 @@ public final class FolderTables implements Tables, AutoCloseable {
     }
 
     private Map<String, RecordNumbers> recover() throws IOException {
-        Map<String, RecordNumbers> written = unfinished ? captured(writer::recover) : writer.recover();
+        Map<String, RecordNumbers> written = unfinished ? captured(List.of(), writer::recover) : writer.recover();
         unfinished = false;
         return written;
     }
 
-    private Map<String, RecordNumbers> captured(Work<Map<String, RecordNumbers>> writing) {
+    private Map<String, RecordNumbers> captured(List<Change> entries, Work<Map<String, RecordNumbers>> writing) {
         Map<String, RecordNumbers> written = new HashMap<>();
-        source.written(() -> {
-            written.putAll(attempt(writing));
-            return written;
-        });
+        source.written(
+                () -> {
+                    written.putAll(attempt(writing));
+                    return written;
+                },
+                entries);
         return written;
     }
 

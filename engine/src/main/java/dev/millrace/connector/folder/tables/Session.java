@@ -3,7 +3,9 @@ package dev.millrace.connector.folder.tables;
 import dev.millrace.api.Table;
 import dev.millrace.api.TableReader.Entry;
 import dev.millrace.api.TableSession;
+import dev.millrace.change.Change;
 import dev.millrace.change.Code;
+import dev.millrace.change.Message;
 import dev.millrace.change.ProblemException;
 import dev.millrace.xbase.write.RecordNumbers;
 import dev.millrace.xbase.write.StagedTable;
@@ -11,7 +13,9 @@ import dev.millrace.xbase.write.TableRef;
 import dev.millrace.xbase.write.Transaction;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -28,9 +32,12 @@ final class Session implements TableSession {
     /** What a counter read when the transaction first drew on it, and what it hands out next. */
     private record Drawn(long found, long next) {}
 
+    private static final int MOST_ENTRY_BYTES = 1 << 20;
+
     private final FolderTables tables;
     private final Map<String, Sightings> sightings = new HashMap<>();
     private final Map<Counter, Drawn> counters = new HashMap<>();
+    private final List<Change> entries = new ArrayList<>();
     private @Nullable Transaction transaction;
     private @Nullable ProblemException overtaken;
 
@@ -49,6 +56,19 @@ final class Session implements TableSession {
             throw Code.INVALID_ARGUMENT.exception("A transaction is open already.", "Commit it or roll it back first.");
         }
         transaction = tables.inTurn(tables::beginWriting);
+    }
+
+    @Override
+    public void log(String prefix, byte[] content) {
+        if ((long) prefix.length() + content.length > MOST_ENTRY_BYTES) {
+            throw Code.LIMIT_EXCEEDED.exception("A log entry may have at most a megabyte.", "Put the rest in a table.");
+        }
+        Change entry = new Message(prefix, content).asEntry();
+        if (transaction == null) {
+            tables.log(List.of(entry));
+        } else {
+            entries.add(entry);
+        }
     }
 
     @Override
@@ -159,7 +179,7 @@ final class Session implements TableSession {
                                 "The counter of table " + table.ref().name());
                     }
                 }
-                return tables.commit(staged);
+                return tables.commit(staged, List.copyOf(entries));
             }
         });
     }
@@ -169,6 +189,7 @@ final class Session implements TableSession {
         transaction = null;
         overtaken = null;
         counters.clear();
+        entries.clear();
         if (ending != null) {
             tables.inTurn(() -> {
                 try {

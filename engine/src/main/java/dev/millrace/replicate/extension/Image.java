@@ -1,0 +1,141 @@
+package dev.millrace.replicate.extension;
+
+import dev.millrace.api.extension.RowImage;
+import dev.millrace.change.Column;
+import dev.millrace.change.Row;
+import dev.millrace.change.RowBuilder;
+import dev.millrace.change.TableSchema;
+import dev.millrace.change.Values;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One image of a change, and what extensions have done to it. */
+final class Image implements RowImage {
+    private final Offer offer;
+    private final Row original;
+    private Row row;
+    private Set<String> written = Set.of();
+    private boolean leftOut;
+
+    Image(Offer offer, Row original) {
+        this.offer = offer;
+        this.original = original;
+        row = original;
+    }
+
+    @Override
+    public Row row() {
+        return row;
+    }
+
+    @Override
+    public @Nullable Object get(String column) {
+        return offer.warden
+                .serve(false, () -> Optional.ofNullable(holderOf(column).value(column)))
+                .orElse(null);
+    }
+
+    @Override
+    public boolean isAbsent(String column) {
+        return offer.warden.serve(false, () -> {
+            Row holder = holderOf(column);
+            return holder.isUnchanged(holder.schema().require(column));
+        });
+    }
+
+    @Override
+    public void set(String column, @Nullable Object value) {
+        row = offer.warden.serve(false, () -> changed(row, column, value));
+    }
+
+    @Override
+    public void add(Column column, @Nullable Object value) {
+        row = offer.warden.serve(
+                false,
+                () -> changed(
+                        row.schema().positionOf(column.name()) >= 0
+                                ? row
+                                : Images.widened(row, offer.images.with(row.schema(), column)),
+                        column.name(),
+                        value));
+    }
+
+    @Override
+    public void redirect(String table) {
+        if (!table.equalsIgnoreCase(row.schema().name())) {
+            row = offer.warden.serve(false, () -> row.as(offer.images.named(row.schema(), table)));
+            offer.redirected = true;
+        }
+    }
+
+    @Override
+    public void leaveOut() {
+        leftOut = true;
+    }
+
+    boolean isLeftOut() {
+        return leftOut;
+    }
+
+    boolean isRedirected() {
+        return !row.schema().name().equalsIgnoreCase(original.schema().name());
+    }
+
+    boolean isRekeyed() {
+        return !written.isEmpty() && !Images.sameKey(original, row);
+    }
+
+    /** In lower case, the original's columns that have other values now. */
+    Set<String> written() {
+        return written;
+    }
+
+    /** The row without the source's values for columns that the target knows only as rewritten. */
+    Row without(Footprint footprint) {
+        if (written.containsAll(footprint.columns())) {
+            return row;
+        }
+        TableSchema schema = row.schema();
+        RowBuilder kept = new RowBuilder(schema);
+        for (int i = 0; i < schema.columns().size(); i++) {
+            String name = schema.column(i).name().toLowerCase(Locale.ROOT);
+            if (footprint.rewrote(name)
+                    && !written.contains(name)
+                    && !schema.key().contains(i)) {
+                kept.unchanged();
+            } else {
+                kept.copy(row, i);
+            }
+        }
+        return kept.build();
+    }
+
+    private Row holderOf(String column) {
+        return row.schema().positionOf(column) >= 0 ? row : offer.whole(this);
+    }
+
+    private Row changed(Row old, String column, @Nullable Object value) {
+        TableSchema schema = old.schema();
+        int position = schema.require(column);
+        RowBuilder builder = new RowBuilder(schema);
+        for (int i = 0; i < schema.columns().size(); i++) {
+            if (i == position) {
+                builder.value(value);
+            } else {
+                builder.copy(old, i);
+            }
+        }
+        Row now = builder.build();
+        if (old.isUnchanged(position) || !Values.same(old, position, now, position)) {
+            offer.rewritten = true;
+            if (position < original.schema().columns().size()) {
+                written = written.isEmpty() ? new HashSet<>() : written;
+                written.add(column.toLowerCase(Locale.ROOT));
+            }
+        }
+        return now;
+    }
+}

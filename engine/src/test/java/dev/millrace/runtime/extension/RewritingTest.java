@@ -1,0 +1,183 @@
+package dev.millrace.runtime.extension;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.api.CompareReport;
+import dev.millrace.api.Decision;
+import dev.millrace.api.extension.Answer;
+import dev.millrace.api.extension.Cues;
+import dev.millrace.api.extension.RowEvent;
+import dev.millrace.change.Code;
+import dev.millrace.change.Column;
+import dev.millrace.change.ColumnType;
+import dev.millrace.change.Commit;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
+import dev.millrace.testing.TestDatabase;
+import dev.millrace.testing.TestTables;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RewritingTest extends WithRecorder {
+    private static final TableSchema AUDIT = new TableSchema(
+            "audit",
+            List.of(Column.plain("LSN", ColumnType.INTEGER, 8, 0), Column.plain("NOTE", ColumnType.TEXT, 20, 0)),
+            List.of(0),
+            "UTF-8",
+            Map.of("dialect", ""));
+
+    @Test
+    void whatAnExtensionHidesReachesTheTargetByNoPath() throws IOException {
+        Cues events = new Cues();
+        rig.subscribe("events", "jsonl:../events.jsonl");
+        addRecorder("events", "recorder", events);
+        for (Cues each : List.of(cues, events)) {
+            List.of("insert", "update").forEach(event -> each.on(event, setting("NAME", "hidden")));
+        }
+        load();
+        database.execute("insert into items values (2, 'theirs'), (3, 'theirs')");
+        insert(2, 3, 4, 5);
+        rig.sql("UPDATE items SET NAME = 'nut2' WHERE ID = 4; DELETE FROM items WHERE ID = 5");
+        decide(Decision.Kind.OVERWRITE);
+        long skipped = decide(Decision.Kind.SKIP);
+        rig.repairs().replay(COPY, skipped);
+        assertThat(rows()).containsExactly("1|hidden", "2|hidden", "3|hidden", "4|hidden");
+
+        database.execute("delete from items where id = 1");
+        rig.repairs().repair(COPY);
+        rig.repairs().repair("events");
+        assertThat(rows()).containsExactly("1|hidden", "2|hidden", "3|hidden", "4|hidden");
+        rig.repairs().reload(COPY);
+        rig.settle();
+
+        assertThat(rows()).containsExactly("1|hidden", "2|hidden", "3|hidden", "4|hidden");
+        assertThat(home.resolve("events.jsonl")).content().contains("hidden").doesNotContain("nut", "bolt");
+    }
+
+    @Test
+    void aCompareAsksNoExtensionAndStillFindsWhatTheyDidNotDo() {
+        cues.on("insert", setting("NAME", "stamped"));
+        insert(2);
+        load();
+        database.execute("delete from items where id = 2", "insert into items values (9, 'stray')");
+
+        CompareReport report = rig.repairs().compare(COPY);
+
+        assertThat(report.differences())
+                .extracting(CompareReport.Difference::key)
+                .containsExactly("ID=2", "ID=9");
+        assertThat(report.unjudged()).isEqualTo(Map.of("items", "column name"));
+        assertThat(cues.take()).noneMatch(event -> event.startsWith("insert"));
+        cues.on("update", setting("NAME", "stamped"));
+        assertThat(rig.repairs().repair(COPY).differenceCount()).isEqualTo(2);
+        assertThat(rows()).containsExactly("1|stamped", "2|stamped");
+    }
+
+    @Test
+    void rowsUnderRewrittenKeysSurviveARepair() {
+        List.of("insert", "update", "delete")
+                .forEach(event -> cues.on(event, (_, subject) -> {
+                    ((RowEvent) subject)
+                            .images()
+                            .forEach(row -> row.set("ID", ((Number) row.get("ID")).longValue() + 1));
+                    return Answer.PROCEED;
+                }));
+        load();
+        insert(2, 3);
+        rig.sql("UPDATE items SET NAME = 'new' WHERE ID = 2; DELETE FROM items WHERE ID = 3");
+        rig.settle();
+
+        assertThat(differences()).isZero();
+        rig.repairs().repair(COPY);
+
+        assertThat(rows()).containsExactly("2|bolt", "3|new");
+    }
+
+    @Test
+    void anArchiveKeepsItsRowsThroughARepair() {
+        cues.on("delete", Answer.SKIP);
+        insert(2);
+        load();
+        rig.sql("DELETE FROM items WHERE ID = 1");
+
+        assertThat(differences()).isZero();
+        assertThat(rig.repairs().repair(COPY).differenceCount()).isZero();
+
+        assertThat(ids()).containsExactly("1", "2");
+    }
+
+    @Test
+    void theHandlesSeeTheTransactionAndTheirWritesShareItsFate() {
+        load();
+        cues.on("insert", (context, subject) -> {
+            RowEvent event = (RowEvent) subject;
+            int id = ((Number) event.after().get("ID")).intValue();
+            Row previous =
+                    context.target().find(event.after().row().schema(), id - 1).orElseThrow();
+            Row first = context.source().find("items", 1).orElseThrow();
+            context.target().put(Row.of(AUDIT, List.of(id, previous.value("ID") + " " + first.value("NAME"))));
+            return id == 4 ? Answer.SHUT_DOWN : Answer.PROCEED;
+        });
+
+        insert(2, 3, 4);
+        rig.process(COPY);
+
+        assertThat(database.query("select * from audit order by 1")).containsExactly("2|1 bolt", "3|2 bolt");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"sqlite:../other.db", "../other"})
+    void anExtensionThatWritesInEveryTransactionGetsPastASchemaChange(String target) throws IOException {
+        Cues its = new Cues();
+        rig.subscribe("other", target);
+        addRecorder("other", "recorder", its);
+        load();
+        Cues.Cue audit = (context, subject) -> {
+            context.target().put(Row.of(AUDIT, List.of(subject instanceof Commit last ? last.lsn() : subject, "seen")));
+            return Answer.PROCEED;
+        };
+        its.on("begin", audit);
+        its.on("commit", audit);
+
+        addColumn();
+        rig.settle();
+
+        assertThat(rig.repairs().compare("other").differenceCount()).isZero();
+        assertThat(
+                        target.startsWith("sqlite")
+                                ? TestDatabase.sqlite(home.resolve("other.db")).query("select * from audit")
+                                : TestTables.open(home.resolve("other/audit.dbf"))
+                                        .rows())
+                .hasSize(4);
+    }
+
+    @Test
+    void aValueThatDoesNotFitStopsAtItsChange() {
+        load();
+        cues.on("insert 3", setting("NAME", "far too long for twelve"));
+
+        insert(2, 3);
+
+        assertThat(rig.process(COPY).problem().code()).isEqualTo(Code.VALUE_DOES_NOT_FIT);
+        assertThat(rig.repairs().stoppedChange(COPY).orElseThrow().change().key())
+                .isEqualTo("ID=3");
+    }
+
+    private static Cues.Cue setting(String column, Object value) {
+        return (_, event) -> {
+            ((RowEvent) event).after().set(column, value);
+            return Answer.PROCEED;
+        };
+    }
+
+    private long decide(Decision.Kind kind) {
+        rig.process(COPY);
+        long lsn = rig.repairs().stoppedChange(COPY).orElseThrow().change().lsn();
+        rig.repairs().resolve(COPY, Decision.of(lsn, kind));
+        return lsn;
+    }
+}
