@@ -145,12 +145,19 @@ final class Fitness {
                     "Go by %s, or make such an index."
                             .formatted(table.keys().getFirst().columns())));
         }
+        String byKey = key.primary() ? "DEFAULT" : "USING INDEX " + key.index();
+        Optional<String> computed = table.withUnsentIdentity();
+        if (computed.isPresent()) {
+            return Optional.of(Code.NO_IDENTITY.problem(
+                    "The replica identity of table %s takes in a generated column, so the server would refuse its updates once it is published."
+                            .formatted(computed.get()),
+                    "Run: ALTER TABLE %s REPLICA IDENTITY %s;".formatted(computed.get(), byKey)));
+        }
         boolean full = table.relation().hasFullIdentity();
         if (!full && !ServerTable.sameNames(table.relation().identifying(), identity)) {
             return Optional.of(Code.NO_IDENTITY.problem(
                     "The replica identity of table %s is not its key %s.".formatted(path, identity),
-                    "Run: ALTER TABLE %s REPLICA IDENTITY %s;"
-                            .formatted(path, key.primary() ? "DEFAULT" : "USING INDEX " + key.index())));
+                    "Run: ALTER TABLE %s REPLICA IDENTITY %s;".formatted(path, byKey)));
         }
         return table.partitions().stream()
                 .filter(partition -> partition.identity() != 'f'

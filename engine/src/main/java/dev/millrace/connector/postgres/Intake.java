@@ -15,7 +15,8 @@ import java.util.function.Consumer;
 /** Writes one connection's committed transactions into the queue, each after the new shapes that it brings. */
 final class Intake implements Assembler.Receiver {
     static final String MARKER_PREFIX = "millrace";
-    private static final int CHANGES_PER_SIGN_OF_LIFE = 4096;
+    /** Few, since each may be a row of many megabytes. */
+    private static final int CHANGES_PER_SIGN_OF_LIFE = 16;
 
     private final ChangeQueue queue;
     private final Ledger ledger;

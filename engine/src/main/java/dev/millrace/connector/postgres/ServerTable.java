@@ -10,6 +10,8 @@ import java.util.stream.Collectors;
  *
  * @param path its schema and name, as SQL
  * @param counters the columns that a sequence numbers
+ * @param unsent its generated columns, if the server is one that refuses changes where a published identity has any
+ * @param identityNames the columns of the index that is its replica identity, generated ones too
  * @param keys its unique indexes that could be a replica identity, the best first
  * @param partitions those that hold its rows
  * @param publishedBy the stamps of our publications' entries for it; none if they do not send it
@@ -28,6 +30,8 @@ record ServerTable(
         boolean owned,
         boolean secured,
         List<String> counters,
+        List<String> unsent,
+        List<String> identityNames,
         List<Key> keys,
         List<Partition> partitions,
         List<String> publishedBy,
@@ -65,6 +69,8 @@ record ServerTable(
               ARRAY(SELECT a.attname FROM pg_attribute a WHERE a.attrelid = c.oid AND a.attnotnull AND (a.attidentity <> '' OR EXISTS (
                 SELECT FROM pg_attrdef d JOIN pg_depend p ON p.classid = 'pg_attrdef'::regclass AND p.objid = d.oid
                   JOIN pg_sequence s ON s.seqrelid = p.refobjid WHERE d.adrelid = c.oid AND d.adnum = a.attnum)) ORDER BY a.attnum) AS counters,
+              ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attgenerated <> '' AND NOT attisdropped
+                AND current_setting('server_version_num')::int >= 180000) AS unsent, k.names AS "identityNames",
               ARRAY(SELECT json_build_object('index', quote_ident(x.relname), 'primary', i.indisprimary, 'columns', json_agg(a.attname ORDER BY u.place))
                 FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
                   CROSS JOIN unnest((i.indkey::int2[])[0:i.indnkeyatts - 1]) WITH ORDINALITY u(number, place)
@@ -130,11 +136,25 @@ record ServerTable(
 
     /** Whether the server refuses its updates and deletes for as long as it is published. */
     boolean lacksIdentity() {
-        return partitioned
-                ? partitions.stream()
-                        .anyMatch(leaf ->
-                                leaf.identity() != 'f' && leaf.identifying().isEmpty())
-                : relation.identifying().isEmpty();
+        return withUnsentIdentity().isPresent()
+                || (partitioned
+                        ? partitions.stream()
+                                .anyMatch(leaf -> leaf.identity() != 'f'
+                                        && leaf.identifying().isEmpty())
+                        : relation.identifying().isEmpty());
+    }
+
+    /** The path of the table, or of a partition, whose replica identity takes in one of the {@link #unsent} columns. */
+    Optional<String> withUnsentIdentity() {
+        if (unsent.isEmpty()) {
+            return Optional.empty();
+        }
+        return relation.hasFullIdentity() || identityNames.stream().anyMatch(unsent::contains)
+                ? Optional.of(path)
+                : partitions.stream()
+                        .filter(leaf -> leaf.identity() == 'f')
+                        .map(Partition::path)
+                        .findFirst();
     }
 
     /** The stream says nothing when a partition is attached, detached or truncated, nor while a table is not published. */

@@ -18,8 +18,8 @@ import java.util.stream.Stream;
 final class SnapshotReader {
     private static final int FIRST_ROWS = 1000;
     private static final int MOST_ROWS = 50_000;
-    /** About what a socket holds, so that a target works on one chunk while we read the next. */
-    private static final long WANTED_BYTES = 2 << 20;
+    /** Each chunk costs a marker and a look at the catalog, and a target works on one while we read the next. */
+    private static final long WANTED_BYTES = 4 << 20;
 
     private static final long MOST_BYTES = 12 << 20;
     private static final int KEYS_IN_A_QUERY = 5000;

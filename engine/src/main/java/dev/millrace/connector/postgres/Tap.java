@@ -15,7 +15,7 @@ final class Tap implements AutoCloseable {
     /** How long transactions may gather for one sync: briefly while we keep up, and longer while we catch up. */
     private static final long LIVE_NANOS = Duration.ofMillis(2).toNanos();
 
-    private static final long BACKLOG_NANOS = Duration.ofMillis(100).toNanos();
+    private static final long BACKLOG_NANOS = Duration.ofMillis(40).toNanos();
     private static final long LIVE_LAG_MICROS = 100_000;
     private static final int MESSAGES_PER_LOOK = 64;
 

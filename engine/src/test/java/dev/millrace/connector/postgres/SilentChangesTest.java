@@ -72,6 +72,28 @@ class SilentChangesTest {
     }
 
     @Test
+    void release18RefusesUpdatesWhereAPublishedIdentityHasAGeneratedColumnSoSuchATableIsNotPublished() {
+        source = SourceServers.recent().newDatabase();
+        makeATable();
+        source.execute(
+                "CREATE TABLE g (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (2 * id) STORED)",
+                "ALTER TABLE g REPLICA IDENTITY FULL",
+                "ALTER TABLE t REPLICA IDENTITY FULL");
+        try (MirrorRig rig = new MirrorRig(home, source.address(), target.address()).settle()) {
+            source.execute("UPDATE g SET id = 2");
+            assertThat(rig.tables)
+                    .filteredOn(table -> table.problem() != null)
+                    .singleElement()
+                    .satisfies(table -> assertThat(table.problem().remedy())
+                            .contains("ALTER TABLE public.g REPLICA IDENTITY DEFAULT"));
+
+            source.execute("ALTER TABLE t ADD twice int GENERATED ALWAYS AS (2 * id) VIRTUAL");
+            assertThat(rig.stop().code()).isEqualTo(Code.NO_IDENTITY);
+            source.execute("UPDATE t SET price = 6");
+        }
+    }
+
+    @Test
     void aTableThatLosesItsKeyLeavesOurPublicationSoThatItsOwnUpdatesGoOn() {
         try (MirrorRig rig = new MirrorRig(home, source.address(), target.address()).settle()) {
             source.execute("ALTER TABLE t DROP CONSTRAINT t_pkey");
