@@ -68,6 +68,8 @@ final class CompareCommand extends SubscriptionCommand {
                 report.repaired(),
                 "resent",
                 report.resent(),
+                "unjudged",
+                report.unjudged(),
                 "drained",
                 report.drained());
         String scope = "%s in %s"
@@ -89,6 +91,9 @@ final class CompareCommand extends SubscriptionCommand {
             output.note("%s: only the first %s are listed."
                     .formatted(name, Wording.count(report.differences().size(), "difference")));
         }
+        report.unjudged()
+                .forEach((table, what) -> output.note(
+                        "%s: extensions shape table %s, so this was not judged: %s.".formatted(name, table, what)));
         if (!report.drained() && !report.repaired()) {
             output.note("%s: changes are waiting that could not be applied. See millrace status.".formatted(name));
         }

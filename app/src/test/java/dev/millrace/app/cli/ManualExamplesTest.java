@@ -73,7 +73,13 @@ class ManualExamplesTest extends CliFixture {
         for (Page.Block block : page.blocks()) {
             switch (block.language()) {
                 case "sql" -> exits(0, "sql", world.dictionary(), "--", placedIn(block.text(), "'([^']*)'"));
-                case "java" -> runJava(block.text());
+                case "java" -> {
+                    if (block.text().contains("@Override")) {
+                        assertThat(exampleSources()).contains(block.text().strip());
+                    } else {
+                        runJava(block.text());
+                    }
+                }
                 case "json" -> assertThat(Json.MAPPER.readTree(block.text())).isNotEmpty();
                 case "xbase" ->
                     block.lines()
@@ -139,6 +145,17 @@ class ManualExamplesTest extends CliFixture {
                 default -> runIfCommand("millrace " + filled);
             }
         }
+    }
+
+    /** The example extensions, which their own tests run. */
+    private static String exampleSources() throws IOException {
+        StringBuilder all = new StringBuilder();
+        try (Stream<Path> files = Files.walk(Shared.checkout().resolve("examples/src/main/java"))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                all.append(Files.readString(file));
+            }
+        }
+        return all.toString();
     }
 
     private void runIfCommand(String line) {

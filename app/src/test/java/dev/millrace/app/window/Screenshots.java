@@ -5,6 +5,9 @@ import dev.millrace.api.Engine;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.app.window.support.Preferences;
+import dev.millrace.testing.ExtensionJars;
+import dev.millrace.testing.IdleExtension;
+import dev.millrace.testing.Rig;
 import dev.millrace.testing.TestDatabase;
 import dev.millrace.testing.TestFolders;
 import dev.millrace.testing.TestTables;
@@ -25,8 +28,16 @@ import javax.imageio.ImageIO;
  * screen, in both themes, for review. It needs a display of at least 1280×720.
  */
 public final class Screenshots {
-    private static final Set<String> IN_THE_MANUAL =
-            Set.of("overview", "queue", "wizard-tables", "fix", "compare", "conflicts", "rows-dark", "console-dark");
+    private static final Set<String> IN_THE_MANUAL = Set.of(
+            "overview",
+            "queue",
+            "wizard-tables",
+            "fix",
+            "compare",
+            "conflicts",
+            "extensions",
+            "rows-dark",
+            "console-dark");
 
     private final Path into;
     private final boolean all;
@@ -49,6 +60,7 @@ public final class Screenshots {
                     folder,
                     dba);
             pictures.take("welcome");
+            pictures.extensions();
             pictures.demo();
             pictures.wizard();
             pictures.trouble();
@@ -58,6 +70,29 @@ public final class Screenshots {
             TestFolders.delete(folder);
             Platform.exit();
         }
+    }
+
+    private void extensions() throws IOException {
+        Path dictionary;
+        try (Rig rig = new Rig(folder.resolve("ledger"))) {
+            rig.published("payments", "ID N6, PAYER C24, CARD C16, AMOUNT N9.2")
+                    .appendAll(IntStream.rangeClosed(1, 4200).mapToObj(List::of).toList());
+            rig.subscribe("report", "sqlite:report.db");
+            dictionary = rig.dictionary();
+            ExtensionJars.pack(dictionary.resolveSibling("rules.jar"), IdleExtension.class);
+            rig.sql("""
+                    EXECUTE PROCEDURE sp_SetColumnRule('all', 'payments', 'CARD', 'MASK', '4');
+                    EXECUTE PROCEDURE sp_SetColumnRule('all', 'payments', 'CENTS', 'COMPUTED', 'AMOUNT * 100', 'INTEGER');
+                    EXECUTE PROCEDURE sp_AddExtension('report', 'regions', 'rules.jar');
+                    EXECUTE PROCEDURE sp_SetExtensionSetting('report', 'regions', 'table', 'payments');
+                    EXECUTE PROCEDURE sp_SetExtensionSetting('report', 'regions', 'token', 'invented');
+                    EXECUTE PROCEDURE sp_AddExtension('report', 'audit', 'rules.jar');""");
+        }
+        dba.opens(dictionary).clicks("Process Queues").sees("Caught up").chooses("Extensions…", "report");
+        take("extensions", "4,2");
+        dba.clicks("tree:payments").sees("AMOUNT * 100");
+        take("column-rules");
+        dba.commands("close dictionary");
     }
 
     private void wizard() throws IOException {

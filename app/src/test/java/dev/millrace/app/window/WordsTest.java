@@ -2,6 +2,7 @@ package dev.millrace.app.window;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.api.ColumnRule;
 import dev.millrace.api.CompareReport;
 import dev.millrace.api.ConflictRecord;
 import dev.millrace.api.ConflictRule;
@@ -73,6 +74,7 @@ class WordsTest {
                 ConflictRecord.Kind.class,
                 ConflictRecord.Outcome.class,
                 ConflictRule.Kind.class,
+                ColumnRule.Kind.class,
                 Conflicts.Side.class,
                 Dirt.class,
                 DirtRule.class,

@@ -19,10 +19,15 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** SAP's three views of the definitions, as tables in memory. */
+/** SAP's three views of the definitions and two of ours, as tables in memory. */
 final class SystemViews {
-    static final List<String> NAMES =
-            List.of("system.publications", "system.publicationarticles", "system.articles", "system.subscriptions");
+    static final List<String> NAMES = List.of(
+            "system.publications",
+            "system.publicationarticles",
+            "system.articles",
+            "system.subscriptions",
+            "system.extensions",
+            "system.columnrules");
 
     private record View(TableSchema schema, List<List<@Nullable Object>> rows) implements TableReader {
         @Override
@@ -62,6 +67,16 @@ final class SystemViews {
                                 "Name Publication Target Target_UserName Replication_Queue Forward Enabled Comment Options User_Defined_Prop Paused TCP/IP UDP/IP IPX",
                                 all.subscriptions().stream().map(one -> row(one, status)));
                     }
+                    case "system.extensions" ->
+                        view(
+                                name,
+                                "Subscription Position Name Jar Class Enabled Events Skipped Rewritten Redirected Failures",
+                                all.subscriptions().stream().flatMap(one -> extensionRows(engine, one)));
+                    case "system.columnrules" ->
+                        view(
+                                name,
+                                "Publication Article Column_Name Rule Value Type",
+                                all.articles().stream().flatMap(SystemViews::ruleRows));
                     default -> null;
                 });
     }
@@ -99,6 +114,35 @@ final class SystemViews {
                 false);
     }
 
+    private static Stream<List<@Nullable Object>> extensionRows(Engine engine, Subscription one) {
+        return engine.monitor().extensions(one.name()).stream()
+                .flatMap(counts -> one.extensions().stream()
+                        .filter(setup -> setup.name().equals(counts.name()))
+                        .map(setup -> Answer.row(
+                                one.name(),
+                                one.extensions().indexOf(setup) + 1L,
+                                setup.name(),
+                                setup.jar(),
+                                setup.className(),
+                                setup.enabled(),
+                                counts.events(),
+                                counts.skipped(),
+                                counts.rewritten(),
+                                counts.redirected(),
+                                counts.failures())));
+    }
+
+    private static Stream<List<@Nullable Object>> ruleRows(Article one) {
+        return one.columns().rules().stream()
+                .map(rule -> Answer.row(
+                        one.publication(),
+                        one.name(),
+                        rule.column(),
+                        rule.kind().name(),
+                        rule.value(),
+                        rule.type()));
+    }
+
     private static TableReader view(String name, String columns, Stream<List<@Nullable Object>> rows) {
         List<Column> typed = Stream.of(columns.split(" "))
                 .map(column -> Column.plain(column, typeOf(column), 0, 0))
@@ -108,7 +152,8 @@ final class SystemViews {
 
     private static ColumnType typeOf(String column) {
         return switch (column) {
-            case "Options" -> ColumnType.INTEGER;
+            case "Options", "Position", "Events", "Skipped", "Rewritten", "Redirected", "Failures" ->
+                ColumnType.INTEGER;
             case "User_Defined_Prop" -> ColumnType.BLOB;
             case "Update_Merge", "Insert_Merge", "Forward", "Enabled", "Paused", "TCP/IP", "UDP/IP", "IPX" ->
                 ColumnType.BOOLEAN;

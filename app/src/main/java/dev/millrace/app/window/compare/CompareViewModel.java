@@ -63,6 +63,13 @@ final class CompareViewModel {
     }
 
     static String verdict(CompareReport report) {
+        return outcome(report)
+                + report.unjudged().entrySet().stream()
+                        .map(table -> " " + text("compare.unjudged", table.getKey(), table.getValue()))
+                        .collect(Collectors.joining());
+    }
+
+    private static String outcome(CompareReport report) {
         String when = Formats.time(report.time());
         if (report.resent()) {
             return StatusText.resent(report);

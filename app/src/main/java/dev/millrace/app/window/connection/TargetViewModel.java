@@ -33,7 +33,7 @@ public final class TargetViewModel {
         RECEIVER("millrace://", "millrace://"),
         KAFKA("kafka://localhost:9092", "kafka:"),
         JSON_LINES("jsonl:", "jsonl:"),
-        OTHER("", "(?!file:)[a-z][a-z0-9+.-]+://"),
+        OTHER("", "(extension:|(?!file:)[a-z][a-z0-9+.-]+://)"),
         FOLDER("", "(file://(/(?=\\w:))?)?");
 
         static final List<Kind> OFFERED =

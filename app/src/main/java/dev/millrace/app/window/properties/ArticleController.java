@@ -7,6 +7,7 @@ import dev.millrace.app.window.ui.Grid;
 import dev.millrace.app.window.ui.Views;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
+import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
@@ -29,6 +30,12 @@ final class ArticleController {
 
     @FXML
     private Label keyNote;
+
+    @FXML
+    private Pane columnRules;
+
+    @FXML
+    private Button addRule;
 
     @FXML
     private TextField filter;
@@ -63,6 +70,8 @@ final class ArticleController {
         insertMerge.selectedProperty().bindBidirectional(form.insertMerge);
         updateMerge.selectedProperty().bindBidirectional(form.updateMerge);
         Views.say(keyNote, form.keyNote);
+        ColumnRulesController rules = new ColumnRulesController(form.choices, columnRules);
+        addRule.setOnAction(_ -> rules.add());
         conflicts.getChildren().add(Views.load("conflict-rule", new RuleController(form.conflicts)));
         columns.setItems(form.choices.lines);
         Grid<ColumnChoices.Choice> grid = new Grid<>(columns, form.workspace, "columns");

@@ -44,6 +44,11 @@ final class ColumnChoices {
         lines.setAll(names.stream().map(this::line).toList());
     }
 
+    /** The columns that can have a rule. */
+    List<String> ruleColumns() {
+        return named(line -> !line.key().get());
+    }
+
     private Choice line(String name) {
         Article.Columns now = columns.get();
         Choice line = new Choice(

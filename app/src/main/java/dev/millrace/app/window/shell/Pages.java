@@ -4,6 +4,7 @@ import dev.millrace.app.window.alerts.AlertsController;
 import dev.millrace.app.window.compare.CompareController;
 import dev.millrace.app.window.conflicts.ConflictsController;
 import dev.millrace.app.window.console.ConsoleController;
+import dev.millrace.app.window.extensions.ExtensionsController;
 import dev.millrace.app.window.fix.FixController;
 import dev.millrace.app.window.overview.OverviewController;
 import dev.millrace.app.window.queue.QueueController;
@@ -35,6 +36,7 @@ final class Pages {
                     case Page.Fix _ -> Feather.TOOL;
                     case Page.Compare _ -> Feather.COLUMNS;
                     case Page.Conflicts _ -> Feather.GIT_MERGE;
+                    case Page.Extensions _ -> Feather.PACKAGE;
                     case Page.Rows _ -> Feather.GRID;
                 }));
         return tab;
@@ -73,6 +75,10 @@ final class Pages {
                 Views.load(
                         "conflicts",
                         new ConflictsController(new SubscriptionActions(workspace, dictionary, name), life));
+            case Page.Extensions(var dictionary, String name) ->
+                Views.load(
+                        "extensions",
+                        new ExtensionsController(new SubscriptionActions(workspace, dictionary, name), life));
             case Page.Rows(var dictionary, String name) ->
                 Views.load("rows", new RowsController(workspace, dictionary, name, life));
         };

@@ -58,6 +58,7 @@ public record ItemActions(Workspace workspace, Item item) {
                 yield withEditing(
                         actions.fix(),
                         actions.compare(),
+                        actions.extensions(),
                         actions.conflicts(),
                         paused ? actions.resume() : actions.pause(),
                         actions.reload());

@@ -29,6 +29,8 @@ public sealed interface Page {
 
     record Conflicts(OpenDictionary dictionary, String subscription) implements Owned {}
 
+    record Extensions(OpenDictionary dictionary, String subscription) implements Owned {}
+
     record Rows(OpenDictionary dictionary, String table) implements Owned {}
 
     /** A {@code .replq} on its own, or the queues of a dictionary that another process owns. */
@@ -66,6 +68,7 @@ public sealed interface Page {
             case Fix(var _, String name) -> text("page.fix", name);
             case Compare(var _, String name) -> text("page.compare", name);
             case Conflicts(var _, String name) -> text("page.conflicts", name);
+            case Extensions(var _, String name) -> text("page.extensions", name);
             case Rows(var _, String name) -> name;
         };
     }
@@ -78,6 +81,8 @@ public sealed interface Page {
             case Compare(var dictionary, var name) ->
                 dictionary.definitions().get().subscription(name).isPresent();
             case Conflicts(var dictionary, var name) ->
+                dictionary.definitions().get().subscription(name).isPresent();
+            case Extensions(var dictionary, var name) ->
                 dictionary.definitions().get().subscription(name).isPresent();
             case Rows(var dictionary, var name) ->
                 dictionary.definitions().get().table(name).isPresent();

@@ -29,6 +29,10 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
         return Action.of("action.compare", () -> workspace.show(new Page.Compare(dictionary, name)));
     }
 
+    public Action extensions() {
+        return Action.of("action.extensions", () -> workspace.show(new Page.Extensions(dictionary, name)));
+    }
+
     public Action cancelCompare() {
         return Action.of(
                 "action.cancel",
@@ -123,6 +127,7 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
                     case SOURCE_GAP, CHANGES_EXPIRED, CHECKPOINT_MISMATCH, RECOVERY_CONFLICT, QUEUE_DAMAGED ->
                         List.of(repair(), reload(), retry);
                     case CONFLICT -> List.of(conflicts());
+                    case EXTENSION_REFUSED, EXTENSION_FAILED, EXTENSION_SHUT_DOWN -> List.of(retry, extensions());
                     case STATE_MOVED -> List.of(resume(), settings);
                     default ->
                         switch (problem.code().effect()) {
