@@ -7,6 +7,7 @@ import dev.millrace.change.Message;
 import dev.millrace.change.Problem;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -43,7 +44,21 @@ public interface Target extends AutoCloseable {
     record Page(List<Row> rows, @Nullable String next) {}
 
     /** The numbers that a column will hand out: {@code next}, and every {@code step} after it as far as {@code last}. */
-    record Counter(String column, long next, long step, long last) {}
+    record Counter(String column, long next, long step, long last) {
+        /** One that may hand out any number. */
+        public static Counter unbounded(String column) {
+            return new Counter(column, 1, 1, Long.MAX_VALUE);
+        }
+
+        /** False where the two keep to ranges, or to remainders, of their own. */
+        public boolean collidesWith(Counter other) {
+            boolean overlap = Math.max(Math.min(next, last), Math.min(other.next, other.last))
+                    <= Math.min(Math.max(next, last), Math.max(other.next, other.last));
+            long common =
+                    BigInteger.valueOf(step).gcd(BigInteger.valueOf(other.step)).longValue();
+            return overlap && Math.floorMod(next, common) == Math.floorMod(other.next, common);
+        }
+    }
 
     Guarantee guarantee();
 

@@ -7,7 +7,7 @@ import dev.millrace.change.Row;
 import java.util.List;
 
 /** Small facts about changes that several steps need. */
-final class Changes {
+public final class Changes {
     private Changes() {}
 
     /** The change's images, the one that finds its row first. */
@@ -21,7 +21,7 @@ final class Changes {
     }
 
     /** Whether a failure lies in one change, so that a decision about that change could free the queue. */
-    static boolean isBlamedFor(Problem problem) {
+    public static boolean isBlamedFor(Problem problem) {
         return problem.code().effect() == Code.Effect.CLASHES || problem.code() == Code.DIRTY_VALUE;
     }
 }

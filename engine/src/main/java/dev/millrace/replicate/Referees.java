@@ -7,12 +7,16 @@ import dev.millrace.replicate.conflict.Judge;
 import dev.millrace.replicate.conflict.Lane;
 import dev.millrace.replicate.conflict.OneWay;
 import dev.millrace.replicate.conflict.Referee;
+import dev.millrace.replicate.twoway.Branch;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** What one subscription keeps about conflicts from one connection to the next, and gives each its {@link Referee}. */
 public final class Referees {
     private final ConflictLog log;
+    private @Nullable Branch branch;
     private Function<Conflict, Resolution> arbiter = _ -> Resolution.UNDECIDED;
 
     Referees(Upstream upstream, Path folder) {
@@ -29,8 +33,16 @@ public final class Referees {
         arbiter = extensions;
     }
 
+    /** Sets the way back, which is used while the subscription is two-way. */
+    public void sendBackFrom(Branch target) {
+        branch = target;
+    }
+
     Referee open(Lane lane, Assignment assignment) {
         Judge judge = new Judge(log, assignment.subscription(), conflict -> arbiter.apply(conflict));
-        return new OneWay(lane, judge, assignment.articles());
+        return assignment.subscription().twoWay()
+                ? Objects.requireNonNull(branch, "a two-way subscription has a branch")
+                        .referee(lane, judge, assignment.articles())
+                : new OneWay(lane, judge, assignment.articles());
     }
 }

@@ -42,6 +42,7 @@ final class Session implements AutoCloseable {
     private boolean changesWaited;
     private long reviewedLsn = -1;
     private boolean allAdopted;
+    private boolean refereeIsBusy;
 
     Session(
             Upstream upstream,
@@ -114,7 +115,7 @@ final class Session implements AutoCloseable {
     }
 
     boolean isInStep() {
-        return passes.allFollow();
+        return passes.allFollow() && !refereeIsBusy;
     }
 
     /** Applies a batch or, if that reaches the head, a stretch of a pass. Returns whether either is unfinished. */
@@ -149,7 +150,8 @@ final class Session implements AutoCloseable {
         if (passes.pending()) {
             passes.step(tally);
         }
-        return referee.atHead() || more || passes.pending() || patches.pending();
+        refereeIsBusy = referee.atHead();
+        return refereeIsBusy || more || passes.pending() || patches.pending();
     }
 
     /** Whether the target still answers with our checkpoint. If so, it is also asked about its tables. */
@@ -232,7 +234,9 @@ final class Session implements AutoCloseable {
 
     @Override
     public void close() {
-        link.close();
+        try (link) {
+            referee.close();
+        }
     }
 
     private void lookForDamage() {

@@ -44,6 +44,9 @@ final class Checks {
                 if (schema != null && survey.key().isEmpty()) {
                     findings.add(finding(name, "", noKey(name), true));
                 }
+                if (schema != null && !survey.key().isEmpty()) {
+                    findings.addAll(TwoWayChecks.of(plan, target, keyed(schema, survey, source)));
+                }
                 Demands demands = target == null || schema == null
                         ? Demands.ANY_DATABASE
                         : demands(target, plan, keyed(schema, survey, source), findings);

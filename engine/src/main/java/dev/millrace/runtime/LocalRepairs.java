@@ -158,7 +158,7 @@ final class LocalRepairs implements Repairs {
         return request(subscription, runner -> {
             List<Step> steps = new ArrayList<>();
             replication.capture();
-            LocalReplication.drainAfresh(runner);
+            replication.drain(List.of(runner));
             SubscriptionStatus drained = replication.settledStatus(runner);
             steps.add(new Step("Drain", drained.state() == State.CAUGHT_UP, describe(drained)));
             replication.tablesLeftOut(runner).ifPresent(steps::add);

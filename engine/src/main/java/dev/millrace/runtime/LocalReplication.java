@@ -19,6 +19,7 @@ import java.util.stream.Collectors;
 /** Runs replication in this process. */
 final class LocalReplication implements Replication {
     private static final int PATIENT_TRIES = 3;
+    private static final int MOST_ROUNDS = 6;
     private static final Duration PATIENCE = Duration.ofMillis(150);
 
     private final Upstream upstream;
@@ -112,6 +113,7 @@ final class LocalReplication implements Replication {
         runners.stream()
                 .filter(runner -> runner.applier().standing().stoppedBy() != null)
                 .forEach(runner -> runner.locked(runner.resolver()::approve).ifPresent(answered::add));
+        runners.stream().filter(Runner::isTwoWay).forEach(runner -> answered.addAll(runner.approveAtBranch()));
         if (!answered.isEmpty()) {
             capture();
             timer.wake();
@@ -164,8 +166,20 @@ final class LocalReplication implements Replication {
         }
     }
 
+    /** A branch's edit is captured at the hub before it goes on, or its answer goes back, so two-way takes a few rounds. */
     void drain(List<Runner> runners) {
-        Waits.inParallel(runners, LocalReplication::drainAfresh);
+        for (int round = 1; ; round++) {
+            long moves = movesOf(runners);
+            Waits.inParallel(runners, LocalReplication::drainAfresh);
+            if (round == MOST_ROUNDS || moves == movesOf(runners)) {
+                return;
+            }
+            capture();
+        }
+    }
+
+    private static long movesOf(List<Runner> runners) {
+        return runners.stream().mapToLong(runner -> runner.branch().moves()).sum();
     }
 
     /** Queues all that has been written, under the definitions as they now stand. */

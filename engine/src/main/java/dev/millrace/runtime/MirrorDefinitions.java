@@ -15,7 +15,9 @@ import dev.millrace.catalog.StateFolder;
 import dev.millrace.catalog.TargetAddress;
 import dev.millrace.change.Code;
 import dev.millrace.change.Dirt;
+import dev.millrace.change.PostgresTypes;
 import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
 import dev.millrace.connector.postgres.PostgresSurvey;
 import dev.millrace.connector.receiver.ReceiverTarget;
 import dev.millrace.disk.Disk;
@@ -29,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Turns a {@link MirrorPlan} into definitions, adding to those of an earlier run only what is new. */
 final class MirrorDefinitions {
@@ -73,6 +76,9 @@ final class MirrorDefinitions {
                         "A filter names the table %s, which is not among those to copy.".formatted(table),
                         "Check its name.");
             }
+        }
+        if (plan.twoWay()) {
+            requireTwoWay(surveys);
         }
         String subscription = defineSubscription();
         if (!edits.isEmpty()) {
@@ -158,6 +164,23 @@ final class MirrorDefinitions {
                     .orElseGet(() -> new Edit.CreateArticle(planned(Article.of(publication, name, survey.key())))));
         }
         return survey;
+    }
+
+    private void requireTwoWay(List<TableSurvey> surveys) {
+        List<TableSurvey> copied =
+                surveys.stream().filter(survey -> survey.problem() == null).toList();
+        TwoWaySites.unfit(
+                        target.address(),
+                        copied.stream()
+                                .map(survey -> Article.of("", survey.name(), survey.key()))
+                                .toList())
+                .or(() -> copied.stream()
+                        .flatMap(survey -> Stream.ofNullable(survey.schema()))
+                        .flatMap(schema -> PostgresTypes.lacksOldRows(schema, "hub").stream())
+                        .findFirst())
+                .ifPresent(problem -> {
+                    throw new ProblemException(problem);
+                });
     }
 
     private Article planned(Article article) {

@@ -44,7 +44,11 @@ final class Roster implements AutoCloseable {
 
     /** Waits for the batch under way of any subscription that was dropped, while other edits go ahead. */
     void update() {
-        rewire().forEach(Runner::close);
+        Collection<Runner> dropped = rewire();
+        // Definitions that another program has dropped may yet be restored.
+        boolean forGood = catalog.definitions().problems().stream()
+                .noneMatch(problem -> problem.code() == Code.DEFINITIONS_VANISHED);
+        dropped.forEach(runner -> runner.close(forGood));
     }
 
     /** Returns the runners that are no longer wanted. */
@@ -67,7 +71,12 @@ final class Roster implements AutoCloseable {
             Runner runner = old.remove(id);
             if (runner == null) {
                 runner = new Runner(
-                        upstream, dictionary, state.resolve("subscriptions").resolve(id), wiring);
+                        upstream,
+                        dictionary,
+                        state.resolve("subscriptions").resolve(id),
+                        wiring,
+                        spec -> new TwoWaySites(
+                                upstream.disk(), upstream.clock(), state, spec, catalog::definitions, this::moved));
             }
             runner.rewire(wiring);
             next.add(runner);

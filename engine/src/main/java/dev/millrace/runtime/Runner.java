@@ -1,6 +1,7 @@
 package dev.millrace.runtime;
 
 import dev.millrace.api.CompareReport;
+import dev.millrace.api.Replication;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
@@ -10,18 +11,23 @@ import dev.millrace.replicate.Auditor;
 import dev.millrace.replicate.Resolver;
 import dev.millrace.replicate.Source;
 import dev.millrace.replicate.Standing;
+import dev.millrace.replicate.TargetSpec;
 import dev.millrace.replicate.Upstream;
+import dev.millrace.replicate.twoway.Branch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** One subscription at work. Its lock lets the timer and the DBA's requests take turns, a step at a time. */
 final class Runner implements AutoCloseable {
@@ -38,6 +44,7 @@ final class Runner implements AutoCloseable {
     private final Applier applier;
     private final Auditor auditor;
     private final Resolver resolver;
+    private final Branch branch;
     private volatile Wiring wiring;
     private volatile @Nullable Problem compareFailure;
     private volatile boolean closed;
@@ -45,7 +52,12 @@ final class Runner implements AutoCloseable {
     private boolean ownsCompare;
     private Instant compareNotBefore = Instant.MIN;
 
-    Runner(Upstream upstream, Path dictionary, Path folder, Wiring first) {
+    Runner(
+            Upstream upstream,
+            Path dictionary,
+            Path folder,
+            Wiring first,
+            Function<Supplier<TargetSpec>, TwoWaySites> sitesOf) {
         disk = upstream.disk();
         clock = upstream.clock();
         source = upstream.source();
@@ -60,6 +72,12 @@ final class Runner implements AutoCloseable {
                 () -> Targets.open(disk, clock, assigned.target(), targetMemory()));
         auditor = new Auditor(applier);
         resolver = new Resolver(applier);
+        TwoWaySites sites = sitesOf.apply(() -> assigned.target());
+        branch = new Branch(upstream, folder, sites);
+        applier.referees().sendBackFrom(branch);
+        if (isTwoWay() && sites.hubIsFolder()) {
+            warnOnFailure("finish a write to the hub", branch::recoverHub);
+        }
     }
 
     String name() {
@@ -87,6 +105,30 @@ final class Runner implements AutoCloseable {
         return resolver;
     }
 
+    Branch branch() {
+        return branch;
+    }
+
+    boolean isTwoWay() {
+        return wiring.subscription().twoWay();
+    }
+
+    /** Answers yes to the questions about a two-way subscription's branch, and returns them. */
+    List<Problem> approveAtBranch() {
+        return locked(() -> {
+            List<Problem> answered = new ArrayList<>(branch.approve());
+            Problem stop = applier.standing().stoppedBy();
+            if (stop != null && stop.code() == Code.COUNTERS_COLLIDE) {
+                branch.acceptCounters();
+                answered.add(stop);
+            }
+            if (!answered.isEmpty()) {
+                applier.retry();
+            }
+            return answered;
+        });
+    }
+
     boolean mayApply() {
         Wiring now = wiring;
         return now.enabled() && now.blocker() == null && !applier.standing().isPaused();
@@ -112,6 +154,11 @@ final class Runner implements AutoCloseable {
             }
             Wiring now = wiring;
             boolean rewired = now.rewires(assigned);
+            if (assigned.subscription().twoWay()
+                    && (!now.subscription().twoWay() || !now.target().equals(assigned.target()))) {
+                applier.disconnect();
+                leaveBranch(!now.subscription().twoWay());
+            }
             assigned = now;
             if (rewired) {
                 auditor.cancelCompare();
@@ -166,7 +213,10 @@ final class Runner implements AutoCloseable {
                 return Duration.ZERO;
             }
             startCompareIfDue();
-            return applier.view().waitingFor() == null ? IDLE_REST : WAITING_REST;
+            Duration idle = isTwoWay() && applier.standing().stoppedBy() == null
+                    ? branch.rest(Replication.DEFAULT_INTERVAL)
+                    : IDLE_REST;
+            return applier.view().waitingFor() == null ? idle : WAITING_REST;
         });
     }
 
@@ -197,12 +247,33 @@ final class Runner implements AutoCloseable {
 
     @Override
     public void close() {
+        close(false);
+    }
+
+    /** {@code forGood} ends a way back too, so that the branch's server keeps no log for it. */
+    void close(boolean forGood) {
         closed = true;
         lock.lock();
         try {
             applier.close();
+            leaveBranch(forGood);
         } finally {
             lock.unlock();
+        }
+    }
+
+    private void leaveBranch(boolean forGood) {
+        if (forGood) {
+            warnOnFailure("end the way back. Drop its replication slot at the target, if it has one", branch::release);
+        }
+        branch.close();
+    }
+
+    private void warnOnFailure(String doing, Runnable work) {
+        try {
+            work.run();
+        } catch (ProblemException failure) {
+            LoggerFactory.getLogger(Runner.class).warn("{} could not {}. {}", name(), doing, failure.problem());
         }
     }
 

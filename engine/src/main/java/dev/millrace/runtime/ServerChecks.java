@@ -68,6 +68,7 @@ final class ServerChecks {
         Demands demands = target == null ? Demands.ANY_DATABASE : Checks.demands(target, plan, schema, findings);
         Mapping mapping = Mapping.of(
                 schema, Article.of("", name, schema.keyNames()), plan.rules(), demands.keepsBytes(), List.of());
+        findings.addAll(TwoWayChecks.of(plan, target, schema));
         boolean toItsLike = PostgresSource.accepts(plan.target());
         Map<Kind, Long> counts = new LinkedHashMap<>();
         Consumer<Kind> count = kind -> counts.merge(kind, 1L, Long::sum);

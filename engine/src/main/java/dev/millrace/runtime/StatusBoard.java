@@ -106,7 +106,8 @@ final class StatusBoard {
         Optional<Commit> position = positionOf(runner);
         Commit head = upstream.queue().head();
         long behind = position.map(commit -> Math.max(0, head.changeCount() - commit.changeCount()))
-                .orElseGet(() -> last.map(SubscriptionStatus::behind).orElse(0L));
+                        .orElseGet(() -> last.map(SubscriptionStatus::behind).orElse(0L))
+                + runner.branch().owed();
         Duration lag = behind == 0 || position.isEmpty()
                 ? Duration.ZERO
                 : Duration.between(oldestUnapplied.getOrDefault(runner, head.time()), now);
@@ -141,9 +142,9 @@ final class StatusBoard {
         if (!wiring.enabled() || standing.isPaused()) {
             return new Verdict(State.PAUSED, standing.pausedBy());
         }
-        Problem trouble = health.troubles().isEmpty()
-                ? null
-                : health.troubleWith(wiring.tables()).orElse(null);
+        Optional<Problem> atSource =
+                health.troubles().isEmpty() ? Optional.empty() : health.troubleWith(wiring.tables());
+        Problem trouble = atSource.or(runner.branch()::trouble).orElse(null);
         boolean troubleStops = trouble != null && trouble.code().effect() != Code.Effect.PASSES;
         Problem stop = wiring.blocker() != null ? wiring.blocker() : standing.stoppedBy();
         if (stop != null || troubleStops) {

@@ -58,6 +58,9 @@ record Wiring(
                     .findFirst()
                     .orElse(null);
         }
+        if (blocker == null && subscription.twoWay()) {
+            blocker = TwoWaySites.unfit(subscription.target(), articles).orElse(null);
+        }
         if (blocker == null && subscription.replqLsn() > catalog.ownReplqLsn(name)) {
             blocker = Code.ANOTHER_APPLIER.problem(
                     "Another program has moved %s to LSN %d of OpenADS's queue, so it is applying changes too."

@@ -66,7 +66,24 @@ class BesideOpenAdsTest extends CatalogFixture {
     void anEditedRowKeepsItsConflictSettingsAndBytesThatAreNoUtf8() throws IOException {
         anotherProgramReplaces("log_conflict", "pr\u00fcfen");
 
-        catalog.apply(new Edit.AlterSubscription("standby", Subscription.of("standby", "spare", "../elsewhere")));
+        catalog.refresh();
+        Subscription old = subscription("standby");
+
+        catalog.apply(new Edit.AlterSubscription(
+                "standby",
+                new Subscription(
+                        "standby",
+                        "spare",
+                        "../elsewhere",
+                        "",
+                        "",
+                        true,
+                        0,
+                        old.rules(),
+                        old.compareEvery(),
+                        old.extensions(),
+                        old.twoWay(),
+                        old.conflictMode())));
 
         assertThat(row("Subscription", "standby").rawJson())
                 .isEqualTo(

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what happens before each I/O of our processes: a fault, a step of the legacy program, or nothing. */
@@ -60,6 +61,16 @@ final class Hazards {
 
     /** The target, with answers to commits that may not arrive. */
     Target losingReplies(Target target) {
+        return losingReplies(target, () -> {
+            boolean lost = !calm && plan.has(Fault.LOST_REPLY) && random.nextInt(4) == 0;
+            if (lost) {
+                world.strike(Fault.LOST_REPLY, "of a commit");
+            }
+            return lost;
+        });
+    }
+
+    static Target losingReplies(Target target, BooleanSupplier isLost) {
         return (Target) Proxy.newProxyInstance(
                 Target.class.getClassLoader(), new Class<?>[] {Target.class}, (_, method, arguments) -> {
                     Object result;
@@ -68,11 +79,7 @@ final class Hazards {
                     } catch (InvocationTargetException e) {
                         throw e.getCause();
                     }
-                    if (method.getName().equals("commit")
-                            && !calm
-                            && plan.has(Fault.LOST_REPLY)
-                            && random.nextInt(4) == 0) {
-                        world.strike(Fault.LOST_REPLY, "of a commit");
+                    if (method.getName().equals("commit") && isLost.getAsBoolean()) {
                         throw Code.TARGET_UNREACHABLE.exception("The reply was lost.", "Try again.");
                     }
                     return result;

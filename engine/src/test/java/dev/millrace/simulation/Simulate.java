@@ -13,21 +13,25 @@ import java.util.TreeMap;
 import org.slf4j.LoggerFactory;
 
 /**
- * The long run: {@code [--schedules N] [--seed S] [--every-io]}. It plays the seeds from S on, prints the first failure
+ * The long run: {@code [--schedules N] [--seed S] [--every-io | --two-way]}. It plays the seeds from S on, prints the first failure
  * of each kind with the command that replays it, and exits with 1 if there was any. One schedule shows its whole trace.
  */
 public final class Simulate {
     /** A schedule to which the oracle objected. */
-    record Failure(Plan plan, Throwable cause, List<String> trace) {
+    record Failure(Plan plan, boolean twoWay, Throwable cause, List<String> trace) {
         String kind() {
-            return cause.toString().replaceAll("[:(\\[] ?(ITEMS|ORDERS|LINES).*|\\d+|items|orders|lines", "");
+            return cause.toString().replaceAll("[:(\\[] ?(ITEMS|ORDERS|LINES).*|[{\\[].*|\\d+|items|orders|lines", "");
         }
 
         @Override
         public String toString() {
             return "%s%n  replay: ./dev simulate --schedules 1 --seed %d%s"
                     .formatted(
-                            cause, plan.seed(), plan.strike() == null ? "" : " --every-io   (" + plan.strike() + ")");
+                            cause,
+                            plan.seed(),
+                            twoWay
+                                    ? " --two-way"
+                                    : plan.strike() == null ? "" : " --every-io   (" + plan.strike() + ")");
         }
     }
 
@@ -46,6 +50,8 @@ public final class Simulate {
         for (long seed = first; seed == first || run.schedules < count; seed++) {
             if (options.contains("--every-io")) {
                 run.strikeEveryIo(Plan.of(seed));
+            } else if (options.contains("--two-way")) {
+                run.playTwoWay(Plan.of(seed));
             } else {
                 run.play(Plan.of(seed));
             }
@@ -92,10 +98,23 @@ public final class Simulate {
             schedule.run();
         } catch (IOException | RuntimeException | AssertionError e) {
             schedule.noteTables();
-            failures.add(new Failure(plan, e, schedule.trace()));
+            failures.add(new Failure(plan, false, e, schedule.trace()));
         }
         schedules++;
         schedule.struck().forEach(fault -> struck.merge(fault, 1, Integer::sum));
+        return schedule;
+    }
+
+    TwoWaySchedule playTwoWay(Plan plan) {
+        TwoWaySchedule schedule = new TwoWaySchedule(plan);
+        try {
+            schedule.run();
+        } catch (IOException | RuntimeException | AssertionError e) {
+            schedule.noteTables();
+            failures.add(new Failure(plan, true, e, schedule.trace));
+        }
+        schedules++;
+        schedule.struck.forEach(fault -> struck.merge(fault, 1, Integer::sum));
         return schedule;
     }
 

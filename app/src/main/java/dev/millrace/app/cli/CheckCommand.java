@@ -4,6 +4,7 @@ import dev.millrace.api.CheckReport;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -27,9 +28,13 @@ final class CheckCommand extends Subcommand {
     @Mixin
     PlanOptions options = new PlanOptions();
 
+    @Option(names = "--two-way", description = "Also report what would keep the target's changes from coming back.")
+    boolean twoWay;
+
     @Override
     boolean run() {
-        CheckReport report = options.withPlan(terminal(), source, target, false, millrace()::check);
+        CheckReport report = options.withPlan(
+                terminal(), source, target, false, plan -> millrace().check(plan.withTwoWay(twoWay)));
         report.findings().forEach(this::print);
         long blocking =
                 report.findings().stream().filter(CheckReport.Finding::blocking).count();

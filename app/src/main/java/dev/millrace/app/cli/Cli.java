@@ -48,6 +48,7 @@ public final class Cli implements Callable<Integer> {
             SwitchCommand.Resume.class,
             ApproveCommand.class,
             ResolveCommand.class,
+            ConflictsCommand.class,
             CompareCommand.class,
             CutoverCommand.class,
             QueueCommand.class,

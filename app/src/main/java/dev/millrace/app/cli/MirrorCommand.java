@@ -1,10 +1,14 @@
 package dev.millrace.app.cli;
 
+import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Engine;
 import dev.millrace.api.Mirror;
 import dev.millrace.api.TableSurvey;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -19,7 +23,7 @@ final class MirrorCommand extends Subcommand {
     @Parameters(
             index = "0",
             paramLabel = "SOURCE",
-            description = "A folder of tables, in which nothing is written, or postgresql://user@host/db.")
+            description = "A folder of tables, in which only --two-way writes, or postgresql://user@host/db.")
     String source;
 
     @Parameters(
@@ -38,12 +42,38 @@ final class MirrorCommand extends Subcommand {
     @Option(names = "--changes-only", description = "Copy no existing rows: the target has them already.")
     boolean changesOnly;
 
+    @Option(
+            names = "--two-way",
+            description = "Also bring the target's own changes back. The source is the hub, and decides.")
+    boolean twoWay;
+
+    @Option(
+            names = "--conflicts",
+            paramLabel = "RULE",
+            description =
+                    "When both sides change a row: stop, source-wins, target-wins, newest:COLUMN, merge or extension.")
+    @Nullable
+    String conflicts;
+
+    @Option(
+            names = "--filter",
+            paramLabel = "TABLE=CONDITION",
+            description = "Give this target only the rows that meet it.")
+    Map<String, String> filters = new LinkedHashMap<>();
+
     @Override
     boolean run() {
         if (target.isBlank()) {
             throw new UsageException("TARGET is empty.");
         }
-        Mirror mirror = options.withPlan(terminal(), source, target, changesOnly, millrace()::mirror);
+        ConflictRule rule = conflicts == null ? null : ConflictRule.parse(conflicts);
+        Mirror mirror = options.withPlan(
+                terminal(),
+                source,
+                target,
+                changesOnly,
+                plan -> millrace()
+                        .mirror(plan.withTwoWay(twoWay).withConflicts(rule).withFilters(filters)));
         try (Engine engine = mirror.engine()) {
             output().text("Dictionary: " + engine.dictionary());
             boolean complete = printKeys(mirror);

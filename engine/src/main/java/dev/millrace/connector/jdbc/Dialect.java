@@ -1,5 +1,6 @@
 package dev.millrace.connector.jdbc;
 
+import dev.millrace.api.Target;
 import dev.millrace.change.Column;
 import dev.millrace.change.Message;
 import dev.millrace.change.TableSchema;
@@ -11,6 +12,7 @@ import java.sql.Statement;
 import java.sql.Types;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What differs between the databases. Where a method has a body here, it is the way that two of them share. */
@@ -71,6 +73,22 @@ abstract sealed class Dialect permits PostgresDialect, MariaDbDialect, SqliteDia
     /** The end of a SELECT that waits for whoever is changing its row. */
     String waitingRead() {
         return "";
+    }
+
+    /** The end of a SELECT that keeps others from changing its rows until the commit. */
+    String lockingRead() {
+        return "";
+    }
+
+    /** A table's path for a source in the same database, if there can be one. */
+    Optional<String> sourcePath(Session session, StoredTable table) {
+        return Optional.empty();
+    }
+
+    void logOldRows(Session session, StoredTable table) {}
+
+    Target.Counter counter(Session session, StoredColumn column) {
+        return Target.Counter.unbounded(column.name());
     }
 
     // Names and tables

@@ -1,6 +1,7 @@
 package dev.millrace.connector.jdbc;
 
 import dev.millrace.api.Guarantee;
+import dev.millrace.api.TableEntry;
 import dev.millrace.api.Target;
 import dev.millrace.change.Change;
 import dev.millrace.change.Checkpoint;
@@ -171,6 +172,44 @@ final class JdbcTarget implements Target {
 
     @Override
     public List<Row> find(TableSchema table, List<Row> keys) {
+        return find(table, keys, "");
+    }
+
+    @Override
+    public List<Row> hold(TableSchema table, List<Row> keys) {
+        requireTransaction();
+        return find(table, keys, session.dialect().lockingRead());
+    }
+
+    @Override
+    public TableEntry entryOf(TableSchema table) {
+        beforeReading();
+        return session.dialect()
+                .sourcePath(session, tables.require(table.name()))
+                .map(path -> new TableEntry(table.name(), path, ""))
+                .orElseGet(() -> Target.super.entryOf(table));
+    }
+
+    @Override
+    public void logOldRows(TableSchema table) {
+        requireTransaction();
+        StoredTable stored = tables.require(table.name());
+        if (stored.isOurs()) {
+            session.dialect().logOldRows(session, stored);
+        }
+    }
+
+    @Override
+    public List<Counter> counters(TableSchema schema) {
+        return canRead(schema)
+                ? tables.require(schema.name()).columns().stream()
+                        .filter(StoredColumn::counts)
+                        .map(column -> session.dialect().counter(session, column))
+                        .toList()
+                : List.of();
+    }
+
+    private List<Row> find(TableSchema table, List<Row> keys, String locking) {
         if (keys.isEmpty() || !canRead(table)) {
             return List.of();
         }
@@ -179,7 +218,8 @@ final class JdbcTarget implements Target {
         }
         RowReader reader = new RowReader(session.dialect(), tables.bind(table));
         List<Row> found = new ArrayList<>();
-        sets.selecting(reader.select(), keys).forEach(select -> found.addAll(session.query(select, reader)));
+        sets.selecting(reader.select(), keys)
+                .forEach(select -> found.addAll(session.query(select.add(locking), reader)));
         return found;
     }
 

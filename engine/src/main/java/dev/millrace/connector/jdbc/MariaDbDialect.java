@@ -139,6 +139,11 @@ final class MariaDbDialect extends Dialect {
     }
 
     @Override
+    String lockingRead() {
+        return " FOR UPDATE";
+    }
+
+    @Override
     String waitingRead() {
         return " LOCK IN SHARE MODE";
     }

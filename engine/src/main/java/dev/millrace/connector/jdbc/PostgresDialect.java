@@ -2,6 +2,7 @@ package dev.millrace.connector.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.Target;
 import dev.millrace.change.Column;
 import dev.millrace.change.Message;
 import dev.millrace.change.PostgresTypes;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -122,6 +124,45 @@ final class PostgresDialect extends Dialect {
     void lockCheckpoint(Session session, String subscription) {
         // Unlike a row lock, this writes nothing, and covers a row that is being inserted.
         session.texts(new Sql("", "SELECT pg_advisory_xact_lock(hashtext('millrace'), hashtext(?))", subscription));
+    }
+
+    @Override
+    String lockingRead() {
+        return " FOR UPDATE";
+    }
+
+    @Override
+    Optional<String> sourcePath(Session session, StoredTable table) {
+        return session
+                .texts(new Sql(
+                        table.name(),
+                        "SELECT format('%I.%I', nspname, relname) FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace"
+                                + " WHERE c.oid = ?::regclass",
+                        table.sql()))
+                .stream()
+                .findFirst();
+    }
+
+    @Override
+    void logOldRows(Session session, StoredTable table) {
+        if (session.findsAny(new Sql(
+                table.name(), "SELECT 1 FROM pg_class WHERE oid = ?::regclass AND relreplident <> 'f'", table.sql()))) {
+            session.execute(table.name(), "ALTER TABLE %s REPLICA IDENTITY FULL".formatted(table.sql()));
+        }
+    }
+
+    @Override
+    Target.Counter counter(Session session, StoredColumn column) {
+        return session.query(
+                        new Sql(
+                                "",
+                                "SELECT last_value + CASE WHEN is_called THEN seqincrement ELSE 0 END, seqincrement,"
+                                        + " CASE WHEN seqincrement > 0 THEN seqmax ELSE seqmin END FROM "
+                                        + column.counter()
+                                        + ", pg_sequence WHERE seqrelid = ?::regclass",
+                                column.counter()),
+                        row -> new Target.Counter(column.name(), row.getLong(1), row.getLong(2), row.getLong(3)))
+                .getFirst();
     }
 
     @Override

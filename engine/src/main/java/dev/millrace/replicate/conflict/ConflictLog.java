@@ -2,7 +2,6 @@ package dev.millrace.replicate.conflict;
 
 import dev.millrace.api.ConflictRecord;
 import dev.millrace.api.Conflicts;
-import dev.millrace.change.Checkpoint;
 import dev.millrace.change.Code;
 import dev.millrace.disk.Disk;
 import java.nio.file.Path;
@@ -14,7 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -126,12 +125,12 @@ public final class ConflictLog {
     }
 
     /** Must come before any other commit at either side, which could reuse the serial. */
-    public void settleDoubt(Function<Conflicts.Side, Optional<Checkpoint>> sides) {
+    public void settleDoubt(Predicate<Stake> isWon) {
         if (!inDoubt) {
             return;
         }
         Optional<Batch> left = files.read(stakedFile(), Batch.class);
-        boolean won = left.isPresent() && left.get().stake().isWon(sides);
+        boolean won = left.isPresent() && isWon.test(left.get().stake());
         synchronized (this) {
             if (won) {
                 keep(left.get());

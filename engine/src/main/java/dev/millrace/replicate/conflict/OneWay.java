@@ -78,7 +78,9 @@ public final class OneWay implements Referee {
 
     @Override
     public void begin() {
-        log.settleDoubt(_ -> lane.target().checkpoint());
+        // The hub of a subscription that was two-way can no longer be asked, and a record too many loses nothing.
+        log.settleDoubt(stake -> stake.side() == Conflicts.Side.SOURCE
+                || stake.isWon(_ -> lane.target().checkpoint()));
     }
 
     @Override

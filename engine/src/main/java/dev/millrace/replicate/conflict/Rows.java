@@ -3,30 +3,53 @@ package dev.millrace.replicate.conflict;
 import dev.millrace.api.Target;
 import dev.millrace.change.Code;
 import dev.millrace.change.Row;
-import dev.millrace.change.RowKey;
+import dev.millrace.change.TableSchema;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that one side has at some keys, as they were read and then as our own writes leave them. */
 public final class Rows {
     private final Map<Spot, Row> rows = new HashMap<>();
+    private final UnaryOperator<List<Row>> reader;
+    private @Nullable Collection<Row> unread;
 
-    /** {@code reader} gets the keys of one table at a time, each key once. */
-    public static Rows read(Collection<Row> keys, UnaryOperator<List<Row>> reader) {
-        Map<String, Map<RowKey, Row>> byTable = new LinkedHashMap<>();
-        for (Row key : keys) {
-            byTable.computeIfAbsent(Spot.tableOf(key.schema()), _ -> new LinkedHashMap<>())
-                    .put(RowKey.of(key), key);
-        }
-        Rows found = new Rows();
-        for (Map<RowKey, Row> table : byTable.values()) {
-            for (Row row : reader.apply(List.copyOf(table.values()))) {
-                if (found.rows.put(Spot.of(row), row) != null) {
+    private Rows(Collection<Row> keys, UnaryOperator<List<Row>> reader) {
+        this.reader = reader;
+        unread = keys;
+    }
+
+    /** All are read when the first is asked for. {@code reader} gets the keys of one schema at a time, each key once. */
+    public static Rows lazily(Collection<Row> keys, UnaryOperator<List<Row>> reader) {
+        return new Rows(keys, reader);
+    }
+
+    public static Rows of(List<Row> rows) {
+        return lazily(rows, UnaryOperator.identity());
+    }
+
+    public static Rows heldIn(Target target, Collection<Row> keys) {
+        return lazily(keys, some -> target.hold(some.getFirst().schema(), some));
+    }
+
+    public @Nullable Row at(Spot spot) {
+        return read().rows.get(spot);
+    }
+
+    public Rows read() {
+        Collection<Row> keys = unread;
+        unread = null;
+        for (List<Row> alike : keys == null ? List.<List<Row>>of() : bySchema(keys)) {
+            for (Row row : reader.apply(alike)) {
+                if (rows.put(Spot.of(row), row) != null) {
                     throw Code.ROW_AMBIGUOUS.exception(
                             "Table %s has several rows with one key, so it is unclear which to compare."
                                     .formatted(row.schema().name()),
@@ -34,22 +57,28 @@ public final class Rows {
                 }
             }
         }
-        return found;
+        return this;
     }
 
-    public static Rows heldIn(Target target, Collection<Row> keys) {
-        return read(keys, some -> target.hold(some.getFirst().schema(), some));
-    }
-
-    public @Nullable Row at(Spot spot) {
-        return rows.get(spot);
-    }
-
-    public void set(Spot spot, @Nullable Row row) {
+    void set(Spot spot, @Nullable Row row) {
         if (row == null) {
-            rows.remove(spot);
+            read().rows.remove(spot);
         } else {
-            rows.put(spot, row);
+            read().rows.put(spot, row);
         }
+    }
+
+    private static Collection<List<Row>> bySchema(Collection<Row> keys) {
+        Set<Spot> seen = new HashSet<>();
+        Map<TableSchema, List<Row>> groups = new LinkedHashMap<>();
+        // Hashing a schema for each row would cost more than the look-up.
+        IdentityHashMap<TableSchema, List<Row>> known = new IdentityHashMap<>();
+        for (Row key : keys) {
+            if (seen.add(Spot.of(key))) {
+                known.computeIfAbsent(key.schema(), schema -> groups.computeIfAbsent(schema, _ -> new ArrayList<>()))
+                        .add(key);
+            }
+        }
+        return groups.values();
     }
 }

@@ -27,6 +27,8 @@ enum Procedure {
     MODIFY_EXTENSION("sp_ModifyExtensionProperty", "subscription, name, property, value"),
     SET_EXTENSION_SETTING("sp_SetExtensionSetting", "subscription, name, setting, [value]"),
     DROP_EXTENSION("sp_DropExtension", "subscription, name"),
+    GET_CONFLICTS("sp_GetConflicts", "subscription, [id]"),
+    RESOLVE_CONFLICT("sp_ResolveConflict", "subscription, id, side, [force]"),
     ADD_TABLE("sp_AddTable", "name, path, [encoding]"),
     MODIFY_TABLE("sp_ModifyTableProperty", "name, property, value");
 

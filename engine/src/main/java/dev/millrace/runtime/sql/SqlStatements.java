@@ -107,6 +107,8 @@ public final class SqlStatements implements Statements {
                 run.now(() -> call.count() == 4
                         ? entries().queuedChange(call)
                         : entries().definitions(call));
+            case GET_CONFLICTS -> run.now(() -> new ConflictProcedures(engine().conflicts()).get(call));
+            case RESOLVE_CONFLICT -> run.now(() -> new ConflictProcedures(engine().conflicts()).resolve(call));
             case PROCESS_QUEUES -> run.now(() -> entries().process(call));
             case TEST_CONNECTION -> run.now(() -> testConnection(call));
         }

@@ -7,8 +7,9 @@ import java.util.List;
  * What seals a journal.
  *
  * @param note the caller's own state once the transaction is written, such as a checkpoint
+ * @param yields whether recovery leaves out a row that another program has changed meanwhile
  */
-record Intent(List<Part> tables, String note) {
+record Intent(List<Part> tables, String note, boolean yields) {
     /**
      * One table of the transaction.
      *

@@ -1,5 +1,7 @@
 package dev.millrace.xbase.write;
 
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
 import dev.millrace.disk.Disk;
 import java.io.Closeable;
 import java.io.IOException;
@@ -60,11 +62,19 @@ final class Recovery implements Closeable {
             LiveTable file = files.get(i);
             if (file != null) {
                 file.indexes();
-                findings.put(i, new Finding(file, intent.tables().get(i), steps, noneWritten));
+                findings.put(i, new Finding(file, intent.tables().get(i), steps, noneWritten && !intent.yields()));
             }
         }
-        return (step, slices) ->
-                Objects.requireNonNull(findings.get(step.table())).place(step, slices);
+        return (step, slices) -> {
+            try {
+                return Objects.requireNonNull(findings.get(step.table())).place(step, slices);
+            } catch (ProblemException e) {
+                if (intent.yields() && e.code() == Code.RECOVERY_CONFLICT) {
+                    return null;
+                }
+                throw e;
+            }
+        };
     }
 
     Journal journal() {

@@ -80,6 +80,24 @@ public final class TableWriter implements AutoCloseable {
      * @param strict whether to fail if anyone has changed one of its records, or taken one of its keys, since staging
      */
     public Map<String, RecordNumbers> commit(Transaction transaction, String note, boolean strict) throws IOException {
+        return commit(transaction, note, strict, false);
+    }
+
+    /**
+     * A strict commit for tables that others edit by right. Losing a race fails with a problem that passes, and a recovery
+     * leaves alone what they have changed since the commit point. The caller must then look at what was written.
+     */
+    public void commitYielding(Transaction transaction, String note) throws IOException {
+        transaction.checkIndexes();
+        try {
+            commit(transaction, note, true, true);
+        } catch (ProblemException e) {
+            throw e.code() == Code.KEY_EXISTS ? StagedTable.changedMeanwhile("A key") : e;
+        }
+    }
+
+    private Map<String, RecordNumbers> commit(Transaction transaction, String note, boolean strict, boolean yields)
+            throws IOException {
         Ledger.State before = Objects.requireNonNull(last, "recovery comes first");
         if (transaction.changedTables().isEmpty()) {
             store(before.serial() + 1, note, null);
@@ -98,7 +116,7 @@ public final class TableWriter implements AutoCloseable {
                 tables.syncName(table.ref());
                 slices.add(table.isChanged() ? new Slices(table.file(), 0, reservation.lockOf(slices.size())) : null);
             }
-            Intent intent = new Intent(parts, note);
+            Intent intent = new Intent(parts, note, yields);
             unfinished = true;
             transaction.journal().seal(before.serial() + 1, intent);
             return finish(

@@ -27,8 +27,9 @@ import org.jspecify.annotations.Nullable;
  * Where a folder target is: a path, a {@code file://} address or a dictionary's path, with settings after a {@code ?}.
  *
  * @param dictionary the dictionary that names the tables, if the address is one
+ * @param isSource whether the tables are the source's own files, wherever they are, and the folder holds only state
  */
-record FolderAddress(Path folder, @Nullable Path dictionary, Sharing sharing) {
+record FolderAddress(Path folder, @Nullable Path dictionary, Sharing sharing, boolean isSource) {
     private static final Pattern FILE_URL =
             Pattern.compile("(?i)file:(?://(?:localhost)?(?=/)|//(?=[a-z]:|\\.))?(?:/(?=[a-z]:))?(.*)");
     private static final Pattern OTHER_URL = Pattern.compile("(?i)[a-z][a-z0-9+.-]+://.*");
@@ -42,12 +43,15 @@ record FolderAddress(Path folder, @Nullable Path dictionary, Sharing sharing) {
         Sharing sharing = settings.matches() ? sharingOf(settings.group(2)) : Sharing.UNKNOWN;
         boolean isDictionary = path.toString().toLowerCase(Locale.ROOT).endsWith(".add");
         return isDictionary
-                ? new FolderAddress(Objects.requireNonNull(path.getParent()), path, sharing)
-                : new FolderAddress(path, null, sharing);
+                ? new FolderAddress(Objects.requireNonNull(path.getParent()), path, sharing, false)
+                : new FolderAddress(path, null, sharing, false);
     }
 
     /** A table's file, relative to the folder if it lies inside. It need not exist. */
     String fileOf(Disk disk, TableSchema table) throws IOException {
+        if (isSource) {
+            return Objects.requireNonNull(table.traits().get("origin"), "a captured table names its file");
+        }
         Optional<Path> listed =
                 dictionary == null ? Optional.empty() : Catalog.tableFile(disk, dictionary, table.name());
         Path file =

@@ -1,10 +1,12 @@
 package dev.millrace.connector.folder.target;
 
 import dev.millrace.api.Guarantee;
+import dev.millrace.api.TableEntry;
 import dev.millrace.api.Target;
 import dev.millrace.change.Change;
 import dev.millrace.change.Checkpoint;
 import dev.millrace.change.Code;
+import dev.millrace.change.Column;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
@@ -13,7 +15,9 @@ import dev.millrace.disk.Disk;
 import dev.millrace.disk.DiskFile;
 import dev.millrace.replicate.TargetSpec;
 import dev.millrace.xbase.table.TableFile;
+import dev.millrace.xbase.write.Sharing;
 import dev.millrace.xbase.write.StagedTable;
+import dev.millrace.xbase.write.TableRef;
 import dev.millrace.xbase.write.TableWriter;
 import dev.millrace.xbase.write.Visitor;
 import java.io.IOException;
@@ -51,10 +55,10 @@ public final class FolderTarget implements Target {
     private final Map<String, TableSchema> inspected = new HashMap<>();
     private @Nullable Open open;
 
-    private FolderTarget(Disk disk, InstantSource clock, TargetSpec spec, @Nullable Path memory) throws IOException {
-        FolderAddress address = FolderAddress.of(disk, spec);
+    private FolderTarget(
+            Disk disk, InstantSource clock, FolderAddress address, String subscriptionId, @Nullable Path memory) {
         this.disk = disk;
-        this.home = new TargetHome(disk, address, spec.subscriptionId(), memory);
+        this.home = new TargetHome(disk, address, subscriptionId, memory);
         this.writer = new TableWriter(disk, clock, address.folder(), home.state(), address.sharing());
         this.refs = new TableRefs(disk, address);
         this.disturbances = new Disturbances(disk, writer);
@@ -66,7 +70,13 @@ public final class FolderTarget implements Target {
 
     /** {@code memory} is a file on our own side, by which a folder that has vanished is told from one not yet made. */
     public static FolderTarget open(Disk disk, InstantSource clock, TargetSpec spec, @Nullable Path memory) {
-        return attempt(() -> new FolderTarget(disk, clock, spec, memory));
+        return attempt(
+                () -> new FolderTarget(disk, clock, FolderAddress.of(disk, spec), spec.subscriptionId(), memory));
+    }
+
+    /** Writes to the very files from which its rows' schemas were captured, with its journal in a folder of our own. */
+    public static FolderTarget ofSource(Disk disk, InstantSource clock, Path state) {
+        return new FolderTarget(disk, clock, new FolderAddress(state, null, Sharing.UNKNOWN, true), "journal", null);
     }
 
     /** Refuses an address at which no copy could be kept. Leaves nothing behind. */
@@ -211,6 +221,33 @@ public final class FolderTarget implements Target {
     @Override
     public List<Row> find(TableSchema table, List<Row> keys) {
         return attempt(() -> read(table, found -> found.find(table, keys)));
+    }
+
+    @Override
+    public List<Row> hold(TableSchema table, List<Row> keys) {
+        return attempt(() -> transaction().hold(table, keys));
+    }
+
+    @Override
+    public TableEntry entryOf(TableSchema table) {
+        return attempt(() -> {
+            TableRef ref = refs.lookUp(table);
+            return new TableEntry(
+                    table.name(),
+                    writer.tables().pathOf(ref).toString(),
+                    Objects.requireNonNullElse(ref.charset(), ""));
+        });
+    }
+
+    /** A table's counter follows the highest number written to it, whoever drew that, so it may hand out any. */
+    @Override
+    public List<Counter> counters(TableSchema table) {
+        return attempt(() -> read(
+                table,
+                found -> found.staged().schema().columns().stream()
+                        .filter(Column::autoIncrement)
+                        .map(column -> Counter.unbounded(column.name()))
+                        .toList()));
     }
 
     @Override

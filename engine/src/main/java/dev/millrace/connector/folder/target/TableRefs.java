@@ -55,7 +55,9 @@ final class TableRefs {
         TableSchema found = TableFolder.schemaOf(disk, path, table.name());
         // Only another table file's text can be copied as bytes. Any other source's needs the header's code page.
         boolean fromFile = table.columns().stream().noneMatch(column -> column.encoding() == Encoding.PLAIN);
-        String charset = fromFile && CodePages.sharesBytes(table, found) ? table.charset() : found.charset();
+        String charset = address.isSource() || (fromFile && CodePages.sharesBytes(table, found))
+                ? table.charset()
+                : found.charset();
         for (String column : Shape.missingColumns(table, found)) {
             if (table.keyNames().contains(column)) {
                 throw Code.TARGET_UNFIT.exception(

@@ -4,11 +4,14 @@ import dev.millrace.api.TableReader.Entry;
 import dev.millrace.api.Target;
 import dev.millrace.change.Code;
 import dev.millrace.change.Row;
+import dev.millrace.change.RowKey;
 import dev.millrace.change.TableSchema;
 import dev.millrace.change.Values;
 import dev.millrace.xbase.write.Clashes;
 import dev.millrace.xbase.write.StagedTable;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class TargetTable {
     private final StagedTable table;
     private final boolean byNumber;
+    private final Map<RowKey, List<Entry>> held = new HashMap<>();
     private @Nullable Shape shape;
 
     TargetTable(StagedTable table) {
@@ -38,6 +42,7 @@ final class TargetTable {
     void insert(Row row) throws IOException {
         Shape from = shapeOf(row.schema());
         Row whole = from.over(row, from.blank());
+        requireAsHeld(row);
         table.requireFreeKey(whole);
         add(row, whole);
     }
@@ -51,6 +56,7 @@ final class TargetTable {
             return;
         }
         if (!hasKeyOf(changed, current.row())) {
+            requireAsHeld(after);
             table.requireFreeKey(changed);
         }
         table.change(current, changed, false);
@@ -76,6 +82,34 @@ final class TargetTable {
             find(key, false).forEach(entry -> found.put(entry.number(), entry));
         }
         return found.values().stream().map(shapeOf(wanted).outward()).toList();
+    }
+
+    /** As {@link #find}, and a later write to one of these keys fails if its rows are no longer these. */
+    List<Row> hold(TableSchema wanted, List<Row> keys) throws IOException {
+        List<Entry> found = new ArrayList<>();
+        for (Row key : keys) {
+            List<Entry> entries = find(key, false);
+            held.put(RowKey.of(key), entries);
+            found.addAll(entries);
+        }
+        return found.stream().map(shapeOf(wanted).outward()).toList();
+    }
+
+    private void requireAsHeld(Row key) throws IOException {
+        if (!held.isEmpty() && held.containsKey(RowKey.of(key))) {
+            requireAsHeld(key, find(key, false));
+        }
+    }
+
+    private void requireAsHeld(Row key, List<Entry> now) {
+        List<Entry> then = held.isEmpty() ? null : held.remove(RowKey.of(key));
+        if (then != null
+                && !then.stream()
+                        .map(Entry::row)
+                        .toList()
+                        .equals(now.stream().map(Entry::row).toList())) {
+            throw StagedTable.changedMeanwhile("A row of table " + table.ref().name());
+        }
     }
 
     /** The cursor is the number of the last record read and the hash of its key, by which it is found after a PACK. */
@@ -132,6 +166,7 @@ final class TargetTable {
 
     private Entry only(Row key) throws IOException {
         List<Entry> found = find(key, true);
+        requireAsHeld(key, found);
         if (found.isEmpty()) {
             throw Clashes.rowMissing(table.schema());
         } else if (found.size() > 1) {

@@ -32,6 +32,7 @@ final class TargetTransaction implements Closeable {
     private final Set<String> remade = new HashSet<>();
     private @Nullable TableSchema lastSchema;
     private @Nullable TargetTable lastTable;
+    private boolean holds;
 
     /** {@code beforeUse} is told each table's name before the table is first opened. */
     TargetTransaction(TableWriter writer, TableRefs refs, Visitor<String> beforeUse) {
@@ -51,6 +52,12 @@ final class TargetTransaction implements Closeable {
             lastSchema = schema;
         }
         return lastTable;
+    }
+
+    /** From here on the transaction gives way to other programs' edits, where it would otherwise write over them. */
+    List<Row> hold(TableSchema schema, List<Row> keys) throws IOException {
+        holds = true;
+        return table(schema).hold(schema, keys);
     }
 
     void create(TableSchema schema) throws IOException {
@@ -97,7 +104,11 @@ final class TargetTransaction implements Closeable {
     void commit(Note note) throws IOException {
         // Whether a failed commit takes effect may not be known yet, so the tables that it made must stay.
         created.clear();
-        writer.commit(transaction, note.text(), false);
+        if (holds) {
+            writer.commitYielding(transaction, note.text());
+        } else {
+            writer.commit(transaction, note.text(), false);
+        }
         transaction.closeFiles();
         try {
             writer.tables().buildIndexes();

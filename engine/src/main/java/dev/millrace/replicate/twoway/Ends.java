@@ -1,0 +1,169 @@
+package dev.millrace.replicate.twoway;
+
+import dev.millrace.api.Conflicts.Side;
+import dev.millrace.api.Target;
+import dev.millrace.change.Change;
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
+import dev.millrace.replicate.conflict.Lane;
+import dev.millrace.replicate.conflict.Rows;
+import dev.millrace.replicate.conflict.Spot;
+import dev.millrace.replicate.conflict.Writes;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's reads at hub and branch, in the form in which rows are compared, and its transactions at the hub. */
+final class Ends implements AutoCloseable {
+    private final Lane lane;
+    private final Branch branch;
+    private final Map<String, Forms> forms = new HashMap<>();
+    private @Nullable Target hub;
+    private boolean writing;
+    private long hubSerial;
+
+    Ends(Lane lane, Branch branch) {
+        this.lane = lane;
+        this.branch = branch;
+    }
+
+    /** Tables may be restructured between two batches. */
+    void forgetForms() {
+        forms.clear();
+    }
+
+    Forms formsOf(String table) {
+        return forms.computeIfAbsent(
+                table,
+                name -> new Forms(lane.table(name)
+                        .orElseThrow(() -> Code.TABLE_UNAVAILABLE.exception(
+                                "Table %s is not captured at the hub just now.".formatted(name),
+                                "This goes on by itself once it is."))));
+    }
+
+    Target target(Side side) {
+        if (side == Side.TARGET) {
+            return lane.target();
+        }
+        if (hub == null) {
+            hub = branch.openHub();
+        }
+        return hub;
+    }
+
+    Optional<Checkpoint> checkpoint(Side side) {
+        return target(side).checkpoint();
+    }
+
+    /** What a side holds now, of the rows that the branch is to have. */
+    Rows present(Side side, List<Row> keys) {
+        return Rows.lazily(keys, some -> {
+            Forms table = formsOf(some);
+            return side == Side.TARGET
+                    ? lane.target().find(table.mapping().target(), some)
+                    : target(side).find(table.table().source(), hubKeys(table, some)).stream()
+                            .filter(table::isForBranch)
+                            .map(table::fromHub)
+                            .toList();
+        });
+    }
+
+    /** Inside a transaction at the branch. */
+    Rows heldAtBranch(List<Row> keys) {
+        return Rows.lazily(
+                keys, some -> lane.target().hold(formsOf(some).mapping().target(), some));
+    }
+
+    /** Begins a transaction at the hub when first read. {@code foreign} is told the rows that the filter keeps from the branch. */
+    Rows heldAtHub(List<Row> keys, Consumer<Spot> foreign) {
+        return Rows.lazily(keys, some -> {
+            Forms table = formsOf(some);
+            List<Row> rows = new ArrayList<>();
+            for (Row found : writingHub().hold(table.table().source(), hubKeys(table, some))) {
+                rows.add(table.fromHub(found));
+                if (!table.isForBranch(found)) {
+                    foreign.accept(Spot.of(rows.getLast()));
+                }
+            }
+            return rows;
+        });
+    }
+
+    void writeAtHub(List<Change> changes) {
+        if (!changes.isEmpty()) {
+            Writes.send(writingHub(), changes.stream().map(this::toHub).toList());
+        }
+    }
+
+    /** The serial that the open transaction at the hub will give its checkpoint, or empty if none was begun. */
+    OptionalLong nextHubSerial() {
+        return writing ? OptionalLong.of(hubSerial + 1) : OptionalLong.empty();
+    }
+
+    void commitHub(WayBack wayBack) {
+        writingHub().commit(new Checkpoint(hubSerial + 1, wayBack.queueId(), wayBack.sentLsn(), 0, Map.of()));
+        writing = false;
+    }
+
+    void rollBackHub() {
+        writing = false;
+        if (hub != null) {
+            hub.rollback();
+        }
+    }
+
+    @Override
+    public void close() {
+        if (hub != null) {
+            hub.close();
+        }
+    }
+
+    private Target writingHub() {
+        Target target = target(Side.SOURCE);
+        if (!writing) {
+            Checkpoint stored = target.checkpoint().orElse(null);
+            hubSerial = stored == null ? 0 : stored.serial();
+            target.begin(stored);
+            writing = true;
+        }
+        return target;
+    }
+
+    private Change toHub(Change change) {
+        Forms table = formsOf(Spot.tableOf(change.table()));
+        return switch (change) {
+            case Change.Insert(Row after) -> new Change.Insert(table.toHub(after, false));
+            case Change.Update(Row before, Row after) ->
+                new Change.Update(table.toHub(before, true), table.toHub(after, false));
+            case Change.Delete(Row before) -> new Change.Delete(table.toHub(before, true));
+            case Change.Truncate _, Change.Alter _ -> throw new IllegalArgumentException("Only rows go to the hub");
+        };
+    }
+
+    /** A key that the hub could not hold has no row there. */
+    static List<Row> hubKeys(Forms table, List<Row> keys) {
+        List<Row> fitting = new ArrayList<>();
+        for (Row key : keys) {
+            try {
+                fitting.add(table.toHub(key, true));
+            } catch (ProblemException e) {
+                if (e.code() != Code.VALUE_DOES_NOT_FIT) {
+                    throw e;
+                }
+            }
+        }
+        return fitting;
+    }
+
+    private Forms formsOf(List<Row> keys) {
+        return formsOf(Spot.tableOf(keys.getFirst().schema()));
+    }
+}

@@ -1,0 +1,190 @@
+package dev.millrace.replicate.twoway;
+
+import dev.millrace.api.Article;
+import dev.millrace.api.Conflicts.Side;
+import dev.millrace.change.TableSchema;
+import dev.millrace.queue.ChangeQueue;
+import dev.millrace.replicate.conflict.Judge;
+import dev.millrace.replicate.conflict.Lane;
+import dev.millrace.replicate.conflict.Referee;
+import dev.millrace.replicate.conflict.RowEdit;
+import dev.millrace.replicate.conflict.Spot;
+import dev.millrace.replicate.conflict.Stake;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * One connection of a two-way subscription. Both directions take turns on its thread, so that only one commit can be in
+ * doubt, and each knows exactly what the other has written.
+ */
+final class Pair implements Referee {
+    private final Branch branch;
+    private final Lane lane;
+    private final Judge judge;
+    private final Ledger ledger;
+    private final Ends ends;
+    private final Members members;
+    private final Unsent unsent;
+    private final Uplink up;
+    private final Downlink down;
+    private final Settler settler;
+    private boolean checkedForRestore;
+
+    Pair(Branch branch, Lane lane, Judge judge, List<Article> articles) {
+        this.branch = branch;
+        this.lane = lane;
+        this.judge = judge;
+        ledger = new Ledger(branch.hub().disk(), branch.folder());
+        ends = new Ends(lane, branch);
+        members = new Members(branch, lane, ledger, ends, articles);
+        unsent = new Unsent(branch, ledger, ends);
+        up = new Uplink(branch, ledger, ends, judge);
+        down = new Downlink(branch, lane, ledger, ends, judge, unsent);
+        settler = new Settler(branch, lane, ledger, ends, up, down);
+    }
+
+    @Override
+    public boolean isTwoWay() {
+        return true;
+    }
+
+    @Override
+    public boolean oversees(TableSchema table) {
+        if (!ledger.isLoaded()) {
+            begin();
+        }
+        return ledger.wayBack().members().containsKey(Spot.tableOf(table));
+    }
+
+    @Override
+    public void deliver(List<Incoming> changes) {
+        ends.forgetForms();
+        down.deliver(changes);
+    }
+
+    @Override
+    public Set<Spot> underWay(List<RowEdit> differences) {
+        if (ledger.wayBack().restored()) {
+            return Set.of();
+        }
+        ends.forgetForms();
+        members.publish();
+        Set<Spot> underWay = unsent.among(differences);
+        // A repair lets the hub's changes pass by, so the queue may never say what became of these rows.
+        for (RowEdit difference : differences) {
+            Entry entry = ledger.get(difference.spot());
+            if (entry != null) {
+                ledger.put(difference.spot(), entry.watching(Side.SOURCE, Watch.DIRTY));
+            }
+        }
+        ledger.save();
+        return underWay;
+    }
+
+    @Override
+    public void mend(List<RowEdit> differences) {
+        down.mend(differences);
+    }
+
+    @Override
+    public void begin() {
+        ends.forgetForms();
+        up.recover();
+        // It is noted before our own commits can raise the serial again.
+        if (!checkedForRestore && lane.serial() < ledger.wayBack().branchSerial()) {
+            ledger.set(ledger.wayBack().afterRestore());
+            ledger.save();
+        }
+        checkedForRestore = true;
+    }
+
+    @Override
+    public void prepare(long serial) {
+        Stake stake = new Stake(Side.TARGET, serial);
+        judge.log().stake(stake);
+        ledger.stake(stake);
+    }
+
+    @Override
+    public void committed() {
+        judge.log().committed();
+        ledger.committed();
+    }
+
+    @Override
+    public void failed() {
+        judge.log().dropDrafts();
+        ledger.failed();
+    }
+
+    @Override
+    public boolean beforeBatch() {
+        begin();
+        members.update();
+        if (!up.isBehind()) {
+            branch.capture(false);
+        }
+        try {
+            if (up.isBehind()) {
+                up.advance(branch.queue().head().lsn());
+            }
+        } finally {
+            count();
+        }
+        return up.isBehind();
+    }
+
+    @Override
+    public boolean atHead() {
+        ends.forgetForms();
+        if (!up.isBehind()) {
+            settler.settleIfDue();
+        }
+        count();
+        if (branch.owed() == 0) {
+            judge.log().forgetPending();
+        }
+        return !members.areAllIn();
+    }
+
+    @Override
+    public void restarted(boolean afresh) {
+        begin();
+        if (afresh || ledger.wayBack().restored()) {
+            members.startAfresh();
+        }
+    }
+
+    @Override
+    public long overturn(long id, Side side, boolean evenIfChanged) {
+        begin();
+        return up.overturn(id, side, evenIfChanged);
+    }
+
+    /** CounterCheck that keep to numbers of their own must stay as they are. */
+    @Override
+    public List<String> advanceCounters(Lane.Table table) {
+        if (!branch.counters().areShared(table)) {
+            return List.of();
+        }
+        ends.target(Side.SOURCE).advanceCounters(table.source());
+        return lane.target().advanceCounters(table.mapping().get().target());
+    }
+
+    @Override
+    public void close() {
+        ends.close();
+    }
+
+    private void count() {
+        ChangeQueue queue = branch.queue();
+        long queued = up.isBehind()
+                ? queue.head().changeCount()
+                        - queue.commitAt(ledger.wayBack().sentLsn())
+                                .orElse(queue.oldest())
+                                .changeCount()
+                : 0;
+        branch.owe(queued
+                + ledger.entries().values().stream().filter(Entry::isDirty).count());
+    }
+}

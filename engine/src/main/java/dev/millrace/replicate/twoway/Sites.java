@@ -1,0 +1,24 @@
+package dev.millrace.replicate.twoway;
+
+import dev.millrace.api.Target;
+import dev.millrace.change.TableSchema;
+import dev.millrace.queue.ChangeQueue;
+import dev.millrace.replicate.Source;
+import java.nio.file.Path;
+
+/** How the two ends of a two-way subscription are reached in the roles that a one-way one does not give them. */
+public interface Sites {
+    /** The subscription's target as a source, with its state in a folder. */
+    Source openBranch(Path state, ChangeQueue queue);
+
+    /** The subscription's source as a target. It takes rows in the source's own schemas. */
+    Target openHub(Path state);
+
+    /** Where the branch's files are, if it has any. What is known of them does not hold at another place. */
+    default String place() {
+        return "";
+    }
+
+    /** Throws unless writing to a source's table by its schema reaches that very table. */
+    default void requireReachable(Target hub, TableSchema table) {}
+}

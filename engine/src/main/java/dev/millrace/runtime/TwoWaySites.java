@@ -1,0 +1,125 @@
+package dev.millrace.runtime;
+
+import dev.millrace.api.Article;
+import dev.millrace.api.Definitions;
+import dev.millrace.api.TableEntry;
+import dev.millrace.api.Target;
+import dev.millrace.catalog.SourceFile;
+import dev.millrace.change.Code;
+import dev.millrace.change.Column;
+import dev.millrace.change.PostgresTypes;
+import dev.millrace.change.Problem;
+import dev.millrace.change.TableSchema;
+import dev.millrace.connector.folder.source.FolderSource;
+import dev.millrace.connector.folder.target.FolderTarget;
+import dev.millrace.connector.jdbc.JdbcTargets;
+import dev.millrace.connector.postgres.PostgresSource;
+import dev.millrace.disk.Disk;
+import dev.millrace.queue.ChangeQueue;
+import dev.millrace.replicate.Source;
+import dev.millrace.replicate.TargetSpec;
+import dev.millrace.replicate.twoway.Sites;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+
+/**
+ * Picks the connectors for the way back of a two-way subscription.
+ *
+ * @param spec the subscription's target, as it now stands
+ * @param moved why this may be a copy of the dictionary, which must keep away from the original's slot
+ */
+record TwoWaySites(
+        Disk disk,
+        InstantSource clock,
+        Path state,
+        Supplier<TargetSpec> spec,
+        Supplier<Definitions> definitions,
+        Supplier<Optional<Problem>> moved)
+        implements Sites {
+
+    /** Why a subscription cannot be two-way as it is defined. */
+    static Optional<Problem> unfit(String target, List<Article> articles) {
+        if (!PostgresSource.accepts(target) && Targets.folderOf(target).isEmpty()) {
+            return Optional.of(Code.NOT_SUPPORTED.problem(
+                    "Only a folder or PostgreSQL can send changes back.", "Choose such a target, or go one way."));
+        }
+        return articles.stream().flatMap(article -> unfit(article).stream()).findFirst();
+    }
+
+    @Override
+    public Source openBranch(Path folder, ChangeQueue queue) {
+        TargetSpec target = spec.get();
+        if (!PostgresSource.accepts(target.address())) {
+            // The tables' paths are absolute. A dictionary of the branch's own would bring its old backlog along.
+            return FolderSource.open(disk, clock, folder.resolve("branch.add"), folder, queue, 0);
+        }
+        String user = target.user().isEmpty()
+                ? ""
+                : (target.address().contains("?") ? "&" : "?") + "user="
+                        + URLEncoder.encode(target.user(), StandardCharsets.UTF_8)
+                                .replace("+", "%20");
+        PostgresSource server =
+                PostgresSource.open(disk, clock, target.address() + user, target.password(), folder, queue);
+        server.holdWhile(moved);
+        return server;
+    }
+
+    @Override
+    public Target openHub(Path folder) {
+        // The hub and the branch may be two schemas of one database.
+        String id = UUID.nameUUIDFromBytes(("back " + spec.get().subscriptionId()).getBytes(StandardCharsets.UTF_8))
+                .toString();
+        return SourceFile.read(disk, state)
+                .map(server -> JdbcTargets.open(new TargetSpec(server.address(), folder, "", server.password(), id)))
+                .orElseGet(() -> FolderTarget.ofSource(disk, clock, folder));
+    }
+
+    @Override
+    public void requireReachable(Target hub, TableSchema table) {
+        if (!PostgresTypes.describes(table)) {
+            return;
+        }
+        String path =
+                definitions.get().table(table.name()).map(TableEntry::path).orElse("");
+        if (hub.inspect(table).presence() == Target.Presence.ABSENT
+                || !hub.entryOf(table).path().equals(path)) {
+            throw Code.SOURCE_UNFIT.exception(
+                    "The name %s does not lead to %s on the hub's search path, so a branch's changes cannot be written there."
+                            .formatted(table.name(), path),
+                    "Add currentSchema=NAME to the source's address and keep the table's own name, or leave the table out.");
+        }
+    }
+
+    @Override
+    public String place() {
+        TargetSpec target = spec.get();
+        return Targets.folderOf(target.address())
+                .map(folder -> target.base().resolve(folder).normalize().toString())
+                .orElse("");
+    }
+
+    boolean hubIsFolder() {
+        return SourceFile.read(disk, state).isEmpty();
+    }
+
+    private static Optional<Problem> unfit(Article article) {
+        if (article.identity().stream().anyMatch(Column.RECORD_NUMBER.name()::equalsIgnoreCase)) {
+            return Optional.of(Code.NO_IDENTITY.problem(
+                    "Article %s goes by record number, which two sites would give to different rows."
+                            .formatted(article.name()),
+                    "Choose columns that identify a row, or send the table by a one-way subscription."));
+        }
+        return article.columns().rules().isEmpty()
+                ? Optional.empty()
+                : Optional.of(Code.NOT_SUPPORTED.problem(
+                        "Article %s masks or computes columns, whose values must not flow back to the hub."
+                                .formatted(article.name()),
+                        "Exclude those columns instead, or send the table by a one-way subscription."));
+    }
+}

@@ -1,0 +1,107 @@
+package dev.millrace.simulation;
+
+import dev.millrace.api.Article;
+import dev.millrace.api.ConflictRecord;
+import dev.millrace.api.Subscription;
+import dev.millrace.api.TableEntry;
+import dev.millrace.api.Target;
+import dev.millrace.connector.folder.source.FolderSource;
+import dev.millrace.connector.folder.target.FolderTarget;
+import dev.millrace.disk.Disk;
+import dev.millrace.queue.ChangeQueue;
+import dev.millrace.queue.QueueLimits;
+import dev.millrace.replicate.Applier;
+import dev.millrace.replicate.Assignment;
+import dev.millrace.replicate.Source;
+import dev.millrace.replicate.TargetSpec;
+import dev.millrace.replicate.Upstream;
+import dev.millrace.replicate.twoway.Branch;
+import dev.millrace.replicate.twoway.Sites;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+
+/** One life of the process that runs a hub with its two-way branches: the real parts, wired as the runtime wires them. */
+final class HubOwner implements AutoCloseable {
+    private static final Path STATE = World.ROOT.resolve("hub.millrace");
+    private static final Path DICTIONARY = Clerks.fileAt(0).resolveSibling("hub.add");
+    private static final QueueLimits LIMITS = new QueueLimits(8000, Long.MAX_VALUE, Duration.ofSeconds(1));
+
+    final ChangeQueue queue;
+    final FolderSource source;
+
+    /** That of site 1 comes first. */
+    final List<Applier> appliers = new ArrayList<>();
+
+    final List<Branch> branches = new ArrayList<>();
+
+    private record Folders(Disk disk, InstantSource clock, UnaryOperator<Target> connection) implements Sites {
+        @Override
+        public Source openBranch(Path state, ChangeQueue queue) {
+            return FolderSource.open(disk, clock, state.resolve("branch.add"), state, queue, 0);
+        }
+
+        @Override
+        public Target openHub(Path state) {
+            return connection.apply(FolderTarget.ofSource(disk, clock, state));
+        }
+    }
+
+    /** {@code articles} has one for each branch. */
+    HubOwner(Disk disk, InstantSource clock, List<Article> articles, UnaryOperator<Target> connection) {
+        queue = ChangeQueue.open(disk, clock, STATE.resolve("queue"), LIMITS);
+        source = FolderSource.open(disk, clock, DICTIONARY, STATE, queue, 0);
+        source.publish(List.of(new Source.Published(new TableEntry("items", "items.dbf", ""), List.of("ID"))));
+        Upstream upstream = new Upstream(disk, clock, source, queue);
+        for (int site = 1; site < Clerks.SITES; site++) {
+            Path folder = STATE.resolve("subscriptions").resolve("branch" + site);
+            TargetSpec target = new TargetSpec(
+                    Clerks.fileAt(site).getParent().toString(), World.ROOT, "", "", new UUID(0, site).toString());
+            Subscription subscription =
+                    Subscription.of("branch" + site, "all", target.address()).withTwoWay(true);
+            Applier applier = new Applier(
+                    upstream,
+                    DICTIONARY,
+                    folder,
+                    new Assignment(subscription, List.of(articles.get(site - 1))),
+                    () -> connection.apply(FolderTarget.open(disk, clock, target, folder.resolve("target.json"))));
+            Branch branch = new Branch(upstream, folder, new Folders(disk, clock, connection));
+            applier.referees().sendBackFrom(branch);
+            branch.recoverHub();
+            appliers.add(applier);
+            branches.add(branch);
+        }
+        source.capture(false);
+    }
+
+    /** Whether nothing is on its way to or from any branch. */
+    boolean isLevel() {
+        return appliers.stream()
+                        .allMatch(applier -> Oracle.isInStep(applier)
+                                && queue.head().equals(applier.view().position()))
+                && branches.stream().allMatch(branch -> branch.owed() == 0);
+    }
+
+    long moves() {
+        return branches.stream().mapToLong(Branch::moves).sum();
+    }
+
+    /** Every conflict of every branch. */
+    List<ConflictRecord> conflicts() {
+        return appliers.stream()
+                .flatMap(applier -> applier.referees().log().list(Integer.MAX_VALUE).stream())
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        appliers.forEach(Applier::close);
+        branches.forEach(Branch::close);
+        source.close();
+        queue.close();
+    }
+}

@@ -1,0 +1,329 @@
+package dev.millrace.simulation;
+
+import dev.millrace.api.Article;
+import dev.millrace.api.CompareReport;
+import dev.millrace.api.ConflictRecord;
+import dev.millrace.api.ConflictRule;
+import dev.millrace.api.Conflicts;
+import dev.millrace.api.Target;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.replicate.Applier;
+import dev.millrace.replicate.Auditor;
+import dev.millrace.replicate.conflict.ConflictLog;
+import dev.millrace.simulation.disk.Killed;
+import dev.millrace.simulation.disk.Machine;
+import dev.millrace.simulation.disk.SimulatedDisk;
+import dev.millrace.simulation.disk.SimulatedDisk.Io;
+import dev.millrace.simulation.disk.SimulatedDisk.Outcome;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Plays one seed with a hub and three branches: edits everywhere, outages and crashes, then calm until all has settled. */
+final class TwoWaySchedule implements InstantSource {
+    private static final int MOST_ROUNDS_TO_SETTLE = 60;
+    private static final List<String> RULES = List.of("stop", "source_wins", "target_wins", "newest:STAMP", "merge");
+
+    final List<String> trace = new ArrayList<>();
+    final Set<Fault> struck = EnumSet.noneOf(Fault.class);
+    final Set<ConflictRecord.Kind> conflictKinds = EnumSet.noneOf(ConflictRecord.Kind.class);
+
+    private final Plan plan;
+    private final Random random;
+    private final Machine machine;
+    private final Clerks clerks;
+    private final TwoWayOracle oracle;
+    private final List<Article> articles;
+    private final int writesPerFault;
+    private Instant now = Instant.parse("2027-01-01T00:00:00Z");
+    private @Nullable HubOwner owner;
+    private SimulatedDisk process;
+    private int unreachableSite;
+    private int fullFor;
+    private boolean calm;
+    private boolean open;
+    private boolean mayBeTorn;
+
+    TwoWaySchedule(Plan plan) {
+        this.plan = plan;
+        random = plan.random(10);
+        machine = new Machine(this, plan.random(11));
+        boolean keepApart = random.nextInt(5) == 0;
+        boolean filtered = random.nextBoolean();
+        ConflictRule rule = ConflictRule.parse(RULES.get(random.nextInt(RULES.size())));
+        clerks = new Clerks(machine.mount(), plan.random(12), keepApart, trace::add);
+        oracle = new TwoWayOracle(clerks, keepApart, filtered);
+        articles = IntStream.range(1, Clerks.SITES)
+                .mapToObj(site -> Article.of("all", "items", List.of("ID"))
+                        .withConflicts(rule)
+                        .withFilter(filtered ? "ZONE = 0 OR ZONE = " + site : ""))
+                .toList();
+        writesPerFault = random.nextInt(40, 400);
+        trace.add("rule %s, filtered %s, apart %s".formatted(rule.text(), filtered, keepApart));
+    }
+
+    @Override
+    public Instant instant() {
+        return now;
+    }
+
+    /** Throws if the oracle objects. */
+    void run() throws IOException {
+        clerks.createAtHub();
+        machine.setTimesLie(plan.has(Fault.LYING_TIMES));
+        // The load and the joining meet faults too, but the branches open only once they are over.
+        for (int site = 1; site < Clerks.SITES; site++) {
+            step(site);
+        }
+        settle();
+        open = true;
+        oracle.look();
+        calm = false;
+        for (int step = 0; step < 4 * plan.steps(); step++) {
+            now = now.plusMillis(random.nextInt(4) == 0 ? random.nextInt(5000) : random.nextInt(100));
+            act();
+        }
+        settle();
+        if (plan.has(Fault.POWER_CUT)) {
+            cutPower("at rest");
+            settle();
+        }
+        List<ConflictRecord> conflicts = owner.conflicts();
+        conflicts.forEach(conflict -> conflictKinds.add(conflict.kind()));
+        oracle.checkAtRest(conflicts);
+    }
+
+    void noteTables() {
+        try {
+            calm = true;
+            for (int site = 0; site < Clerks.SITES; site++) {
+                trace.add("site " + site + " holds " + clerks.rowsAt(site).values());
+            }
+            if (owner != null && !process.isDead()) {
+                owner.conflicts().forEach(conflict -> trace.add(conflict.toString()));
+            }
+        } catch (ProblemException | AssertionError unreadable) {
+            trace.add(unreadable.getMessage());
+        }
+    }
+
+    private void act() {
+        int site = random.nextInt(1, Clerks.SITES);
+        int dice = random.nextInt(24);
+        if (dice < 9) {
+            IntStream.range(0, random.nextInt(1, 4)).forEach(_ -> letClerkAct(random.nextInt(Clerks.SITES), false));
+        } else if (dice < 13) {
+            asOwner("capture at the hub", live -> live.source.capture(random.nextInt(4) == 0));
+        } else if (dice < 21) {
+            step(site);
+        } else if (dice == 21) {
+            unreachableSite = unreachableSite == 0 ? site : 0;
+            trace.add("unreachable: site " + unreachableSite);
+        } else if (dice == 22) {
+            asOwner("the DBA looks at site " + site, live -> audit(live.appliers.get(site - 1)));
+        } else {
+            asOwner("the DBA overturns at site " + site, live -> overturn(live.appliers.get(site - 1)));
+        }
+    }
+
+    private void step(int site) {
+        asOwner("step of site " + site, live -> {
+            Applier applier = live.appliers.get(site - 1);
+            decideIfStopped(applier);
+            if (live.source.schema("items").isPresent()) {
+                applier.step();
+            }
+            Problem problem = applier.standing().stoppedBy() == null
+                    ? applier.view().waitingFor()
+                    : applier.standing().stoppedBy();
+            if (problem != null) {
+                trace.add("  " + problem.message());
+            }
+        });
+    }
+
+    private void decideIfStopped(Applier applier) {
+        Problem stop = applier.standing().stoppedBy();
+        if (stop != null) {
+            World.require(stop.code() == Code.CONFLICT, () -> "Stopped: " + stop.code() + " " + stop);
+            ConflictLog log = applier.referees().log();
+            log.list(1).stream()
+                    .filter(first -> first.outcome() == ConflictRecord.Outcome.OPEN)
+                    .forEach(first -> {
+                        Conflicts.Side side =
+                                first.kind() == ConflictRecord.Kind.REFUSED ? Conflicts.Side.SOURCE : anySide();
+                        trace.add("  the DBA keeps the %s of conflict %d".formatted(side, first.id()));
+                        log.choose(first.id(), side);
+                    });
+            applier.retry();
+        }
+    }
+
+    /** Whatever is on its way, a compare finds nothing and a repair overwrites nothing. */
+    private void audit(Applier applier) {
+        Auditor auditor = new Auditor(applier);
+        if (applier.standing().stoppedBy() == null && random.nextBoolean()) {
+            auditor.startRepair();
+            return;
+        }
+        auditor.startCompare(false);
+        for (int i = 0; i < MOST_ROUNDS_TO_SETTLE && auditor.isComparing(); i++) {
+            auditor.compareStep(true)
+                    .filter(CompareReport::drained)
+                    .ifPresent(report -> World.require(
+                            report.differenceCount() == 0, () -> "A false alarm: " + report.differences()));
+        }
+    }
+
+    private void overturn(Applier applier) {
+        List<ConflictRecord> decided = applier.referees().log().list(5);
+        if (applier.standing().stoppedBy() == null && applier.view().inStep() && !decided.isEmpty()) {
+            long id = decided.get(random.nextInt(decided.size())).id();
+            try {
+                applier.overturn(id, anySide(), random.nextBoolean());
+            } catch (ProblemException pending) {
+                if (pending.code() != Code.NOT_FOUND) {
+                    throw pending;
+                }
+            }
+        }
+    }
+
+    private Conflicts.Side anySide() {
+        return random.nextBoolean() ? Conflicts.Side.SOURCE : Conflicts.Side.TARGET;
+    }
+
+    /** Nobody edits a record that a power cut tore before we have mended it, which nobody could help. */
+    private void letClerkAct(int site, boolean hurried) {
+        if (open && !mayBeTorn) {
+            oracle.lookAtOurWrites();
+            clerks.act(site, hurried, !hurried);
+            oracle.look();
+        }
+    }
+
+    /** Starts the owner if it is down. It may die or fail at any point. */
+    private void asOwner(String what, Consumer<HubOwner> work) {
+        if (owner == null || process.isDead()) {
+            trace.add("start");
+            owner = null;
+            process = machine.start(this::before);
+            survive(() -> owner = new HubOwner(process, this, articles, this::losingReplies));
+            if (owner == null) {
+                process.kill();
+                return;
+            }
+        }
+        trace.add(what);
+        survive(() -> work.accept(owner));
+        if (mayBeTorn && !process.isDead()) {
+            mayBeTorn = !owner.appliers.stream()
+                    .allMatch(applier ->
+                            applier.view().position() != null && applier.view().waitingFor() == null);
+            if (!mayBeTorn && open) {
+                oracle.look();
+            }
+        }
+    }
+
+    private void survive(Runnable work) {
+        try {
+            work.run();
+        } catch (Killed _) {
+            trace.add("  died");
+        } catch (ProblemException e) {
+            World.require(
+                    e.code().effect() == Code.Effect.PASSES || e.code() == Code.CONFLICT || process.isDead(),
+                    () -> "Failed for good: " + e.code() + " " + e.getMessage());
+            trace.add("  failed: " + e.getMessage());
+        }
+    }
+
+    /** Time and the DBA's choices alone must make all sites equal, after which nothing more is written. */
+    private void settle() {
+        calm = true;
+        unreachableSite = 0;
+        int quiet = 0;
+        for (int round = 0; quiet < 2; round++) {
+            World.require(round < MOST_ROUNDS_TO_SETTLE, () -> "It does not settle");
+            now = now.plusSeconds(30);
+            long moves = owner == null || process.isDead() ? -1 : owner.moves();
+            asOwner("capture at the hub", live -> live.source.capture(false));
+            IntStream.range(1, Clerks.SITES).forEach(this::step);
+            quiet = owner.moves() == moves && owner.isLevel() && oracle.areEqual() ? quiet + 1 : 0;
+        }
+        if (open) {
+            oracle.lookAtOurWrites();
+        }
+    }
+
+    private Target losingReplies(Target target) {
+        return Hazards.losingReplies(target, () -> {
+            boolean lost = !calm && plan.has(Fault.LOST_REPLY) && random.nextInt(5) == 0;
+            if (lost) {
+                strike(Fault.LOST_REPLY, "of a commit");
+            }
+            return lost;
+        });
+    }
+
+    private Outcome before(Io io, Path path) {
+        Outcome outcome = calm ? Outcome.SUCCEEDS : disturb(io, path);
+        return io == Io.SYNC && plan.syncLeftOut().test(path) ? Outcome.IS_LEFT_OUT : outcome;
+    }
+
+    private Outcome disturb(Io io, Path path) {
+        if (unreachableSite > 0
+                && path.startsWith(Clerks.fileAt(unreachableSite).getParent())) {
+            return Outcome.FAILS;
+        }
+        for (int site = 0; site < Clerks.SITES; site++) {
+            if (path.equals(Clerks.fileAt(site)) && random.nextInt(io == Io.READ ? 150 : 12) == 0) {
+                letClerkAct(site, true);
+            }
+        }
+        if (io == Io.READ || io == Io.LOCK) {
+            return Outcome.SUCCEEDS;
+        }
+        List<Fault> faults = Fault.AT_IO.stream().filter(plan::has).toList();
+        if (!faults.isEmpty() && random.nextInt(writesPerFault) < (io == Io.SYNC ? 2 : 1)) {
+            Fault fault = faults.get(random.nextInt(faults.size()));
+            String where = "before " + io + " of " + path;
+            if (fault == Fault.POWER_CUT) {
+                cutPower(where);
+            } else if (fault != Fault.FAILED_SYNC || io == Io.SYNC) {
+                strike(fault, where);
+                if (fault == Fault.FAILED_SYNC) {
+                    return Outcome.FAILS;
+                } else if (fault == Fault.KILL) {
+                    process.kill();
+                } else {
+                    fullFor = random.nextInt(1, 30);
+                }
+            }
+        }
+        return fullFor > 0 && fullFor-- > 0 && io == Io.GROW ? Outcome.FAILS : Outcome.SUCCEEDS;
+    }
+
+    private void cutPower(String where) {
+        strike(Fault.POWER_CUT, where);
+        mayBeTorn = true;
+        machine.cutPower();
+    }
+
+    private void strike(Fault fault, String where) {
+        struck.add(fault);
+        trace.add("  !! " + fault + " " + where);
+    }
+}
