@@ -27,14 +27,18 @@ final class Programs {
         }
     }
 
-    /** Runs the launcher of this checkout, with a heap of 256 MB and its logs in {@code home}. */
     static void millrace(Path home, String... arguments) throws IOException, InterruptedException {
+        run(List.of(launcher(home, arguments)));
+    }
+
+    /** The launcher of this checkout, with a heap of 256 MB and its logs in {@code home}. */
+    static List<String> launcher(Path home, String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 "env",
                 "MILLRACE_OPTS=-Xmx256m -Dmillrace.home=" + home,
                 Shared.checkout().resolve("millrace").toString()));
         command.addAll(List.of(arguments));
-        run(List.of(command));
+        return command;
     }
 
     /** Lets the launcher build what it needs, which must not count in any time. */

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** A grid's contents on their way to the clipboard or a file. */
 public record Sheet<T>(List<Field<T>> fields, RowSource<T> rows) {
     private static final Pattern FORMULA = Pattern.compile("[\\t\\r\\n]|\\s*[=+\\-@＝＋－＠]");
+    private static final Pattern FORMULA_AFTER_SEMICOLON = Pattern.compile(";(?=\"?[=+\\-@])");
     private static final Pattern NUMBER = Pattern.compile("[-+]?\\d+(\\.\\d+)?([eE][-+]?\\d+)?");
 
     /** One column. */
@@ -100,8 +101,10 @@ public record Sheet<T>(List<Field<T>> fields, RowSource<T> rows) {
                 progress);
     }
 
-    // A spreadsheet runs a cell that starts like a formula, however it is quoted.
-    private static String inert(String cell) {
+    // A spreadsheet runs a cell that starts like a formula, however it is quoted. In much of Europe a semicolon starts
+    // one.
+    private static String inert(String text) {
+        String cell = FORMULA_AFTER_SEMICOLON.matcher(text).replaceAll(";'");
         return FORMULA.matcher(cell).lookingAt() && !NUMBER.matcher(cell).matches() ? "'" + cell : cell;
     }
 }

@@ -29,7 +29,7 @@ class SheetTest {
 
         assertThat(csv.toString().lines())
                 .containsExactly("\uFEFF'=title", "'=1+1", "' @x", "'-2+3", "'\tx", "-12.50", "-7", "\"a,\"\"b\"\"\"");
-        assertThat(sheetOf("+cmd").tabSeparated()).isEqualTo("'+cmd\n");
+        assertThat(sheetOf("+cmd", "a;=1+1; b").tabSeparated()).isEqualTo("'+cmd\na;'=1+1; b\n");
     }
 
     @Test
