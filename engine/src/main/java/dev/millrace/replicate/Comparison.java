@@ -69,7 +69,12 @@ final class Comparison {
                     name,
                     rowsBackward,
                     Math.max(rowsBackward, tally.of(name).rows())));
-            moveOn(stretch.next());
+            if ("".equals(stretch.next())) {
+                // The target has lost its place, so the extra rows so far would be counted again.
+                table = "";
+            } else {
+                moveOn(stretch.next());
+            }
         } else {
             forward(source, route, differ, activity);
         }

@@ -21,7 +21,7 @@ public enum Shape {
     MEMOS("memos of 1 MB", 20),
     TEXT_KEYS("rows with a shuffled text key", 20_000),
     COMPOSITE_KEYS("rows with a key of three columns", 20_000),
-    TABLES("tables", 200),
+    TABLES("tables of 30 columns", 200),
     HUGE_TRANSACTION("rows in one transaction", 30_000),
     TINY_TRANSACTIONS("transactions from PostgreSQL", 100_000),
     FOREIGN_KEYS("rows under a foreign key", 10_000),
@@ -61,8 +61,11 @@ public enum Shape {
                         _ -> changeSome(table, size, "N", 0));
             }
             case TABLES -> {
+                String fields = IntStream.range(0, 27)
+                        .mapToObj(i -> ", F" + i + " C10")
+                        .collect(Collectors.joining("", "ID N9, NAME C40, NOTE M", ""));
                 List<TestTables> tables = IntStream.range(0, size)
-                        .mapToObj(i -> plain(folder, "t" + i, 20))
+                        .mapToObj(i -> fill(folder, "t" + i, fields, 20, id -> List.of(id, "name", "note")))
                         .toList();
                 yield new Job(folder, _ -> tables.forEach(table -> table.update(1, "NAME", "changed")));
             }

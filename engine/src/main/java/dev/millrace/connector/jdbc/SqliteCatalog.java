@@ -14,19 +14,25 @@ record SqliteCatalog(Session session) implements SystemCatalog {
 
     @Override
     public List<String> namesLike(String name) {
-        return session.texts(new Sql(
-                "",
-                "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name LIKE ?",
-                SystemCatalog.loosely(name)));
+        // The schema table has no index, so it is read only if the parsed schema lacks the name.
+        List<String> usual =
+                session.texts(new Sql("", "SELECT name FROM pragma_table_list(?) WHERE schema = 'main'", name));
+        return usual.isEmpty()
+                ? session.texts(new Sql(
+                        "",
+                        "SELECT name FROM sqlite_schema WHERE name LIKE ? AND type IN ('table', 'view')",
+                        SystemCatalog.loosely(name)))
+                : usual;
     }
 
     @Override
     public StoredTable describe(String name) {
-        String definition = session.texts(
-                        new Sql(name, "SELECT sql FROM sqlite_schema WHERE name = ? AND type <> 'trigger'", name))
-                .getFirst();
-        boolean triggers = session.findsAny(new Sql(
-                name, "SELECT 1 FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE", name));
+        List<String> definitions = session.texts(new Sql(
+                name,
+                "SELECT sql FROM sqlite_schema WHERE tbl_name = ? COLLATE NOCASE AND type <> 'index' ORDER BY type = 'trigger'",
+                name));
+        String definition = definitions.getFirst();
+        boolean triggers = definitions.size() > 1;
         List<StoredTable.Unique> uniques = new ArrayList<>(uniques(name));
         // A primary key without an index is the row's own number.
         boolean numbered = uniques.stream().noneMatch(StoredTable.Unique::primary);

@@ -5,7 +5,6 @@ import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -14,10 +13,10 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Tells which values of a row an inspected table would refuse, and asks the database nothing. */
+/** Tells which values of a row the table inspected last would refuse, and asks the database nothing. */
 final class ValueCheck {
     private final Dialect dialect;
-    private final Map<String, StoredTable> inspected = new HashMap<>();
+    private Map<String, StoredTable> inspected = Map.of();
     private @Nullable Binding binding;
 
     ValueCheck(Dialect dialect) {
@@ -25,7 +24,7 @@ final class ValueCheck {
     }
 
     void expect(TableSchema schema, Optional<StoredTable> stored) {
-        inspected.put(
+        inspected = Map.of(
                 schema.name(),
                 stored.orElseGet(() -> new StoredTable(
                         schema.name(), "", new NewTable(schema, dialect).storedColumns(), List.of(), "", Set.of())));
