@@ -46,7 +46,7 @@ final class ArrayTable {
     }
 
     /**
-     * The subquery hides the array's length, so that the planner looks each row up in the index and keeps its plan. In a
+     * The subquery hides the array's length, so that the planner looks each row up in the index. In a
      * select list the arrays are read side by side, while in FROM each would first be copied.
      */
     private static void add(Sql sql, int place, Object array, String type, String cast) {

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGStatement;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -293,7 +294,11 @@ final class PostgresDialect extends Dialect {
         switch (value) {
             case null -> statement.setNull(index, Types.OTHER);
             case byte[] bytes -> statement.setBytes(index, bytes);
-            case String[] _, BinaryArray _ -> statement.setObject(index, value);
+            case String[] _, BinaryArray _ -> {
+                // A plan that was kept from when the table was small would read all of it.
+                statement.unwrap(PGStatement.class).setPrepareThreshold(0);
+                statement.setObject(index, value);
+            }
             // Without a type, the server reads it as that of the column.
             default -> statement.setObject(index, StoredValues.spell(value), Types.OTHER);
         }
