@@ -152,7 +152,7 @@ final class JdbcTarget implements Target {
     @Override
     public void flush() {
         writer.flush();
-        session.endCopy();
+        session.finishWaiting();
     }
 
     @Override

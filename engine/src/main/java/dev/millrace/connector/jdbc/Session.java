@@ -172,7 +172,7 @@ final class Session implements AutoCloseable {
     }
 
     /** Waits for all that was left for later, and throws its failure. */
-    void endCopy() {
+    void finishWaiting() {
         endCopyLater();
         pipeline.finish();
     }
@@ -192,7 +192,7 @@ final class Session implements AutoCloseable {
     }
 
     private <T> T call(String table, Work<T> work) {
-        endCopy();
+        finishWaiting();
         try {
             return work.run(connection());
         } catch (SQLException e) {
