@@ -64,6 +64,7 @@ public final class Rehearsal extends Application {
                         new Page.Rows(demo, all.tables().getFirst().name()),
                         new Page.Fix(demo, subscription.name()),
                         new Page.Conflicts(demo, subscription.name()),
+                        new Page.Extensions(demo, subscription.name()),
                         new Page.Compare(demo, subscription.name()))
                 .forEach(page -> steps.add(() -> workspace.show(page)));
         steps.add(demo::process);

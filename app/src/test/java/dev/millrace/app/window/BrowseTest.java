@@ -149,6 +149,7 @@ class BrowseTest extends AtTheWindow {
                 "fix copy",
                 "compare copy",
                 "conflicts copy",
+                "extensions copy",
                 "customers",
                 "copy",
                 "new replication")) {

@@ -66,22 +66,12 @@ public final class PaletteViewModel {
                 }));
         Stream<Command> pages = all.subscriptions().stream()
                 .map(Subscription::name)
-                .flatMap(name -> Stream.of(
-                        new Command(
-                                text("page.compare", name),
-                                open.name(),
-                                null,
-                                () -> workspace.show(new Page.Compare(open, name))),
-                        new Command(
-                                text("page.fix", name),
-                                open.name(),
-                                null,
-                                () -> workspace.show(new Page.Fix(open, name))),
-                        new Command(
-                                text("page.conflicts", name),
-                                open.name(),
-                                null,
-                                () -> workspace.show(new Page.Conflicts(open, name)))));
+                .flatMap(name -> Stream.<Page>of(
+                        new Page.Compare(open, name),
+                        new Page.Fix(open, name),
+                        new Page.Conflicts(open, name),
+                        new Page.Extensions(open, name)))
+                .map(page -> new Command(page.title(), open.name(), null, () -> workspace.show(page)));
         return Stream.concat(places, pages);
     }
 }

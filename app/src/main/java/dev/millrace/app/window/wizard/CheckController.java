@@ -10,6 +10,8 @@ import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.ui.Banner;
 import dev.millrace.app.window.ui.Grid;
 import dev.millrace.app.window.ui.Views;
+import dev.millrace.change.Code;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
 import javafx.fxml.FXML;
@@ -69,11 +71,15 @@ final class CheckController {
                         "wizard.finding",
                         210,
                         found -> found.dirt() == null ? found.problem().message() : text(found.dirt()))
-                .toned(found -> found.blocking() ? Tone.DANGER : Tone.PLAIN);
+                .toned(found -> found.blocking() ? Tone.DANGER : asks(found) ? Tone.WARNING : Tone.PLAIN);
         grid.column("column.rows", 64, CheckReport.Finding::count).counted();
         grid.column("wizard.records", 100, found -> numbers(found, CheckReport.MOST_LISTED))
                 .shown(found -> numbers(found, RECORDS_NAMED));
-        grid.column("wizard.rule", 156, found -> text(found.blocking() ? "wizard.stops" : "wizard.passes"))
+        grid.column(
+                        "wizard.rule",
+                        156,
+                        found ->
+                                text(found.blocking() ? "wizard.stops" : asks(found) ? "wizard.asks" : "wizard.passes"))
                 .fixed()
                 .control(found -> found.dirt() == null ? null : new RuleBox(viewModel.rules, found.dirt()));
         finding.bind(findings.getSelectionModel().selectedItemProperty().map(found -> Advice.of(found.problem())));
@@ -101,7 +107,11 @@ final class CheckController {
         List<CheckReport.Finding> all = report == null ? List.of() : report.findings();
         long blocking = all.stream().filter(CheckReport.Finding::blocking).count();
         findings.getItems().setAll(all);
-        all.stream().filter(CheckReport.Finding::blocking).findFirst().ifPresent(findings.getSelectionModel()::select);
+        long questions = all.stream().filter(CheckController::asks).count();
+        all.stream()
+                .min(Comparator.comparing((CheckReport.Finding found) -> !found.blocking())
+                        .thenComparing(found -> !asks(found)))
+                .ifPresent(findings.getSelectionModel()::select);
         Views.show(findings, !all.isEmpty());
         Views.show(plan, all.isEmpty());
         if (report == null) {
@@ -112,9 +122,14 @@ final class CheckController {
         } else {
             Views.verdict(
                     verdict,
-                    blocking == 0 ? Tone.SUCCESS : Tone.WARNING,
-                    text("wizard.verdict", all.size(), report.rows(), blocking));
+                    blocking + questions == 0 ? Tone.SUCCESS : Tone.WARNING,
+                    text("wizard.verdict", all.size(), report.rows(), blocking + questions));
         }
+    }
+
+    /** Whether the copy would wait for an approval, which can be given only after the start. */
+    private static boolean asks(CheckReport.Finding found) {
+        return !found.blocking() && found.problem().code().effect() == Code.Effect.ASKS;
     }
 
     private static String numbers(CheckReport.Finding found, int most) {

@@ -127,17 +127,12 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
                     case SOURCE_GAP, CHANGES_EXPIRED, CHECKPOINT_MISMATCH, RECOVERY_CONFLICT, QUEUE_DAMAGED ->
                         List.of(repair(), reload(), retry);
                     case CONFLICT -> List.of(conflicts());
+                    case COUNTERS_COLLIDE -> List.of(retry, approve(problem));
                     case EXTENSION_REFUSED, EXTENSION_FAILED, EXTENSION_SHUT_DOWN -> List.of(retry, extensions());
                     case STATE_MOVED -> List.of(resume(), settings);
                     default ->
                         switch (problem.code().effect()) {
-                            case ASKS ->
-                                List.of(confirmed(
-                                        "action.approve",
-                                        text("approve.title"),
-                                        problem.message(),
-                                        "approve.confirm",
-                                        logged(engine -> engine.replication().approve(name), "approve")));
+                            case ASKS -> List.of(approve(problem));
                             case CLASHES -> List.of(retry, repair(), settings);
                             case PASSES, STOPS -> List.of(retry, settings);
                         };
@@ -169,6 +164,15 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
                 engine.replication().process();
             }
         });
+    }
+
+    private Action approve(Problem question) {
+        return confirmed(
+                "action.approve",
+                text("approve.title"),
+                question.message(),
+                "approve.confirm",
+                logged(engine -> engine.replication().approve(name), "approve"));
     }
 
     private Action changesOnly() {
