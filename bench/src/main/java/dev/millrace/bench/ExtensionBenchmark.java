@@ -7,7 +7,12 @@ import dev.millrace.testing.IdleExtension;
 import dev.millrace.testing.PostgresServer;
 import dev.millrace.testing.Rig;
 import dev.millrace.testing.TestDatabase;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -33,6 +38,7 @@ final class ExtensionBenchmark implements Benchmark {
     private static void measure(String kind, Path home, Function<Path, TestDatabase> databases, Report report)
             throws Exception {
         Map<String, Timings> timings = Map.of("plain", new Timings(), "extended", new Timings());
+        Timings idle = new Timings();
         try (Rig rig = new Rig(home)) {
             Customers source = new Customers(home.resolve("source"), ROWS);
             rig.sql("""
@@ -51,8 +57,9 @@ final class ExtensionBenchmark implements Benchmark {
             Replication replication = rig.engine().replication();
             timings.keySet().forEach(replication::pause);
             for (int run = 0; run < WARM_UPS + RUNS; run++) {
-                source.change(ROWS);
+                changeEveryRow(source.file());
                 replication.process();
+                idle.time(replication::process);
                 List<String> order = List.of("plain", "extended");
                 for (String name : run % 2 == 0 ? order : order.reversed()) {
                     replication.resume(name);
@@ -70,7 +77,10 @@ final class ExtensionBenchmark implements Benchmark {
         }
         Timings plain = Objects.requireNonNull(timings.get("plain"));
         Timings extended = Objects.requireNonNull(timings.get("extended"));
-        double percent = 100 * (extended.medianSeconds() / plain.medianSeconds() - 1);
+        // Each run begins with a look at the source, which is no part of the apply and would flatter the figure.
+        double percent = 100
+                * (extended.medianSeconds() - plain.medianSeconds())
+                / (plain.medianSeconds() - idle.medianSeconds());
         report.rate("Ordered apply into " + kind, plain, ROWS, "changes");
         report.rate("The same with an extension that does nothing", extended, ROWS, "changes");
         report.figure(
@@ -78,6 +88,16 @@ final class ExtensionBenchmark implements Benchmark {
                 String.format(Locale.ROOT, "%+.1f%%", percent),
                 String.format(
                         Locale.ROOT, "under %.0f%%, %s", GOAL_PERCENT, percent < GOAL_PERCENT ? "met" : "MISSED"));
+    }
+
+    /** Turns ACTIVE over, which is the last byte of each record. */
+    private static void changeEveryRow(Path table) throws IOException {
+        ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(table)).order(ByteOrder.LITTLE_ENDIAN);
+        int recordLength = bytes.getShort(10);
+        for (int at = bytes.getShort(8) + recordLength - 1; at < bytes.limit(); at += recordLength) {
+            bytes.put(at, (byte) (bytes.get(at) == 'T' ? 'F' : 'T'));
+        }
+        Files.write(table, bytes.array(), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
     }
 
     private static void requireApplied(SubscriptionStatus status) {

@@ -25,9 +25,10 @@ public record ExtensionSetup(
         return new ExtensionSetup(name, jar, "", settings, USUAL_TIME_LIMIT, true);
     }
 
-    /** Whether a setting goes by a name that keeps its value out of scripts and off the screen. */
-    public static boolean isSecret(String setting) {
-        return setting.matches("(?is).*(password|secret|token).*");
+    /** Whether a setting stays out of scripts and off the screen: by its name, or as an address that holds a password. */
+    public static boolean isSecret(String setting, String value) {
+        return setting.matches("(?is).*(password|secret|token).*")
+                || value.matches("(?is).*((password|pwd|secret|token)=|://[^/@:]*:[^/@]*@).*");
     }
 
     /** Leaves out the settings, among which may be a password. */

@@ -17,6 +17,7 @@ import dev.millrace.replicate.extension.Notes;
 import dev.millrace.replicate.extension.Offer;
 import dev.millrace.replicate.extension.Redo;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -39,6 +40,8 @@ final class Extensions implements Link.Witness {
     private final Map<Route, Boolean> opened = new HashMap<>();
     /** The first LSNs of the transactions that were skipped at their commit. */
     private final NavigableSet<Long> dropped = new TreeSet<>();
+
+    private final Set<String> uncommittedResyncs = new HashSet<>();
 
     private long firstLsn;
     private long lsn;
@@ -124,6 +127,7 @@ final class Extensions implements Link.Witness {
         }
         if (isOpen(route, table) && allows("resync", extension -> extension.resync(table))) {
             agent.resyncing().add(route.name());
+            uncommittedResyncs.add(route.name());
             return true;
         }
         notes.note(table.name(), Footprint.ALL, Set.of());
@@ -147,10 +151,16 @@ final class Extensions implements Link.Witness {
     /** In a transaction of its own, since one that makes tables cannot be undone everywhere. */
     void created(List<TableSchema> tables) {
         if (active && !tables.isEmpty()) {
-            link.write(_ -> tables.forEach(table -> {
-                eventful = true;
-                agent.tell("afterCreate", extension -> extension.afterCreate(table));
-            }));
+            try {
+                link.write(_ -> tables.forEach(table -> {
+                    eventful = true;
+                    agent.tell("afterCreate", extension -> extension.afterCreate(table));
+                }));
+            } catch (Redo redo) {
+                // The step would not come here again, since the tables are there by now.
+                redo.prepare();
+                created(tables);
+            }
         }
     }
 
@@ -245,13 +255,18 @@ final class Extensions implements Link.Witness {
     public void committed() {
         agent.workIn(null);
         notes.commit();
+        uncommittedResyncs.clear();
+        eventful = false;
     }
 
     @Override
     public void rolledBack() {
         agent.workIn(null);
         notes.rollback();
+        agent.resyncing().removeAll(uncommittedResyncs);
+        uncommittedResyncs.clear();
         if (eventful) {
+            eventful = false;
             agent.mention("abort", Extension::abort);
         }
     }

@@ -266,7 +266,16 @@ final class LocalRepairs implements Repairs {
                 "Compare",
                 clean,
                 clean
-                        ? "All %,d rows are equal.".formatted(rows)
+                        ? "All %,d rows are equal%s."
+                                .formatted(
+                                        rows,
+                                        report.unjudged().isEmpty()
+                                                ? ""
+                                                : ", apart from what extensions shape in "
+                                                        + String.join(
+                                                                ", ",
+                                                                report.unjudged()
+                                                                        .keySet()))
                         : "%,d rows differ. Repair the subscription.".formatted(report.differenceCount()));
     }
 

@@ -87,7 +87,7 @@ final class ExtensionEdits {
         now.settings().forEach((key, value) -> {
             if (!value.equals(old.settings().get(key))) {
                 calls.add(
-                        ExtensionSetup.isSecret(key)
+                        ExtensionSetup.isSecret(key, value)
                                 ? "-- The setting %s is a secret, and is left out.".formatted(key)
                                 : Procedure.SET_EXTENSION_SETTING.call(subscription, now.name(), key, value));
             }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
+import dev.millrace.api.Engine;
 import dev.millrace.api.SubscriptionStatus.State;
 import dev.millrace.api.extension.Answer;
 import dev.millrace.api.extension.Cues;
@@ -103,6 +104,23 @@ class ContainmentTest extends WithRecorder {
         stuck.get().join();
         assertThat(TestTables.open(folder.resolve("items.dbf")).rows()).hasSize(3);
         assertThat(rig.repairs().compare("branch").differenceCount()).isZero();
+    }
+
+    @Test
+    void anAttachedProgramReadsTheCounts() {
+        load();
+
+        try (Engine attached = Engine.open(rig.dictionary())) {
+            assertThat(attached.isAttached()).isTrue();
+            assertThat(attached.setup().definitions())
+                    .isEqualTo(rig.engine().setup().definitions());
+            assertThat(attached.statements()
+                            .execute("SELECT Name, Events FROM system.extensions")
+                            .getLast()
+                            .rows())
+                    .containsExactly(List.of("recorder", 11L));
+            assertThat(attached.monitor().extensions(COPY).getFirst().events()).isEqualTo(11);
+        }
     }
 
     @Test

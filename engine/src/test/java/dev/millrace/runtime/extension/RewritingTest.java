@@ -156,6 +156,39 @@ class RewritingTest extends WithRecorder {
     }
 
     @Test
+    void whatIsWrittenAfterACreateOrBeforeAResyncArrivesThoughItsTableMustBeMadeFirst() {
+        for (String event : List.of("afterCreate", "resync")) {
+            cues.on(event, (context, _) -> {
+                context.target().put(Row.of(AUDIT.named(event), List.of(1, event)));
+                return Answer.PROCEED;
+            });
+        }
+
+        rig.settle();
+
+        assertThat(database.query("select note from aftercreate union all select note from resync"))
+                .containsExactly("afterCreate", "resync");
+    }
+
+    @Test
+    void aTwoWaySubscriptionStopsBeforeARewrittenRowCouldFlowBack() {
+        rig.sql("""
+                EXECUTE PROCEDURE sp_DropSubscription('copy');
+                EXECUTE PROCEDURE sp_CreateSubscription('both', 'all', '../both');
+                EXECUTE PROCEDURE sp_ModifySubscriptionProperty('both', 'TWO_WAY', 'true');""");
+        addRecorder("both", "recorder", cues);
+        load();
+        insert(2);
+        rig.settle();
+        cues.on("insert", setting("NAME", "hidden"));
+
+        insert(3);
+
+        assertThat(rig.process("both").problem().message()).contains("would flow back");
+        assertThat(TestTables.open(home.resolve("both/items.dbf")).rows()).containsExactly("1|bolt", "2|nut");
+    }
+
+    @Test
     void aValueThatDoesNotFitStopsAtItsChange() {
         load();
         cues.on("insert 3", setting("NAME", "far too long for twelve"));

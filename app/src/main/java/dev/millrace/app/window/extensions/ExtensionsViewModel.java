@@ -100,8 +100,8 @@ final class ExtensionsViewModel {
 
         private static String settingsOf(ExtensionSetup setup) {
             return setup.settings().entrySet().stream()
-                    .map(each ->
-                            each.getKey() + " = " + (ExtensionSetup.isSecret(each.getKey()) ? HIDDEN : each.getValue()))
+                    .map(each -> each.getKey() + " = "
+                            + (ExtensionSetup.isSecret(each.getKey(), each.getValue()) ? HIDDEN : each.getValue()))
                     .collect(Collectors.joining("\n"));
         }
     }
