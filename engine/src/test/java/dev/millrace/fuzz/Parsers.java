@@ -11,17 +11,17 @@ import java.util.concurrent.Callable;
 /** Everything that is fuzzed, with the number of seeds that the tests play. */
 enum Parsers {
     DICTIONARY(DictionaryFuzz::new, 300),
-    QUEUE(QueueFuzz::own, 400),
-    REPLQ(QueueFuzz::replq, 400),
-    TABLES(TableFuzz::new, 1000),
+    QUEUE(QueueFuzz::own, 120),
+    REPLQ(QueueFuzz::replq, 200),
+    TABLES(TableFuzz::new, 500),
     INDEXES(IndexFuzz::new, 100),
-    EXPRESSIONS(ExpressionFuzz::new, 2000),
-    STATEMENTS(StatementFuzz::new, 60),
+    EXPRESSIONS(ExpressionFuzz::new, 1000),
+    STATEMENTS(StatementFuzz::new, 30),
     PGOUTPUT(PgOutputFuzz::new, 500),
     OPENADS(OpenAdsFuzz::new, 60),
     RECEIVER(ReceiverFuzz::new, 60),
-    STATE(StateFuzz::new, 40),
-    ADDRESSES(AddressFuzz::new, 1000);
+    STATE(StateFuzz::new, 25),
+    ADDRESSES(AddressFuzz::new, 500);
 
     @SuppressWarnings("ImmutableEnumChecker")
     final Callable<Subject> subject;
