@@ -22,6 +22,12 @@ public final class Faults {
         if (fault instanceof UncheckedIOException unchecked) {
             return ProblemException.io("use a file", Objects.requireNonNull(unchecked.getCause()));
         }
+        if (fault instanceof OutOfMemoryError) {
+            return Code.LIMIT_EXCEEDED.exception(
+                    "Millrace has run out of its %d MB of memory, as it may with very large rows."
+                            .formatted(Runtime.getRuntime().maxMemory() >> 20),
+                    "Nothing was lost. Start it with more, as by the Java option -Xmx2g.");
+        }
         LOG.error(
                 "Unexpected {}\n\tat {}",
                 fault.getClass().getName(),

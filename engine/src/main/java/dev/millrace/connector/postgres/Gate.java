@@ -100,11 +100,7 @@ final class Gate implements AutoCloseable {
             return result;
         } catch (RuntimeException | OutOfMemoryError fault) {
             hangUp();
-            ProblemException failure = fault instanceof OutOfMemoryError
-                    ? Code.LIMIT_EXCEEDED.exception(
-                            "The source sent a row that is too large for the heap.",
-                            "Give Java more with -Xmx. The source keeps the changes meanwhile.")
-                    : Faults.of(fault);
+            ProblemException failure = Faults.of(fault);
             // The server hangs up on a stream that nobody has pumped for a while.
             if (wasConnected && failure.code() == Code.SOURCE_UNAVAILABLE) {
                 return following(work);

@@ -6,6 +6,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
+import dev.millrace.replicate.Faults;
 import dev.millrace.replicate.Source;
 import java.io.IOException;
 import java.time.Instant;
@@ -221,6 +222,8 @@ final class Capture {
             failure = ProblemException.io("keep the shadows", e).problem();
         } catch (RuntimeException e) {
             failure = internalError("capture changes", e).problem();
+        } catch (OutOfMemoryError e) {
+            failure = Faults.of(e).problem();
         }
         throw new ProblemException(failure);
     }

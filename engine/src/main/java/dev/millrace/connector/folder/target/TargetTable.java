@@ -115,6 +115,9 @@ final class TargetTable {
     /** The cursor is the number of the last record read and the hash of its key, by which it is found after a PACK. */
     Target.Page scan(TableSchema wanted, String cursor) throws IOException {
         long next = cursor.isEmpty() ? 1 : lastRead(cursor) + 1;
+        if (next == 1 && !cursor.isEmpty()) {
+            return new Target.Page(List.of(), "");
+        }
         List<Entry> entries = next > table.recordCount() ? List.of() : table.read(next, 4096);
         List<Entry> live = entries.stream().filter(entry -> !entry.deleted()).toList();
         List<Row> rows = live.stream().map(shapeOf(wanted).outward()).toList();
@@ -125,7 +128,7 @@ final class TargetTable {
         return new Target.Page(rows, last.number() + " " + table.keyHashOf(last.row()));
     }
 
-    /** Where a cursor's record is now. If it is gone, the scan starts again: a row may come twice, but none is missed. */
+    /** Where a cursor's record is now, or 0 if it is gone and the scan must start again. */
     private long lastRead(String cursor) throws IOException {
         long number = Long.parseLong(cursor.replaceFirst(" .*", ""));
         long key = Long.parseLong(cursor.replaceFirst(".* ", ""));

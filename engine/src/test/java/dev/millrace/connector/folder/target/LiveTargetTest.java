@@ -216,7 +216,7 @@ class LiveTargetTest {
 
     @ParameterizedTest
     @CsvSource({"10", "4096"})
-    void aPackBetweenTwoPagesOfAScanHidesNoRow(int deleted) throws IOException {
+    void aPackBetweenTwoPagesOfAScanHidesNoRowAndRepeatsNoneUnannounced(int deleted) throws IOException {
         try (Copy copy = new Copy(folder)) {
             copy.load(PEOPLE, rows(PEOPLE, 5000));
             Target.Page page = copy.target.scan(PEOPLE, "");
@@ -225,13 +225,16 @@ class LiveTargetTest {
             legacy.delete(deleted);
             legacy.pack();
             while (page.next() != null) {
+                if (page.next().isEmpty()) {
+                    seen.clear();
+                }
                 page = copy.target.scan(PEOPLE, page.next());
                 seen.addAll(page.rows());
             }
-            assertThat(seen.stream().map(TestTables::text).distinct().count()).isEqualTo(5000);
-            assertThat(seen.size())
+            assertThat(seen.stream().map(TestTables::text).distinct().count())
                     .as("only the loss of its last row restarts a scan")
-                    .isEqualTo(deleted == 10 ? 5000 : 9095);
+                    .isEqualTo(deleted == 10 ? 5000 : 4999)
+                    .isEqualTo(seen.size());
         }
     }
 

@@ -1,0 +1,17 @@
+package dev.millrace.replicate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
+import org.junit.jupiter.api.Test;
+
+class FaultsTest {
+    @Test
+    void aFullHeapIsToldAsALimitWithItsRemedy() {
+        Problem problem = Faults.of(new OutOfMemoryError("Java heap space")).problem();
+
+        assertThat(problem.code()).isEqualTo(Code.LIMIT_EXCEEDED);
+        assertThat(problem.remedy()).contains("-Xmx");
+    }
+}
