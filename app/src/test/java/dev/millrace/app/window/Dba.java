@@ -103,7 +103,10 @@ public final class Dba implements AutoCloseable {
     }
 
     public Dba opens(Path file) {
-        return willPick(file).clicks("Open").sees(file.getFileName().toString());
+        willPick(file).clicks("Open");
+        // The name alone, since the status bar has it in a sentence while the file is still opening.
+        await("its name", () -> find(file.getFileName().toString()));
+        return this;
     }
 
     public Dba clicks(String... things) {

@@ -96,7 +96,8 @@ public final class ConflictsController {
             }
         });
         viewModel.conflicts.subscribe(this::list);
-        viewModel.chosen.subscribe(this::show);
+        Grid<Cell> cellGrid = new Grid<>(cells, actions.workspace(), "conflict");
+        viewModel.chosen.subscribe(conflict -> show(cellGrid, conflict));
         viewModel.deciding.subscribe(_ -> offerChoices());
     }
 
@@ -109,15 +110,19 @@ public final class ConflictsController {
                 text(all.size() < ConflictsViewModel.MOST_LISTED ? "conflicts.count" : "conflicts.latest", all.size()));
     }
 
-    private void show(@Nullable ConflictRecord conflict) {
+    private void show(Grid<Cell> cellGrid, @Nullable ConflictRecord conflict) {
         Views.show(chosen, conflict != null);
         if (conflict == null) {
             return;
         }
         what.setText(conflict.table() + "  " + conflict.key());
         story.setText(ConflictsViewModel.story(conflict));
-        cells.getColumns().clear();
-        Grid<Cell> grid = new Grid<>(cells, actions.workspace(), "conflict");
+        cellGrid.replaceColumns(() -> addColumns(cellGrid, conflict));
+        cells.getItems().setAll(conflict.cells());
+        offerChoices();
+    }
+
+    private static void addColumns(Grid<Cell> grid, ConflictRecord conflict) {
         // The mark is for those who do not see the colour.
         grid.column("column.column", 120, Cell::column)
                 .shown(cell -> cell.differs() ? text("conflicts.differs", cell.column()) : cell.column());
@@ -132,8 +137,6 @@ public final class ConflictsController {
                     .getStyleClass()
                     .add("diff");
         }
-        cells.getItems().setAll(conflict.cells());
-        offerChoices();
     }
 
     private static void side(

@@ -150,14 +150,14 @@ public final class FixController {
         boolean editable = stopped.choices().contains(Decision.Kind.EDIT);
         Views.show(editHint, editable);
         cells.setEditable(editable);
-        showCells(stopped);
+        Grid<CellView> grid = new Grid<>(cells, actions.workspace(), "change");
+        grid.replaceColumns(() -> addColumns(grid, stopped));
+        cells.getItems().setAll(stopped.change().cells());
         choices.getChildren()
                 .setAll(stopped.choices().stream().map(this::choice).toList());
     }
 
-    private void showCells(StoppedChange stopped) {
-        cells.getColumns().clear();
-        Grid<CellView> grid = new Grid<>(cells, actions.workspace(), "change");
+    private void addColumns(Grid<CellView> grid, StoppedChange stopped) {
         grid.column("column.column", 120, CellView::column);
         grid.column("column.before", 180, CellView::before)
                 .setVisible(!stopped.change().type().equals("INSERT"));
@@ -188,7 +188,6 @@ public final class FixController {
                     .getStyleClass()
                     .add("diff");
         }
-        cells.getItems().setAll(stopped.change().cells());
     }
 
     private Button choice(Decision.Kind kind) {

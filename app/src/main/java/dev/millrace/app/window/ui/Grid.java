@@ -103,6 +103,14 @@ public final class Grid<T> {
                 : made;
     }
 
+    /** Gives a table that is in sight other columns. Were they added while it fits them, the first would take all the room. */
+    public void replaceColumns(Runnable adding) {
+        table.setColumnResizePolicy(TableView.UNCONSTRAINED_RESIZE_POLICY);
+        table.getColumns().clear();
+        adding.run();
+        table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
+    }
+
     /** For a table whose columns are the data's own, and may be many. */
     public void scrollSideways() {
         table.setColumnResizePolicy(TableView.UNCONSTRAINED_RESIZE_POLICY);
