@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Warden {
     private static final Logger LOG = LoggerFactory.getLogger(Warden.class);
-    private static final long LOOK_MILLIS = 20;
+    private static final long LOOK_MILLIS = 100;
     /** Time spent in the context is ours, yet an endless loop around it must end too. */
     private static final int SLACK = 10;
 
