@@ -130,6 +130,12 @@ public interface Target extends AutoCloseable {
         return find(table, keys);
     }
 
+    /**
+     * Says that the caller will look at the rows if the open transaction's commit is broken off. A target that finishes
+     * such a commit later may then leave alone those that another program has changed meanwhile.
+     */
+    default void giveWay() {}
+
     /** The next few thousand rows in the target's own order, shaped as by {@link #find}. The first cursor is empty. */
     Page scan(TableSchema table, String cursor);
 

@@ -217,8 +217,11 @@ final class LocalRepairs implements Repairs {
 
     /** The shadow of a table that cannot be captured is stale, and would pass a stale copy as equal. */
     private void requireReadableSource(Runner runner) {
-        Optional<Problem> trouble =
-                replication.status().source().troubleWith(runner.wiring().tables());
+        Optional<Problem> trouble = replication
+                .status()
+                .source()
+                .troubleWith(runner.wiring().tables())
+                .or(runner.branch()::trouble);
         if (trouble.isPresent() && trouble.get().code() != Code.BLANK_KEY) {
             throw new ProblemException(trouble.get());
         }

@@ -24,6 +24,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -177,6 +178,45 @@ class TwoWayTest {
         rig.settle();
 
         assertThat(hub.rows()).isEqualTo(north.rows()).hasSize(2);
+    }
+
+    @Test
+    void aZapAtABranchReachesTheHubOnlyOnceItIsApproved() {
+        hub.appendAll(IntStream.range(10, 1100).mapToObj(List::of).toList());
+        rig.settle();
+        north.zap();
+
+        assertThat(rig.process("north").problem().code()).isEqualTo(Code.MASS_DELETE);
+        assertThatThrownBy(() -> rig.repairs().compare("north")).hasMessageContaining("At the branch");
+        rig.repairs().reload("north");
+        rig.settle();
+        assertThat(north.rows()).hasSize(1092);
+
+        north.zap();
+        rig.process("north");
+        rig.restart();
+        assertThat(rig.engine().replication().approve("")).hasSize(1);
+        // The hub's own sweep asks again, on behalf of the other targets.
+        assertThat(rig.process("north").problem().code()).isEqualTo(Code.MASS_DELETE);
+        rig.engine().replication().approve("");
+        rig.settle();
+        assertThat(hub.rows()).isEmpty();
+    }
+
+    @Test
+    void aColumnThatTheHubGainsTravelsBothWays() throws IOException {
+        List<String> before = hub.rows();
+        Files.delete(hub.file());
+        Files.delete(home.resolve("source/items.fpt"));
+        hub = TestTables.create(hub.file(), "ID N5, NAME C12, ZONE C1, NOTE M, QTY N3");
+        before.forEach(row -> hub.append((Object[]) row.split("\\|", -1)));
+        north.update(2, "NAME", "meanwhile");
+        rig.settle();
+        north.update(1, "QTY", 7);
+        rig.settle();
+
+        assertThat(hub.rows()).isEqualTo(north.rows()).containsExactly("1|bolt|N|first|7", "2|meanwhile|S||");
+        assertThat(conflicts()).isEmpty();
     }
 
     @Test

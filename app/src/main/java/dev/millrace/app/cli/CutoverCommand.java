@@ -2,6 +2,7 @@ package dev.millrace.app.cli;
 
 import dev.millrace.api.CutoverReport;
 import dev.millrace.api.Engine;
+import dev.millrace.api.Subscription;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -17,6 +18,15 @@ final class CutoverCommand extends SubscriptionCommand {
                     .forEach(step -> output().text("%-6s  %s: %s"
                             .formatted(step.passed() ? "ok" : "FAILED", step.name(), step.detail())));
             output().text("%s: %s".formatted(name, report.go() ? "go" : "no-go"));
+            if (report.go()
+                    && engine.setup()
+                            .definitions()
+                            .subscription(name)
+                            .filter(Subscription::twoWay)
+                            .isEmpty()) {
+                output().text(
+                                "For a way back from a folder or PostgreSQL, run mirror again with --two-way before anyone writes there.");
+            }
             output().record(
                             "name",
                             name,

@@ -43,6 +43,7 @@ public final class ConflictLog {
     private @Nullable Batch staked;
     private boolean inDoubt = true;
     private long lastId = -1;
+    private long lastNumber = -1;
 
     public ConflictLog(Disk disk, InstantSource clock, Path subscriptionFolder) {
         files = new RowFiles(disk);
@@ -99,9 +100,9 @@ public final class ConflictLog {
     /** Makes the transaction's cases durable, ahead of its commit. */
     public synchronized void stake(Stake stake) {
         if (!drafted.isEmpty()) {
-            boolean tookAnId = drafted.stream().anyMatch(each -> each.id() == lastId && !isPending(each.id()));
+
             inDoubt = true;
-            staked = new Batch(stake, tookAnId ? lastId : nextId(), List.copyOf(drafted));
+            staked = new Batch(stake, lastId() > lastNumber() ? lastId() : nextId(), List.copyOf(drafted));
             files.write(stakedFile(), staked);
         }
     }
@@ -140,6 +141,7 @@ public final class ConflictLog {
                 files.sync(folder);
             }
             lastId = -1;
+            lastNumber = -1;
             inDoubt = false;
         }
     }
@@ -224,29 +226,37 @@ public final class ConflictLog {
                     pending().stream().filter(each -> !ids.contains(each.id())).toList());
         }
         files.rename(stakedFile(), folder.resolve(String.format(Locale.ROOT, "%012d.json", batch.number())));
+        lastNumber = batch.number();
     }
 
     private long nextId() {
-        if (lastId < 0) {
+        lastId = lastId() + 1;
+        return lastId;
+    }
+
+    private long lastNumber() {
+        if (lastNumber < 0) {
             List<Path> settled = settledFiles();
-            long inFiles = settled.isEmpty()
+            lastNumber = settled.isEmpty()
                     ? 0
                     : Long.parseLong(
                             String.valueOf(settled.getLast().getFileName()).replace(".json", ""));
-            lastId = Math.max(
-                    inFiles, pending().stream().mapToLong(Case::id).max().orElse(0));
         }
-        return ++lastId;
+        return lastNumber;
+    }
+
+    private long lastId() {
+        if (lastId < 0) {
+            lastId = Math.max(
+                    lastNumber(), pending().stream().mapToLong(Case::id).max().orElse(0));
+        }
+        return lastId;
     }
 
     private Optional<Case> pendingLike(Dispute dispute) {
         return pending().stream()
                 .filter(each -> each.dispute().repeats(dispute))
                 .findFirst();
-    }
-
-    private boolean isPending(long id) {
-        return pending().stream().anyMatch(each -> each.id() == id);
     }
 
     private boolean isDrafted(long id) {

@@ -77,10 +77,16 @@ public final class Branch implements AutoCloseable {
 
     /** Answers yes to the questions that the branch's capture holds, and returns them. */
     public List<Problem> approve() {
-        Source open = source;
-        if (open == null) {
-            return List.of();
+        if (source == null) {
+            // A question that an earlier process put is known again once its table is published.
+            List<Source.Published> tables =
+                    new Ledger(hub.disk(), folder).settled().tables();
+            if (tables.isEmpty()) {
+                return List.of();
+            }
+            source().publish(tables);
         }
+        Source open = source();
         List<SourceHealth.Trouble> questions = open.health().troubles().stream()
                 .filter(trouble -> trouble.problem().code().yieldsToApproval())
                 .toList();

@@ -77,6 +77,7 @@ final class Ends implements AutoCloseable {
 
     /** Inside a transaction at the branch. */
     Rows heldAtBranch(List<Row> keys) {
+        lane.target().giveWay();
         return Rows.lazily(
                 keys, some -> lane.target().hold(formsOf(some).mapping().target(), some));
     }
@@ -132,6 +133,7 @@ final class Ends implements AutoCloseable {
             Checkpoint stored = target.checkpoint().orElse(null);
             hubSerial = stored == null ? 0 : stored.serial();
             target.begin(stored);
+            target.giveWay();
             writing = true;
         }
         return target;

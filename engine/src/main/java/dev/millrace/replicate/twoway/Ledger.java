@@ -89,6 +89,11 @@ final class Ledger {
         loaded = true;
     }
 
+    /** As it is stored, with no regard to a commit that is in doubt. */
+    WayBack settled() {
+        return files.read(settledFile(), Stored.class).map(Stored::wayBack).orElse(WayBack.NONE);
+    }
+
     WayBack wayBack() {
         return wayBack;
     }

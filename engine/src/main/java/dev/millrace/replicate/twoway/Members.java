@@ -74,8 +74,7 @@ final class Members {
 
     /** Has the source's rows read as they are, for a compare, which may come while nothing may be written. */
     void publish() {
-        List<Source.Published> wanted =
-                ledger.wayBack().members().values().stream().map(Member::table).toList();
+        List<Source.Published> wanted = ledger.wayBack().tables();
         if (!wanted.equals(published)) {
             branch.source().publish(wanted);
             branch.capture(true);

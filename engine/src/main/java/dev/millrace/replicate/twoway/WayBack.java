@@ -39,6 +39,10 @@ record WayBack(String queueId, long sentLsn, long branchSerial, boolean restored
         members = Collections.unmodifiableMap(new TreeMap<>(members));
     }
 
+    List<Source.Published> tables() {
+        return members.values().stream().map(Member::table).toList();
+    }
+
     WayBack sentTo(long lsn) {
         return new WayBack(queueId, lsn, branchSerial, restored, members);
     }

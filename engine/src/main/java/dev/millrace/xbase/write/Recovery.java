@@ -52,7 +52,10 @@ final class Recovery implements Closeable {
         List<@Nullable Slices> tables = new ArrayList<>();
         for (int i = 0; i < files.size(); i++) {
             LiveTable file = files.get(i);
-            tables.add(file == null ? null : new Slices(file, written.isEmpty() ? 0 : written.get(i), null));
+            tables.add(
+                    file == null
+                            ? null
+                            : new Slices(file, written.isEmpty() ? 0 : written.get(i), null, intent.yields()));
         }
         return new Replay(steps, tables);
     }

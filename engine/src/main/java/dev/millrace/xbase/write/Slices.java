@@ -1,6 +1,7 @@
 package dev.millrace.xbase.write;
 
 import dev.millrace.api.TableReader.Entry;
+import dev.millrace.change.Code;
 import dev.millrace.change.Row;
 import dev.millrace.disk.DiskFile;
 import dev.millrace.xbase.index.OpenIndexes;
@@ -53,6 +54,7 @@ final class Slices {
     private final Records records;
     private final Pace pace;
     private final long done;
+    private final boolean yields;
     private final DiskFile.@Nullable Lock reserved;
     private final List<Waiting> waiting = new ArrayList<>();
     private final RecordNumbers written = new RecordNumbers();
@@ -62,8 +64,10 @@ final class Slices {
     /**
      * @param done how many steps an earlier attempt has written
      * @param reserved the lock on all the records to overwrite, if it is held already
+     * @param yields whether to break off at a record that is no longer as its step found it
      */
-    Slices(LiveTable table, long done, DiskFile.@Nullable Lock reserved) {
+    Slices(LiveTable table, long done, DiskFile.@Nullable Lock reserved, boolean yields) {
+        this.yields = yields;
         this.table = table;
         this.records = table.records();
         this.pace = table.pace();
@@ -157,6 +161,15 @@ final class Slices {
     /** Only our own cells are laid over the record as it is now, so another program's edit of the rest stays. */
     private void encodeOver(Waiting each) throws IOException {
         byte[] old = records.lastSeen(each.step.number());
+        // The write is made only over these bytes, so an edit that comes after this look is met here again.
+        if (yields
+                && reserved == null
+                && !Images.same(records.read(each.step.number()), Objects.requireNonNull(each.step.before()))) {
+            throw Code.CHANGED_SINCE_READ.exception(
+                    "Record %d of table %s was changed just as it was to be written."
+                            .formatted(each.step.number(), table.ref().name()),
+                    "This goes on by itself.");
+        }
         boolean deleted = each.step.after().deleted();
         boolean keepsMark = Objects.requireNonNull(each.step.before()).deleted() == deleted;
         each.old = old;

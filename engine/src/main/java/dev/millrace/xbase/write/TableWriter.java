@@ -84,13 +84,13 @@ public final class TableWriter implements AutoCloseable {
     }
 
     /**
-     * A strict commit for tables that others edit by right. Losing a race fails with a problem that passes, and a recovery
+     * A strict commit for tables that others edit by right. Losing a race fails with a problem that passes. With {@code yields}, a recovery
      * leaves alone what they have changed since the commit point. The caller must then look at what was written.
      */
-    public void commitYielding(Transaction transaction, String note) throws IOException {
+    public void commitAmongOthers(Transaction transaction, String note, boolean yields) throws IOException {
         transaction.checkIndexes();
         try {
-            commit(transaction, note, true, true);
+            commit(transaction, note, true, yields);
         } catch (ProblemException e) {
             throw e.code() == Code.KEY_EXISTS ? StagedTable.changedMeanwhile("A key") : e;
         }
@@ -114,7 +114,10 @@ public final class TableWriter implements AutoCloseable {
             for (StagedTable table : transaction.tables()) {
                 parts.add(table.part());
                 tables.syncName(table.ref());
-                slices.add(table.isChanged() ? new Slices(table.file(), 0, reservation.lockOf(slices.size())) : null);
+                slices.add(
+                        table.isChanged()
+                                ? new Slices(table.file(), 0, reservation.lockOf(slices.size()), yields)
+                                : null);
             }
             Intent intent = new Intent(parts, note, yields);
             unfinished = true;

@@ -229,6 +229,11 @@ public final class FolderTarget implements Target {
     }
 
     @Override
+    public void giveWay() {
+        transaction().giveWay();
+    }
+
+    @Override
     public TableEntry entryOf(TableSchema table) {
         return attempt(() -> {
             TableRef ref = refs.lookUp(table);

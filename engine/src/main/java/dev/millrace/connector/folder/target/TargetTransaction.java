@@ -33,6 +33,7 @@ final class TargetTransaction implements Closeable {
     private @Nullable TableSchema lastSchema;
     private @Nullable TargetTable lastTable;
     private boolean holds;
+    private boolean givesWay;
 
     /** {@code beforeUse} is told each table's name before the table is first opened. */
     TargetTransaction(TableWriter writer, TableRefs refs, Visitor<String> beforeUse) {
@@ -54,7 +55,11 @@ final class TargetTransaction implements Closeable {
         return lastTable;
     }
 
-    /** From here on the transaction gives way to other programs' edits, where it would otherwise write over them. */
+    void giveWay() {
+        givesWay = true;
+    }
+
+    /** From here on the commit fails if another program has changed one of its records, where it would write over that. */
     List<Row> hold(TableSchema schema, List<Row> keys) throws IOException {
         holds = true;
         return table(schema).hold(schema, keys);
@@ -105,7 +110,7 @@ final class TargetTransaction implements Closeable {
         // Whether a failed commit takes effect may not be known yet, so the tables that it made must stay.
         created.clear();
         if (holds) {
-            writer.commitYielding(transaction, note.text());
+            writer.commitAmongOthers(transaction, note.text(), givesWay);
         } else {
             writer.commit(transaction, note.text(), false);
         }

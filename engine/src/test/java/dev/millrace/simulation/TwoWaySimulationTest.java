@@ -1,0 +1,152 @@
+package dev.millrace.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import ch.qos.logback.classic.Level;
+import dev.millrace.api.Article;
+import dev.millrace.api.ConflictRecord;
+import dev.millrace.api.ConflictRule;
+import dev.millrace.api.Subscription;
+import dev.millrace.disk.Disk;
+import dev.millrace.replicate.Applier;
+import dev.millrace.replicate.Assignment;
+import dev.millrace.simulation.disk.Killed;
+import dev.millrace.simulation.disk.Machine;
+import dev.millrace.simulation.disk.SimulatedDisk;
+import dev.millrace.testing.TestTables;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class TwoWaySimulationTest {
+    private Level logLevel;
+
+    @BeforeEach
+    void silenceExpectedWarnings() {
+        logLevel = Simulate.setLogLevel(Level.OFF);
+    }
+
+    @AfterEach
+    void restoreLogLevel() {
+        Simulate.setLogLevel(logLevel);
+    }
+
+    @Test
+    void aHubAndThreeBranchesEndEqualWithNoEchoAndEveryOverwrittenValueOnRecord() {
+        Simulate simulate = new Simulate();
+        Set<ConflictRecord.Kind> kinds = EnumSet.noneOf(ConflictRecord.Kind.class);
+
+        LongStream.rangeClosed(1, 20).forEach(seed -> kinds.addAll(simulate.playTwoWay(Plan.of(seed)).conflictKinds));
+
+        assertThat(simulate.failures()).isEmpty();
+        assertThat(simulate.struck()).containsAll(Fault.AT_IO).contains(Fault.LOST_REPLY);
+        assertThat(kinds).contains(ConflictRecord.Kind.BOTH_CHANGED, ConflictRecord.Kind.TARGET_DELETED);
+    }
+
+    @Test
+    void aSeedPlaysTheSameEveryTime() {
+        assertThat(new Simulate().playTwoWay(Plan.of(3)).trace)
+                .hasSizeGreaterThan(20)
+                .isEqualTo(new Simulate().playTwoWay(Plan.of(3)).trace);
+    }
+
+    /** Such a transaction holds no locks between its check and its writes. */
+    @Test
+    void anEditInTheMiddleOfALargeWriteIsNotOverwritten() throws IOException {
+        InstantSource clock = InstantSource.fixed(Instant.EPOCH);
+        Machine machine = new Machine(clock, new Random(1));
+        Disk outside = machine.mount();
+        outside.createFolder(Clerks.fileAt(0).getParent());
+        TestTables hub = TestTables.create(outside, Clerks.fileAt(0), Clerks.SPEC);
+        hub.appendAll(IntStream.rangeClosed(1, 100).mapToObj(List::of).toList());
+        TestTables branch = TestTables.open(outside, Clerks.fileAt(1), "");
+        AtomicBoolean armed = new AtomicBoolean();
+        SimulatedDisk process = machine.start((io, path) -> {
+            if (io == SimulatedDisk.Io.SYNC
+                    && path.startsWith(Clerks.fileAt(1).getParent())
+                    && armed.getAndSet(false)) {
+                branch.update(100, "NAME", "clerk");
+            }
+            return SimulatedDisk.Outcome.SUCCEEDS;
+        });
+        Article article = Article.of("all", "items", List.of("ID")).withConflicts(ConflictRule.parse("source_wins"));
+        try (HubOwner owner = new HubOwner(process, clock, Collections.nCopies(3, article), UnaryOperator.identity())) {
+            Applier applier = owner.appliers.getFirst();
+            IntStream.range(0, 6).forEach(_ -> applier.step());
+            LongStream.rangeClosed(1, 100).forEach(record -> hub.update(record, "NAME", "hub"));
+            owner.source.capture(true);
+            armed.set(true);
+            for (int round = 0; round < 4; round++) {
+                applier.retry();
+                applier.step();
+            }
+
+            assertThat(branch.rows()).isEqualTo(hub.rows());
+            assertThat(owner.conflicts())
+                    .extracting(conflict -> conflict.cells().get(2).target())
+                    .containsExactly("clerk");
+        }
+    }
+
+    /** A one-way subscription, whose power is cut before each write and sync in turn while it settles a conflict. */
+    @Test
+    void aLosingRowIsOnRecordExactlyOnceWhereverThePowerIsCut() throws IOException {
+        for (int cutAt = 0; ; cutAt++) {
+            World world = new World(new Plan(cutAt, 0, List.of(SourceTable.LINES), false, Set.of(), null, _ -> false));
+            catchUp(world, world.machine.start());
+            TestTables copy = TestTables.open(world.outside, World.TARGET.resolve("lines.dbf"), "");
+            copy.update(1, "NAME", "theirs");
+            TestTables.open(world.outside, World.SOURCE.resolve("lines.dbf"), "")
+                    .update(1, "NAME", "ours");
+
+            AtomicInteger left = new AtomicInteger(cutAt);
+            try {
+                catchUp(world, world.machine.start((io, _) -> {
+                    if (io != SimulatedDisk.Io.READ && io != SimulatedDisk.Io.LOCK && left.getAndDecrement() == 0) {
+                        world.machine.cutPower();
+                    }
+                    return SimulatedDisk.Outcome.SUCCEEDS;
+                }));
+            } catch (Killed _) {
+                world.pass(Duration.ofSeconds(1));
+            }
+
+            assertThat(catchUp(world, world.machine.start()))
+                    .as("cut at %d", cutAt)
+                    .extracting(conflict -> conflict.cells().get(1).target())
+                    .containsExactly("theirs");
+            assertThat(copy.rows().getFirst()).contains("ours");
+            if (left.get() >= 0) {
+                assertThat(cutAt).isGreaterThan(10);
+                return;
+            }
+        }
+    }
+
+    private static List<ConflictRecord> catchUp(World world, SimulatedDisk process) {
+        try (Owner owner = new Owner(process, world, World.ROOT, world.plan.tables(), UnaryOperator.identity())) {
+            owner.applier.assign(new Assignment(
+                    Subscription.of("branch", "all", World.TARGET.toString()),
+                    List.of(SourceTable.LINES.article().withConflicts(ConflictRule.parse("source_wins")))));
+            owner.capture(true);
+            IntStream.range(0, 4).forEach(_ -> owner.applier.step());
+            return process.isDead() ? List.of() : owner.applier.referees().log().list(10);
+        } finally {
+            process.kill();
+        }
+    }
+}
