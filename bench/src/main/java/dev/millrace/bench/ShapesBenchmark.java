@@ -25,23 +25,25 @@ final class ShapesBenchmark implements Benchmark {
 
     @Override
     public void run(Path folder, Report report) throws Exception {
-        for (Shape shape : chosen()) {
-            Map<String, Double> small = measure(folder, shape, shape.smallSize);
-            Map<String, Double> large = measure(folder, shape, shape.smallSize * FACTOR);
-            report.figure(
-                    String.format(
-                            Locale.ROOT, "**%,d and %,d %s**", shape.smallSize, shape.smallSize * FACTOR, shape.unit),
-                    "",
-                    "");
-            large.forEach((step, figure) -> {
-                double before = Objects.requireNonNull(small.get(step));
-                boolean met = figure < LEAST_TO_JUDGE || figure <= before * FACTOR;
-                report.figure(
-                        step,
-                        String.format(Locale.ROOT, "%.2f, %.2f", before, figure),
-                        "10x, " + (met ? "met" : "MISSED"));
-            });
+        try (PostgresServer server = PostgresServer.start(false).logical()) {
+            for (Shape shape : chosen()) {
+                Map<String, Double> small = measure(server, folder, shape, shape.smallSize);
+                show(report, shape, small, measure(server, folder, shape, shape.smallSize * FACTOR));
+            }
         }
+    }
+
+    private static void show(Report report, Shape shape, Map<String, Double> small, Map<String, Double> large) {
+        report.figure(
+                String.format(Locale.ROOT, "**%,d and %,d %s**", shape.smallSize, shape.smallSize * FACTOR, shape.unit),
+                "",
+                "");
+        large.forEach((step, figure) -> {
+            double before = Objects.requireNonNull(small.get(step));
+            boolean met = figure < LEAST_TO_JUDGE || figure <= before * FACTOR;
+            report.figure(
+                    step, String.format(Locale.ROOT, "%.2f, %.2f", before, figure), "10x, " + (met ? "met" : "MISSED"));
+        });
     }
 
     private static List<Shape> chosen() {
@@ -55,9 +57,10 @@ final class ShapesBenchmark implements Benchmark {
                         .toList();
     }
 
-    private static Map<String, Double> measure(Path folder, Shape shape, int size) throws Exception {
+    private static Map<String, Double> measure(PostgresServer server, Path folder, Shape shape, int size)
+            throws Exception {
         Path home = Files.createTempDirectory(folder, "shape");
-        try (PostgresServer server = PostgresServer.start(false).logical()) {
+        try {
             List<String> arguments = List.of(
                     shape.name(),
                     Integer.toString(size),

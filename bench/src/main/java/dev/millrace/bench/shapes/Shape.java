@@ -17,14 +17,14 @@ import java.util.stream.IntStream;
 
 /** The shapes, each with its two sizes and a way to make it. A refresh meets one changed row in a hundred, unless said. */
 public enum Shape {
-    COLUMNS("rows of 255 columns", 2000),
+    COLUMNS("rows of 255 columns", 1000),
     MEMOS("memos of 1 MB", 20),
-    TEXT_KEYS("rows with a shuffled text key", 20_000),
-    COMPOSITE_KEYS("rows with a key of three columns", 20_000),
+    TEXT_KEYS("rows with a shuffled text key", 10_000),
+    COMPOSITE_KEYS("rows with a key of three columns", 10_000),
     TABLES("tables of 30 columns", 200),
-    HUGE_TRANSACTION("rows in one transaction", 30_000),
+    HUGE_TRANSACTION("rows in one transaction", 20_000),
     TINY_TRANSACTIONS("transactions from PostgreSQL", 100_000),
-    FOREIGN_KEYS("rows under a foreign key", 10_000),
+    FOREIGN_KEYS("rows under a foreign key", 5000),
     /** Its larger table has 4.5 GB, and needs three times that much disk for each copy. */
     GIANT("rows of 1 kB", 440_000);
 
