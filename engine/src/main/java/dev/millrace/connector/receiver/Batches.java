@@ -2,6 +2,7 @@ package dev.millrace.connector.receiver;
 
 import dev.millrace.change.Change;
 import dev.millrace.change.Row;
+import dev.millrace.change.RowBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;
@@ -21,6 +22,23 @@ final class Batches {
 
     static List<List<Change>> ofChanges(List<Change> changes) {
         return cut(changes, Batches::size, BYTES);
+    }
+
+    /** The rows with nothing but their keys. A row to look for has not been through extensions, which may hide the rest. */
+    static List<Row> keysOf(List<Row> rows) {
+        return rows.stream().map(Batches::keyOf).toList();
+    }
+
+    private static Row keyOf(Row row) {
+        RowBuilder key = new RowBuilder(row.schema());
+        for (int column = 0; column < row.schema().columns().size(); column++) {
+            if (row.schema().key().contains(column)) {
+                key.copy(row, column);
+            } else {
+                key.unchanged();
+            }
+        }
+        return key.build();
     }
 
     static long size(Row row) {

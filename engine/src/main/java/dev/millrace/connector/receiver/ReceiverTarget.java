@@ -149,7 +149,7 @@ public final class ReceiverTarget implements Target {
 
     @Override
     public void purge(List<Row> keys) {
-        stream(Request.PURGE, keys);
+        stream(Request.PURGE, Batches.keysOf(keys));
     }
 
     @Override
@@ -177,7 +177,8 @@ public final class ReceiverTarget implements Target {
     public List<Row> find(TableSchema table, List<Row> keys) {
         List<Row> found = new ArrayList<>();
         for (List<Row> batch : Batches.ofRows(keys, KEY_BYTES)) {
-            found.addAll(live().ask(Request.FIND, out -> out.schema(table).rows(batch), (rows, _) -> rows));
+            found.addAll(
+                    live().ask(Request.FIND, out -> out.schema(table).rows(Batches.keysOf(batch)), (rows, _) -> rows));
         }
         return found;
     }

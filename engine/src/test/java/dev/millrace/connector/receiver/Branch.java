@@ -26,6 +26,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -43,6 +44,7 @@ final class Branch implements AutoCloseable {
     final AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
     volatile Runnable beforeCommit = () -> {};
 
+    final List<Row> keysAsked = new java.util.concurrent.CopyOnWriteArrayList<>();
     private final Limits limits;
     private final ReceiverServer server;
     private final String address;
@@ -145,6 +147,9 @@ final class Branch implements AutoCloseable {
                     try {
                         if (method.getName().equals("commit")) {
                             beforeCommit.run();
+                        }
+                        if (Set.of("find", "purge").contains(method.getName())) {
+                            ((List<?>) arguments[arguments.length - 1]).forEach(key -> keysAsked.add((Row) key));
                         }
                         return method.invoke(real, arguments);
                     } catch (java.lang.reflect.InvocationTargetException e) {
