@@ -15,6 +15,7 @@ import dev.millrace.simulation.disk.Machine;
 import dev.millrace.simulation.disk.SimulatedDisk;
 import dev.millrace.testing.TestTables;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -25,6 +26,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -55,6 +57,22 @@ class TwoWaySimulationTest {
         assertThat(simulate.failures()).isEmpty();
         assertThat(simulate.struck()).containsAll(Fault.AT_IO).contains(Fault.LOST_REPLY);
         assertThat(kinds).contains(ConflictRecord.Kind.BOTH_CHANGED, ConflictRecord.Kind.TARGET_DELETED);
+    }
+
+    @Test
+    void theSimulatorNoticesIfTheRecordOfConflictsIsNotSynced() {
+        Predicate<Path> leftOut = path -> path.endsWith("conflicts");
+        Simulate simulate = new Simulate();
+
+        assertThat(LongStream.rangeClosed(1, 200)
+                        .mapToObj(Plan::of)
+                        .filter(plan -> plan.has(Fault.POWER_CUT))
+                        .anyMatch(plan -> {
+                            simulate.playTwoWay(plan.withoutSyncOf(leftOut));
+                            return !simulate.failures().isEmpty();
+                        }))
+                .isTrue();
+        assertThat(simulate.failures().getFirst().cause()).hasMessageContaining("not on record");
     }
 
     @Test

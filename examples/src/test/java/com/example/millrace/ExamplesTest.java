@@ -4,6 +4,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.millrace.api.ConflictRecord;
 import dev.millrace.api.Guarantee;
 import dev.millrace.api.extension.Extension;
 import dev.millrace.testing.ExtensionJars;
@@ -77,6 +78,27 @@ class ExamplesTest {
         rig.settle();
 
         assertThat(database.query("select id, visits from people order by id")).containsExactly("1|9", "2|7");
+    }
+
+    @Test
+    void theHigherNumberWinsAtBothSitesOfATwoWayPair() {
+        rig.sql("EXECUTE PROCEDURE sp_ModifyArticleProperty('all', 'people', 'CONFLICTS', 'extension')");
+        Path folder = rig.subscribeFolder("copy");
+        rig.sql("EXECUTE PROCEDURE sp_ModifySubscriptionProperty('copy', 'TWO_WAY', 'true')");
+        add(HighestWins.class, Map.of("column", "VISITS"));
+        rig.settle();
+        TestTables branch = TestTables.open(folder.resolve("people.dbf"));
+
+        for (int atBranch : List.of(9, 10)) {
+            branch.update(1, "VISITS", atBranch);
+            rig.sql("UPDATE people SET VISITS = " + (atBranch == 9 ? 7 : 12));
+            rig.settle();
+        }
+
+        assertThat(branch.rows()).singleElement().asString().endsWith("|12");
+        assertThat(rig.engine().conflicts().list("copy", 9))
+                .extracting(ConflictRecord::outcome)
+                .containsExactly(ConflictRecord.Outcome.SOURCE, ConflictRecord.Outcome.TARGET);
     }
 
     @Test
