@@ -50,6 +50,8 @@ final class Runner implements AutoCloseable {
     private volatile boolean closed;
     private Wiring assigned;
     private boolean ownsCompare;
+    // An earlier process may have died just after the subscription became one-way.
+    private boolean mayHaveBranch = true;
     private Instant compareNotBefore = Instant.MIN;
 
     Runner(
@@ -154,11 +156,12 @@ final class Runner implements AutoCloseable {
             }
             Wiring now = wiring;
             boolean rewired = now.rewires(assigned);
-            if (assigned.subscription().twoWay()
-                    && (!now.subscription().twoWay() || !now.target().equals(assigned.target()))) {
+            boolean twoWay = now.subscription().twoWay();
+            if (mayHaveBranch && (!twoWay || !now.target().equals(assigned.target()))) {
                 applier.disconnect();
-                leaveBranch(!now.subscription().twoWay());
+                leaveBranch(!twoWay);
             }
+            mayHaveBranch = twoWay;
             assigned = now;
             if (rewired) {
                 auditor.cancelCompare();
@@ -256,7 +259,7 @@ final class Runner implements AutoCloseable {
         lock.lock();
         try {
             applier.close();
-            leaveBranch(forGood);
+            leaveBranch(forGood || (mayHaveBranch && !isTwoWay()));
         } finally {
             lock.unlock();
         }

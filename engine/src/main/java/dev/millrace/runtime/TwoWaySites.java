@@ -45,7 +45,7 @@ record TwoWaySites(
 
     /** Why a subscription cannot be two-way as it is defined. */
     static Optional<Problem> unfit(String target, List<Article> articles) {
-        if (!PostgresSource.accepts(target) && Targets.folderOf(target).isEmpty()) {
+        if (!PostgresSource.accepts(target) && TargetKind.of(target) != TargetKind.FOLDER) {
             return Optional.of(Code.NOT_SUPPORTED.problem(
                     "Only a folder or PostgreSQL can send changes back.", "Choose such a target, or go one way."));
         }

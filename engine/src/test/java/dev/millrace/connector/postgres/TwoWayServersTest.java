@@ -10,6 +10,7 @@ import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Millrace;
 import dev.millrace.api.MirrorPlan;
+import dev.millrace.api.Subscription;
 import dev.millrace.change.Code;
 import dev.millrace.testing.TestDatabase;
 import dev.millrace.testing.TestTables;
@@ -148,6 +149,13 @@ class TwoWayServersTest {
         rig.assertEqual();
         assertThat(List.of(hub.query(versions).get(0), branch.query(versions).get(1)))
                 .isEqualTo(authors);
+
+        Subscription both =
+                rig.engine.setup().definitions().subscription(rig.name).orElseThrow();
+        rig.engine.setup().apply(new Edit.AlterSubscription(rig.name, both.withTwoWay(false)));
+        rig.whileClosed(() -> assertThat(SourceServers.slots(branch)).isEmpty());
+        hub.execute("UPDATE t SET v = -3");
+        rig.assertEqual();
     }
 
     @Test
