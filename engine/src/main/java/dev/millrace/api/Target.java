@@ -40,7 +40,7 @@ public interface Target extends AutoCloseable {
      */
     record Fit(Presence presence, List<String> missingColumns, List<Problem> losses) {}
 
-    /** Some rows of a scan, and the cursor for the rest, which is null after the last. */
+    /** Some rows of a scan, and the cursor for the rest: null after the last, and empty if the scan must start again. */
     record Page(List<Row> rows, @Nullable String next) {}
 
     /** The numbers that a column will hand out: {@code next}, and every {@code step} after it as far as {@code last}. */
@@ -74,7 +74,7 @@ public interface Target extends AutoCloseable {
     /** Checks a table and changes nothing. Throws if it could not hold an exact copy, or must not be written. */
     Fit inspect(TableSchema table);
 
-    /** Reports, by column, each value of a row that its table would refuse. It follows {@link #inspect}, and reads no rows. */
+    /** Reports, by column, each value of a row that its table would refuse. The table is the last given to {@link #inspect}. It reads no rows. */
     default void checkValues(Row row, BiConsumer<String, Problem> misfit) {}
 
     /** Makes the reports that {@link #checkValues} has put off, as a target across a network does to save round trips. */

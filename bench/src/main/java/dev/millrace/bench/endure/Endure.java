@@ -1,6 +1,9 @@
 package dev.millrace.bench.endure;
 
+import dev.millrace.api.Replication;
 import dev.millrace.api.SubscriptionStatus;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
 import dev.millrace.testing.PostgresServer;
 import dev.millrace.testing.TestDatabase;
 import dev.millrace.testing.TestFolders;
@@ -19,7 +22,7 @@ import java.util.stream.Stream;
 
 /**
  * The endurance run: {@code [--minutes N] [--seed S]}. Three writers work while mishaps strike the service. Now and then
- * they rest, and every copy must come to equal their models with nobody's help. A failed run keeps its folder.
+ * they rest, and every copy must come to equal their models with no repair. A failed run keeps its folder.
  */
 public final class Endure {
     private static final Duration BETWEEN_WRITES = Duration.ofMillis(250);
@@ -163,12 +166,29 @@ public final class Endure {
 
     private void requireNoFailure() {
         writersFailure.getNow(null);
+        sites.forEach(this::resumeAfterFullDisk);
         subscriptions()
-                .filter(status -> status.state() == SubscriptionStatus.State.STOPPED)
+                .filter(status -> status.state() == SubscriptionStatus.State.STOPPED && !lacksCheckpoint(status))
                 .findFirst()
                 .ifPresent(stopped -> {
                     throw new IllegalStateException("Stopped: " + stopped);
                 });
+    }
+
+    /** A JSON Lines target is meant to stop when it cannot store its checkpoint, and the DBA to resume it. */
+    private void resumeAfterFullDisk(Site site) {
+        Replication replication = service.attached(site.dictionary()).replication();
+        replication.status().subscriptions().stream()
+                .filter(Endure::lacksCheckpoint)
+                .forEach(stopped -> {
+                    log("resume " + stopped.name());
+                    replication.resume(stopped.name());
+                });
+    }
+
+    private static boolean lacksCheckpoint(SubscriptionStatus status) {
+        Problem problem = status.problem();
+        return problem != null && problem.code() == Code.CHECKPOINT_FAILED;
     }
 
     private Stream<SubscriptionStatus> subscriptions() {
