@@ -125,6 +125,22 @@ class TwoWayTest {
     }
 
     @Test
+    void aRowThatAPackMovesAndSomeoneEditsKeepsItsOwnHiddenColumns() {
+        TestTables staff = rig.published("staff", "ID N5, NAME C12, ROOM N3, PAY N5");
+        staff.appendAll(List.of(List.of(1, "Ada", 1, 100), List.of(2, "Bob", 2, 200)));
+        rig.sql("EXECUTE PROCEDURE sp_ModifyArticleProperty('all', 'staff', 'EXCLUDE_COLUMNS', 'PAY')");
+        rig.settle();
+        TestTables copy = TestTables.open(home.resolve("north/staff.dbf"));
+        copy.delete(1);
+        copy.pack();
+        copy.update(1, "ROOM", 7);
+        copy.append(3, "Cy", 3);
+        rig.settle();
+
+        assertThat(staff.rows()).containsExactly("2|Bob|7|200", "3|Cy|3|");
+    }
+
+    @Test
     void aCompareOfAPausedPairTakesNoUnsentEditForADifference() {
         rig.engine().replication().pause("north");
         north.update(1, "NAME", "unsent");

@@ -19,7 +19,7 @@ final class TwoWayOracle {
     private final boolean filtered;
 
     /** A value that our own write brought back to the site at which it was typed. */
-    private record Return(long key, int site, String value) {}
+    private record Return(long key, int site, String value, Map<String, String> replaced) {}
 
     private final List<Return> returns = new ArrayList<>();
     private final List<Map<Long, Map<String, String>>> seen = new ArrayList<>();
@@ -54,7 +54,7 @@ final class TwoWayOracle {
                                 now.containsKey(column) && !now.get(column).equals(old.get(column)))
                         .map(now::get)
                         .filter(value -> Objects.equals(clerks.typedAt.get(value), at))
-                        .forEach(value -> returns.add(new Return(key, at, value)));
+                        .forEach(value -> returns.add(new Return(key, at, value, old)));
             }
         }
     }

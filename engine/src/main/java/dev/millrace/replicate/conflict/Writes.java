@@ -15,6 +15,7 @@ public final class Writes {
     private final Rows present;
     private final List<Change> changes = new ArrayList<>();
     private boolean justDeleted;
+    private boolean moving;
 
     /** {@code present} follows the writes. */
     public Writes(Rows present) {
@@ -24,6 +25,7 @@ public final class Writes {
     /** Begins the next edit. Unless it is the second half of a change of key, it has no part in the last write. */
     public void turnTo(RowEdit edit) {
         justDeleted &= edit.moved();
+        moving = edit.moved();
     }
 
     public void put(Spot spot, @Nullable Row wanted) {
@@ -34,7 +36,7 @@ public final class Writes {
             }
         } else if (old != null) {
             changes.add(new Change.Update(old, Images.changesOver(wanted, old)));
-        } else if (justDeleted && changes.getLast() instanceof Change.Delete(Row left)) {
+        } else if (moving && justDeleted && changes.getLast() instanceof Change.Delete(Row left)) {
             // One update keeps the columns that do not travel, and lets foreign keys follow.
             changes.set(changes.size() - 1, new Change.Update(left, Images.changesOver(wanted, left)));
         } else {

@@ -139,10 +139,23 @@ final class Difference {
         if (!entries.is(source, Fact.STRUCK)) {
             boolean same = Arrays.equals(row.bytes(), old.slot().requireRow().bytes());
             entries.note(entry, Fact.SAME_ROW, same);
-            renumbered |= same;
+            // A row that was edited as well as moved is still more like itself than like whatever took its record.
+            renumbered = renumbered
+                    || same
+                    || (entries.is(source, Fact.HAS_ROW)
+                            && likeness(old.slot().requireRow(), row)
+                                    > likeness(
+                                            old.slot().requireRow(),
+                                            draft.after(source).requireRow()));
             lowestMoved = Math.min(lowestMoved, Math.min(record, old.record()));
             highestMoved = Math.max(highestMoved, Math.max(record, old.record()));
         }
+    }
+
+    private long likeness(Row one, Row other) {
+        return IntStream.range(0, schema.columns().size())
+                .filter(column -> !schema.key().contains(column) && one.sameCell(column, other, column))
+                .count();
     }
 
     /** Marks a record that took a fresh key, the one that took its old key, and so on. A swap has no such start. */
