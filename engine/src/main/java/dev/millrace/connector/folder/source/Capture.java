@@ -101,8 +101,7 @@ final class Capture {
                     return true;
                 })) {
             throw Code.CAPTURE_FAILED.exception(
-                    "The rows are committed, but their log entries could not be queued.",
-                    "Look at the source's status, and write the entries again.");
+                    "A log entry could not be queued.", "Mend what the source's status shows, and try again.");
         }
     }
 

@@ -1,5 +1,8 @@
 package dev.millrace.connector.folder.source;
 
+import dev.millrace.change.Message;
+import dev.millrace.queue.QueueCursor;
+import dev.millrace.queue.QueueEntry;
 import dev.millrace.api.SourceHealth;
 import dev.millrace.change.Change;
 import dev.millrace.change.Code;
@@ -104,11 +107,26 @@ public final class FolderSource implements Source {
     }
 
     /** The same, with log entries that follow the rows in their transaction. */
-    public void written(Supplier<? extends Map<String, ? extends Collection<Long>>> writing, List<Change> entries) {
+    public void written(Supplier<? extends Map<String, ? extends Collection<Long>>> writing, List<Message> entries) {
         inTurn(() -> {
             capture.makeWayForWriter();
-            capture.handOver(writing.get(), entries);
+            capture.handOver(writing.get(), entries.stream().map(Message::asEntry).toList());
         });
+    }
+
+    public long headLsn() {
+        return queue.head().lsn();
+    }
+
+    /** Whether what the queue still holds after a commit includes a log entry. */
+    public boolean hasEntryAfter(long lsn) {
+        QueueCursor cursor = queue.cursorAfter(queue.commitAt(lsn).orElseGet(queue::oldest).lsn());
+        for (QueueEntry entry = cursor.next(); entry != null; entry = cursor.next()) {
+            if (entry instanceof QueueEntry.Changed changed && Message.in(changed.change()) != null) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override

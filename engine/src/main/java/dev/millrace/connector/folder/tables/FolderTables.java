@@ -1,5 +1,7 @@
 package dev.millrace.connector.folder.tables;
 
+import dev.millrace.change.Message;
+import java.io.Closeable;
 import dev.millrace.api.Article;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.TableEntry;
@@ -53,6 +55,7 @@ public final class FolderTables implements Tables, AutoCloseable {
     private final Supplier<Definitions> definitions;
     private final FolderSource source;
     private final TableWriter writer;
+    private final OwedEntries owedEntries;
     private volatile boolean unfinished = true;
 
     /** Finishes what a crash left unfinished, or else leaves that to {@link #resume} and the next write. */
@@ -69,17 +72,32 @@ public final class FolderTables implements Tables, AutoCloseable {
         this.definitions = definitions;
         this.source = source;
         this.writer = new TableWriter(disk, clock, folder, state, Sharing.UNKNOWN);
-        resume().ifPresent(problem -> LOG.warn("{}", problem));
+        this.owedEntries = new OwedEntries(writer, source);
+        // Log entries wait until the source knows its tables, and can queue their rows first.
+        finishRows().ifPresent(problem -> LOG.warn("{}", problem));
     }
 
     /** Tries to finish a commit that was broken off, and returns what prevents it. Costs nothing if there is none. */
     public Optional<Problem> resume() {
+        return finishRows().or(() -> obstacleTo(owedEntries.exist(), this::settleEntries));
+    }
+
+    private Optional<Problem> finishRows() {
+        return obstacleTo(unfinished, () -> {
+            unfinished = disk.exists(state);
+            return unfinished ? recover() : Map.of();
+        });
+    }
+
+    private boolean settleEntries() throws IOException {
+        owedEntries.settle();
+        return true;
+    }
+
+    private Optional<Problem> obstacleTo(boolean needed, Work<?> work) {
         try {
-            if (unfinished) {
-                inTurn(() -> {
-                    unfinished = disk.exists(state);
-                    return unfinished ? recover() : Map.of();
-                });
+            if (needed) {
+                inTurn(work);
             }
             return Optional.empty();
         } catch (ProblemException e) {
@@ -125,7 +143,7 @@ public final class FolderTables implements Tables, AutoCloseable {
      * repeat it. A conflict is the exception: it waits for the DBA, who must see the rows to mend it.
      */
     void requireFinished() {
-        Problem obstacle = resume().orElse(null);
+        Problem obstacle = finishRows().orElse(null);
         if (obstacle != null && obstacle.code() != Code.RECOVERY_CONFLICT) {
             throw new ProblemException(obstacle);
         }
@@ -142,14 +160,17 @@ public final class FolderTables implements Tables, AutoCloseable {
     }
 
     /** Queues log entries that come without rows. */
-    void log(List<Change> entries) {
+    synchronized void log(List<Message> entries) {
         if (!entries.isEmpty()) {
+            resume().ifPresent(obstacle -> {
+                throw new ProblemException(obstacle);
+            });
             source.written(Map::of, entries);
         }
     }
 
     /** Writes a transaction while no sweep runs, and has it queued as one, with its log entries. */
-    Map<String, RecordNumbers> commit(Transaction transaction, List<Change> entries) throws IOException {
+    Map<String, RecordNumbers> commit(Transaction transaction, List<Message> entries) throws IOException {
         if (transaction.changedTables().isEmpty()) {
             log(entries);
             return Map.of();
@@ -157,16 +178,27 @@ public final class FolderTables implements Tables, AutoCloseable {
         if (unfinished) {
             recover();
         }
+        owedEntries.settle();
         try {
-            return captured(entries, () -> {
-                try {
-                    return writer.commit(transaction, "", true);
+            Map<String, RecordNumbers> written = captured(entries, () -> {
+                try (Closeable _ = transaction::closeFiles) {
+                    return writer.commit(transaction, owedEntries.noteFor(entries), true);
                 } finally {
-                    transaction.closeFiles();
+                    owedEntries.look();
                 }
             });
+            inTurn(() -> {
+                owedEntries.forget();
+                return true;
+            });
+            return written;
         } catch (ProblemException e) {
             unfinished = writer.isUnfinished();
+            if (!unfinished && owedEntries.exist()) {
+                // The rows are in, and the entries are as safe as they.
+                LOG.warn("{}", e.problem());
+                return Map.of();
+            }
             if (!unfinished) {
                 throw e;
             }
@@ -179,11 +211,12 @@ public final class FolderTables implements Tables, AutoCloseable {
 
     private Map<String, RecordNumbers> recover() throws IOException {
         Map<String, RecordNumbers> written = unfinished ? captured(List.of(), writer::recover) : writer.recover();
+        owedEntries.look();
         unfinished = false;
         return written;
     }
 
-    private Map<String, RecordNumbers> captured(List<Change> entries, Work<Map<String, RecordNumbers>> writing) {
+    private Map<String, RecordNumbers> captured(List<Message> entries, Work<Map<String, RecordNumbers>> writing) {
         Map<String, RecordNumbers> written = new HashMap<>();
         source.written(
                 () -> {

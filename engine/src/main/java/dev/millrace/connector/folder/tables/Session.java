@@ -37,7 +37,7 @@ final class Session implements TableSession {
     private final FolderTables tables;
     private final Map<String, Sightings> sightings = new HashMap<>();
     private final Map<Counter, Drawn> counters = new HashMap<>();
-    private final List<Change> entries = new ArrayList<>();
+    private final List<Message> entries = new ArrayList<>();
     private @Nullable Transaction transaction;
     private @Nullable ProblemException overtaken;
 
@@ -63,7 +63,7 @@ final class Session implements TableSession {
         if ((long) prefix.length() + content.length > MOST_ENTRY_BYTES) {
             throw Code.LIMIT_EXCEEDED.exception("A log entry may have at most a megabyte.", "Put the rest in a table.");
         }
-        Change entry = new Message(prefix, content).asEntry();
+        Message entry = new Message(prefix, content.clone());
         if (transaction == null) {
             tables.log(List.of(entry));
         } else {

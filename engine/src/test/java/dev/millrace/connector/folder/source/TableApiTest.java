@@ -1,5 +1,10 @@
 package dev.millrace.connector.folder.source;
 
+import dev.millrace.queue.QueueEntry;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.millrace.queue.QueueCursor;
+import org.junit.jupiter.params.provider.ValueSource;
+import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -188,6 +193,56 @@ class TableApiTest {
         Files.delete(ledger);
 
         assertThat(table.seek(Map.of("ID", 4))).isPresent();
+    }
+
+    /** The ledger's files take turns: 0 fails the commit's last step, and 1 the note that its entry is queued. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void aLogEntryIsQueuedOnceAndAfterItsRowsWhereverItsCommitBreaksOff(int failing) throws IOException {
+        table.append(Map.of("ID", 3));
+        Path ledger = rig.state.resolve("writes/ledger." + failing);
+        session.begin();
+        table.append(Map.of("ID", 4));
+        session.log("note", new byte[] {1});
+        Files.deleteIfExists(ledger);
+        Files.createDirectory(ledger);
+        try {
+            session.commit();
+        } catch (ProblemException brokenOff) {
+            assertThat(brokenOff).hasMessageContaining("broken off");
+        }
+        Files.delete(ledger);
+
+        assertThat(queuedAfterRestarts()).containsExactly("people", "people", "::entries");
+    }
+
+    @Test
+    void aLogEntryOutlivesAQueueThatFails() {
+        session.begin();
+        table.append(Map.of("ID", 3));
+        session.log("note", new byte[] {1});
+        rig.queue.close();
+
+        session.commit();
+
+        assertThat(queuedAfterRestarts()).containsExactly("people", "::entries");
+    }
+
+    private List<String> queuedAfterRestarts() {
+        for (int i = 0; i < 2; i++) {
+            rig.restart();
+            try (FolderTables again = tablesOn(new LocalDisk())) {
+                assertThat(again.resume()).isEmpty();
+            }
+        }
+        List<String> queued = new ArrayList<>();
+        QueueCursor cursor = rig.queue.cursorAfter(0);
+        for (QueueEntry entry = cursor.next(); entry != null; entry = cursor.next()) {
+            if (entry instanceof QueueEntry.Changed changed) {
+                queued.add(changed.change().table().name());
+            }
+        }
+        return queued;
     }
 
     @Test
