@@ -255,6 +255,7 @@ final class Extensions implements Link.Witness {
     public void committed() {
         agent.workIn(null);
         notes.commit();
+        agent.keepOpenings();
         uncommittedResyncs.clear();
         eventful = false;
     }
@@ -263,6 +264,8 @@ final class Extensions implements Link.Witness {
     public void rolledBack() {
         agent.workIn(null);
         notes.rollback();
+        Set<String> undone = agent.undoOpenings();
+        opened.keySet().removeIf(route -> undone.contains(route.name()));
         agent.resyncing().removeAll(uncommittedResyncs);
         uncommittedResyncs.clear();
         if (eventful) {

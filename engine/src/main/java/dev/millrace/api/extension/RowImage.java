@@ -12,7 +12,10 @@ public interface RowImage {
     /** The row as it stands. */
     Row row();
 
-    /** Null for no value. It also reads the columns that the article sends and the target's table lacks. */
+    /**
+     * Null for no value. It also reads the columns that the article sends and the target's table lacks. Reading a cell
+     * that {@link #isAbsent} stops the subscription.
+     */
     @Nullable
     Object get(String column);
 

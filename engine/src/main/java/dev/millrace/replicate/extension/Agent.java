@@ -60,7 +60,9 @@ public final class Agent {
     private final Notes notes = new Notes();
     private final Map<String, TableSchema> openTables = new LinkedHashMap<>();
     private final Set<String> resyncing = new HashSet<>();
+    private final Set<String> openedInTransaction = new HashSet<>();
     private volatile Subscription subscription;
+    private long handleUses;
     private List<Plugin> plugins = List.of();
     private @Nullable Workplace workplace;
     private @Nullable ProblemException deferred;
@@ -229,14 +231,34 @@ public final class Agent {
 
     /** Opens a table unless it is open. Returns false if an extension skips that. */
     public boolean opens(String name, TableSchema table) {
-        if (!openTables.containsKey(name)) {
+        if (openTables.containsKey(name)) {
+            return true;
+        }
+        long usesBefore = handleUses;
+        try {
             if (!allows("open", extension -> extension.open(table))) {
                 return false;
             }
             openTables.put(name, table);
             tell("afterOpen", extension -> extension.afterOpen(table));
+            return true;
+        } finally {
+            if (handleUses != usesBefore) {
+                openedInTransaction.add(name);
+            }
         }
-        return true;
+    }
+
+    public void keepOpenings() {
+        openedInTransaction.clear();
+    }
+
+    /** An opening that worked in a transaction is undone with it, and must come again. Returns those tables. */
+    public Set<String> undoOpenings() {
+        Set<String> undone = Set.copyOf(openedInTransaction);
+        openTables.keySet().removeAll(undone);
+        openedInTransaction.clear();
+        return undone;
     }
 
     public void closeTable(String name) {
@@ -321,7 +343,8 @@ public final class Agent {
         workplace = transaction;
     }
 
-    Optional<Workplace> workplace() {
+    Optional<Workplace> useWorkplace() {
+        handleUses++;
         return Optional.ofNullable(workplace);
     }
 

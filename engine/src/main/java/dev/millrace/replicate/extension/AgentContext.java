@@ -129,7 +129,7 @@ final class AgentContext implements Context, Context.SourceHandle, Context.Targe
     }
 
     private Workplace workplace() {
-        return agent.workplace()
+        return agent.useWorkplace()
                 .orElseThrow(() -> Code.EXTENSION_FAILED.exception(
                         "Extension %s used a handle while the target had no open transaction.".formatted(plugin.name()),
                         "Use it in the events of rows, transactions and open tables, or in checkpoint."));

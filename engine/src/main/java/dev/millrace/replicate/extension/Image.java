@@ -1,6 +1,7 @@
 package dev.millrace.replicate.extension;
 
 import dev.millrace.api.extension.RowImage;
+import dev.millrace.change.Code;
 import dev.millrace.change.Column;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowBuilder;
@@ -34,7 +35,7 @@ final class Image implements RowImage {
     @Override
     public @Nullable Object get(String column) {
         return offer.warden
-                .serve(false, () -> Optional.ofNullable(holderOf(column).value(column)))
+                .serve(false, () -> Optional.ofNullable(present(column).value(column)))
                 .orElse(null);
     }
 
@@ -111,6 +112,18 @@ final class Image implements RowImage {
             }
         }
         return kept.build();
+    }
+
+    /** Taking an absent cell for NULL would drop deletes and blank large values, in silence. */
+    private Row present(String column) {
+        Row holder = holderOf(column);
+        if (holder.isUnchanged(holder.schema().require(column))) {
+            throw Code.EXTENSION_FAILED.exception(
+                    "An extension reads column %s of table %s in a change that came without that value."
+                            .formatted(column, original.schema().name()),
+                    "Have it ask isAbsent first. For old values, give the PostgreSQL table REPLICA IDENTITY FULL, and reload.");
+        }
+        return holder;
     }
 
     private Row holderOf(String column) {

@@ -10,6 +10,8 @@ import java.util.stream.IntStream;
 
 /** A subscription's extensions as calls of procedures, in both directions. */
 final class ExtensionEdits {
+    static final String ADDED = "added. Rows that the target has already pass through it only if you reload";
+
     private static final String POSITION = "POSITION";
 
     private ExtensionEdits() {}

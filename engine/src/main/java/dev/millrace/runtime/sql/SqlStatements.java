@@ -92,7 +92,7 @@ public final class SqlStatements implements Statements {
             case MODIFY_SUBSCRIPTION -> editor(run).modifySubscription(call);
             case DROP_SUBSCRIPTION -> editor(run).dropSubscription(call.name(0));
             case SET_COLUMN_RULE -> editor(run).setColumnRule(call);
-            case ADD_EXTENSION -> editor(run).editExtensions(call, "added", ExtensionEdits::add);
+            case ADD_EXTENSION -> editor(run).editExtensions(call, ExtensionEdits.ADDED, ExtensionEdits::add);
             case MODIFY_EXTENSION -> editor(run).editExtensions(call, "modified", ExtensionEdits::modify);
             case SET_EXTENSION_SETTING -> editor(run).editExtensions(call, "modified", ExtensionEdits::setSetting);
             case DROP_EXTENSION -> editor(run).editExtensions(call, "dropped", ExtensionEdits::drop);

@@ -7,6 +7,7 @@ import dev.millrace.api.ExtensionSetup;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.extension.Answer;
 import dev.millrace.api.extension.Cues;
+import dev.millrace.api.extension.RowEvent;
 import dev.millrace.change.Message;
 import dev.millrace.runtime.extension.Recorder;
 import dev.millrace.testing.ExtensionJars;
@@ -40,13 +41,7 @@ class ExtendedSourceTest {
         cues.on("truncate", Answer.SKIP);
         Path jar = ExtensionJars.pack(home.resolve("recorder.jar"), Recorder.class);
         try (MirrorRig rig = new MirrorRig(home, source.address() + "?messages=app", target.address()).settle()) {
-            Subscription old = rig.engine.setup().definitions().subscriptions().getFirst();
-            rig.engine
-                    .setup()
-                    .apply(new Edit.AlterSubscription(
-                            rig.name,
-                            old.withExtensions(
-                                    List.of(ExtensionSetup.of("recorder", jar.toString(), Map.of("cues", cues.id))))));
+            addRecorder(rig, jar, cues);
             target.execute("SELECT pg_create_logical_replication_slot('extended', 'test_decoding')");
             source.execute(
                     "BEGIN; SELECT pg_logical_emit_message(true, 'app', 'kept'); INSERT INTO t VALUES (1); SELECT pg_logical_emit_message(true, 'app', 'not'); COMMIT",
@@ -63,6 +58,35 @@ class ExtendedSourceTest {
                                 "SELECT substring(data, 'content:(.*)') FROM pg_logical_slot_get_changes('extended', NULL, NULL) WHERE data ~ 'prefix: app'"))
                 .containsExactly("kept");
         SourceServers.dropSlots(target);
+    }
+
+    @Test
+    void anOldValueThatTheSourceLeftOutIsNeverTakenForNull() {
+        source.execute("CREATE TABLE t (id int PRIMARY KEY, country text)", "INSERT INTO t VALUES (1, 'AT')");
+        Cues cues = new Cues();
+        cues.on(
+                "delete",
+                (_, event) -> "AT".equals(((RowEvent) event).before().get("country")) ? Answer.PROCEED : Answer.SKIP);
+        Path jar = ExtensionJars.pack(home.resolve("recorder.jar"), Recorder.class);
+        try (MirrorRig rig = new MirrorRig(home, source.address(), target.address()).settle()) {
+            addRecorder(rig, jar, cues);
+
+            source.execute("DELETE FROM t");
+
+            assertThat(rig.engine
+                            .replication()
+                            .process()
+                            .subscriptions()
+                            .getFirst()
+                            .problem())
+                    .satisfies(stop -> assertThat(stop.message()).contains("country", "without that value"));
+        }
+    }
+
+    private static void addRecorder(MirrorRig rig, Path jar, Cues cues) {
+        Subscription old = rig.engine.setup().definitions().subscriptions().getFirst();
+        List<ExtensionSetup> recorder = List.of(ExtensionSetup.of("recorder", jar.toString(), Map.of("cues", cues.id)));
+        rig.engine.setup().apply(new Edit.AlterSubscription(rig.name, old.withExtensions(recorder)));
     }
 
     @Test

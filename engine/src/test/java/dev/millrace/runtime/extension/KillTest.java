@@ -1,7 +1,5 @@
 package dev.millrace.runtime.extension;
 
-import java.util.stream.Stream;
-import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Engine;
@@ -18,9 +16,11 @@ import dev.millrace.testing.SecondProcess;
 import dev.millrace.testing.TestDatabase;
 import dev.millrace.testing.TestTables;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 

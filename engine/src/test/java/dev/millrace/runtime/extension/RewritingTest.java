@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.CompareReport;
 import dev.millrace.api.Decision;
+import dev.millrace.api.Table;
+import dev.millrace.api.TableSession;
 import dev.millrace.api.extension.Answer;
 import dev.millrace.api.extension.Cues;
 import dev.millrace.api.extension.RowEvent;
@@ -16,6 +18,7 @@ import dev.millrace.change.TableSchema;
 import dev.millrace.testing.TestDatabase;
 import dev.millrace.testing.TestTables;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -168,6 +171,63 @@ class RewritingTest extends WithRecorder {
 
         assertThat(database.query("select note from aftercreate union all select note from resync"))
                 .containsExactly("afterCreate", "resync");
+    }
+
+    @Test
+    void whatIsWrittenAtAnOpeningArrivesThoughItsTransactionIsAborted() {
+        load();
+        cues.on("afterOpen", (context, _) -> {
+            context.state().put("opened", context.state().get("opened").orElse("") + "x");
+            context.target()
+                    .put(Row.of(AUDIT, List.of(1, context.state().get("opened").orElseThrow())));
+            return Answer.PROCEED;
+        });
+        insert(2);
+
+        rig.settle();
+
+        assertThat(database.query("select note from audit")).containsExactly("x");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"sqlite:../other.db", "../other"})
+    void changesKeepTheirOrderThoughOnlySomeHaveAnAddedColumn(String target) throws IOException {
+        Cues its = new Cues();
+        Column size = Column.plain("SIZE", ColumnType.INTEGER, 4, 0);
+        boolean sql = target.startsWith("sqlite");
+        if (sql) {
+            TestDatabase.sqlite(home.resolve("other.db"))
+                    .execute("create table items (id integer primary key, name text, size integer)");
+        } else {
+            Files.createDirectories(home.resolve("other"));
+            TestTables.create(home.resolve("other/items.dbf"), "ID N5, NAME C12, SIZE N3");
+        }
+        rig.subscribe("other", target);
+        addRecorder("other", "recorder", its);
+        its.on("insert", (_, event) -> {
+            ((RowEvent) event).after().add(size, 7);
+            return Answer.PROCEED;
+        });
+        load();
+        try (TableSession session = rig.engine().tables().session()) {
+            Table table = session.open("items");
+            for (int round = 0; round < 40; round++) {
+                long number = table.append(Map.of("ID", 2, "NAME", "new" + round));
+                table.update(number, Map.of("NAME", "edited" + round));
+                if (round < 39) {
+                    table.delete(number);
+                }
+            }
+        }
+
+        rig.settle();
+
+        assertThat(
+                        sql
+                                ? TestDatabase.sqlite(home.resolve("other.db")).query("select * from items order by id")
+                                : TestTables.open(home.resolve("other/items.dbf"))
+                                        .rows())
+                .containsExactly("1|bolt|7", "2|edited39|7");
     }
 
     @Test

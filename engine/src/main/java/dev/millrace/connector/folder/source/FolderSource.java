@@ -1,17 +1,16 @@
 package dev.millrace.connector.folder.source;
 
-import dev.millrace.change.Message;
-import dev.millrace.queue.QueueCursor;
-import dev.millrace.queue.QueueEntry;
 import dev.millrace.api.SourceHealth;
-import dev.millrace.change.Change;
 import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
+import dev.millrace.change.Message;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
 import dev.millrace.queue.ChangeQueue;
+import dev.millrace.queue.QueueCursor;
+import dev.millrace.queue.QueueEntry;
 import dev.millrace.queue.ReplqGroup;
 import dev.millrace.queue.ReplqPosition;
 import dev.millrace.queue.ReplqTail;
@@ -110,7 +109,8 @@ public final class FolderSource implements Source {
     public void written(Supplier<? extends Map<String, ? extends Collection<Long>>> writing, List<Message> entries) {
         inTurn(() -> {
             capture.makeWayForWriter();
-            capture.handOver(writing.get(), entries.stream().map(Message::asEntry).toList());
+            capture.handOver(
+                    writing.get(), entries.stream().map(Message::asEntry).toList());
         });
     }
 
@@ -120,7 +120,8 @@ public final class FolderSource implements Source {
 
     /** Whether what the queue still holds after a commit includes a log entry. */
     public boolean hasEntryAfter(long lsn) {
-        QueueCursor cursor = queue.cursorAfter(queue.commitAt(lsn).orElseGet(queue::oldest).lsn());
+        QueueCursor cursor =
+                queue.cursorAfter(queue.commitAt(lsn).orElseGet(queue::oldest).lsn());
         for (QueueEntry entry = cursor.next(); entry != null; entry = cursor.next()) {
             if (entry instanceof QueueEntry.Changed changed && Message.in(changed.change()) != null) {
                 return true;

@@ -1,7 +1,5 @@
 package dev.millrace.connector.folder.tables;
 
-import dev.millrace.change.Message;
-import java.io.Closeable;
 import dev.millrace.api.Article;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.TableEntry;
@@ -9,10 +7,10 @@ import dev.millrace.api.TableReader;
 import dev.millrace.api.TableSession;
 import dev.millrace.api.TableSurvey;
 import dev.millrace.api.Tables;
-import dev.millrace.change.Change;
 import dev.millrace.change.Code;
 import dev.millrace.change.CodePages;
 import dev.millrace.change.Column;
+import dev.millrace.change.Message;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.connector.folder.source.FolderSource;
@@ -25,6 +23,7 @@ import dev.millrace.xbase.write.Sharing;
 import dev.millrace.xbase.write.TableRef;
 import dev.millrace.xbase.write.TableWriter;
 import dev.millrace.xbase.write.Transaction;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;

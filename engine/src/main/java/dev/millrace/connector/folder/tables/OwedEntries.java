@@ -1,8 +1,6 @@
 package dev.millrace.connector.folder.tables;
 
 import dev.millrace.change.Json;
-import java.util.Map;
-import dev.millrace.change.Change;
 import dev.millrace.change.Message;
 import dev.millrace.connector.folder.source.FolderSource;
 import dev.millrace.xbase.write.TableWriter;
@@ -10,6 +8,7 @@ import dev.millrace.xbase.write.Transaction;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A commit's log entries between its commit point and the queue. They are sealed with the rows as the writer's note,

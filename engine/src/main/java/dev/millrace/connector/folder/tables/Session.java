@@ -3,7 +3,6 @@ package dev.millrace.connector.folder.tables;
 import dev.millrace.api.Table;
 import dev.millrace.api.TableReader.Entry;
 import dev.millrace.api.TableSession;
-import dev.millrace.change.Change;
 import dev.millrace.change.Code;
 import dev.millrace.change.Message;
 import dev.millrace.change.ProblemException;

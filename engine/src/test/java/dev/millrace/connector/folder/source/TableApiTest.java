@@ -1,10 +1,5 @@
 package dev.millrace.connector.folder.source;
 
-import dev.millrace.queue.QueueEntry;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.millrace.queue.QueueCursor;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,17 +15,22 @@ import dev.millrace.connector.folder.tables.FolderTables;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.DiskFile;
 import dev.millrace.disk.LocalDisk;
+import dev.millrace.queue.QueueCursor;
+import dev.millrace.queue.QueueEntry;
 import dev.millrace.testing.TestTables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The table API, with the capture that receives its transactions. */
 class TableApiTest {
