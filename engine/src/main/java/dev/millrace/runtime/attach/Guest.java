@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.api.Engine;
 import dev.millrace.api.QueueReader;
 import dev.millrace.api.Statements;
+import dev.millrace.api.Table;
 import dev.millrace.api.TableSession;
 import dev.millrace.change.Code;
 import dev.millrace.replicate.Faults;
@@ -31,7 +32,8 @@ import org.slf4j.LoggerFactory;
 final class Guest {
     private static final int MOST_CALLS_AT_ONCE = 64;
 
-    private record Exported(Object object, Class<?> type) {}
+    /** {@code owner} is the handle of what it came from. */
+    private record Exported(Object object, Class<?> type, long owner) {}
 
     private final Wire wire;
     private final Supplier<Statements> statements;
@@ -43,7 +45,7 @@ final class Guest {
     Guest(Wire wire, Engine engine, Supplier<Statements> statements) {
         this.wire = wire;
         this.statements = statements;
-        exported.put(0L, new Exported(engine, Engine.class));
+        exported.put(0L, new Exported(engine, Engine.class, 0));
     }
 
     /** Returns once the guest has gone and its calls have ended. Calls run side by side, since some take hours. */
@@ -104,6 +106,8 @@ final class Guest {
                         "The running engine is another release of Millrace.",
                         "Restart it, so that both are the same."));
         if (method.getName().equals("close")) {
+            // A table has no close of its own, and would keep its session for as long as the guest stays.
+            exported.values().removeIf(each -> each.object() instanceof Table && each.owner() == call.handle());
             release(Objects.requireNonNull(exported.remove(call.handle())));
             return null;
         }
@@ -114,20 +118,20 @@ final class Guest {
         Object result = method.getReturnType() == Statements.class
                 ? statements.get()
                 : method.invoke(target.object(), arguments);
-        return result == null ? null : export(result, Codec.typeOf(method.getGenericReturnType()));
+        return result == null ? null : export(result, Codec.typeOf(method.getGenericReturnType()), call.handle());
     }
 
-    private JsonNode export(Object result, JavaType type) throws IOException {
+    private JsonNode export(Object result, JavaType type, long owner) throws IOException {
         if (Codec.isRemote(type.getRawClass())) {
             long handle = lastHandle.incrementAndGet();
-            exported.put(handle, new Exported(result, type.getRawClass()));
+            exported.put(handle, new Exported(result, type.getRawClass(), owner));
             return Codec.MAPPER.getNodeFactory().numberNode(handle);
         }
         if (result instanceof List<?> items
                 && Codec.isRemote(type.getContentType().getRawClass())) {
             List<JsonNode> handles = new ArrayList<>();
             for (Object item : items) {
-                handles.add(export(item, type.getContentType()));
+                handles.add(export(item, type.getContentType(), owner));
             }
             return Codec.MAPPER.createArrayNode().addAll(handles);
         }
