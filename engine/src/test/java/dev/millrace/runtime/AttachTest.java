@@ -83,6 +83,20 @@ class AttachTest {
     }
 
     @Test
+    void theOwnerKeepsNoTableOfASessionThatIsClosed() {
+        try (TableSession staying = guest.tables().session()) {
+            Table kept = staying.open("items");
+            Table dropped;
+            try (TableSession session = guest.tables().session()) {
+                dropped = session.open("items");
+            }
+
+            assertThatThrownBy(dropped::recordCount).hasMessageContaining("has been closed");
+            assertThat(kept.schema().name()).isEqualTo("items");
+        }
+    }
+
+    @Test
     void valuesKeepTheirTypesBothWays() {
         try (TableSession session = guest.tables().session()) {
             Table table = session.open("items");
