@@ -136,6 +136,11 @@ public interface Target extends AutoCloseable {
      */
     default void giveWay() {}
 
+    /** Whether a foreign key leads to or from the table, so that a write may reach rows that it does not name. */
+    default boolean isLinked(TableSchema table) {
+        return false;
+    }
+
     /** The next few thousand rows in the target's own order, shaped as by {@link #find}. The first cursor is empty. */
     Page scan(TableSchema table, String cursor);
 

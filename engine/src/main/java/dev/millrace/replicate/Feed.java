@@ -67,7 +67,8 @@ final class Feed {
                 if (attempt.transactions > 1 && (blamed || failure.code() == Code.QUEUE_DAMAGED)) {
                     mostTransactions = attempt.transactions / 2;
                     suspectUntilLsn = Math.max(suspectUntilLsn, attempt.lsn);
-                } else {
+                } else if (failure.code() != Code.TARGET_REFUSED
+                        || !link.referee().putsOff(attempt.firstLsn, attempt.lsn)) {
                     throw blamed && !(failure instanceof ClashException) ? blame(failure, attempt) : failure;
                 }
             }

@@ -68,7 +68,7 @@ final class Planner {
                 changed.put(table, mark.under(mark.definition(), ""));
             }
         });
-        commit(changed, redefined);
+        commit(changed, redefined, true);
     }
 
     /** The routes that have no mark yet, with the shapes that the source has for them. */
@@ -163,7 +163,7 @@ final class Planner {
                                         : mark.isIncomplete() ? Phase.CATCH_UP : Phase.VERIFY));
             }
         }
-        commit(changed, Map.of());
+        commit(changed, Map.of(), true);
     }
 
     /**
@@ -188,7 +188,7 @@ final class Planner {
                                 .under(route.definition(schema), route.epoch(schema)));
             }
         });
-        commit(marks, jumped ? all : Map.of());
+        commit(marks, jumped ? all : Map.of(), false);
         recreateVanished();
         adopt(newcomers());
         link.write(transaction -> {
@@ -245,7 +245,7 @@ final class Planner {
         return Optional.empty();
     }
 
-    private void commit(Map<String, TableMark> marks, Map<Route, TableSchema> redefined) {
+    private void commit(Map<String, TableMark> marks, Map<Route, TableSchema> redefined, boolean sparingEdits) {
         Map<String, TableSchema> known = redefined.isEmpty() ? Map.of() : shapes.read();
         Map<Route, Change.Alter> alters = new LinkedHashMap<>();
         redefined.forEach((route, schema) -> {
@@ -259,6 +259,9 @@ final class Planner {
                 alters.put(route, new Change.Alter(before, after));
             }
         });
+        if (sparingEdits) {
+            alters.values().forEach(alter -> link.referee().beforeReshaping(alter.before(), alter.table()));
+        }
         if (!marks.isEmpty() || !alters.isEmpty()) {
             link.write(transaction -> {
                 alters.forEach((route, alter) -> {

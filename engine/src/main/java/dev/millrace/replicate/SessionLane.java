@@ -53,6 +53,14 @@ record SessionLane(Source source, Link link, Routes routes, Feed feed) implement
         }
     }
 
+    @Override
+    public boolean isRefreshing(String table) {
+        TableMark mark = link.marks().get(table);
+        return mark != null
+                && mark.phase() == TableMark.Phase.REFRESH
+                && table(table).isPresent();
+    }
+
     private Optional<Lane.Table> tableOf(Route route) {
         TableMark mark = link.marks().get(route.name());
         return mark == null

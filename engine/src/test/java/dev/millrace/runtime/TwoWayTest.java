@@ -236,6 +236,57 @@ class TwoWayTest {
     }
 
     @Test
+    void aChangeOfKeyOntoAnotherBranchsRowDeletesNothing() {
+        set("FILTER", "ZONE = ''N''");
+        set("CONFLICTS", "target_wins");
+        rig.settle();
+        north.update(1, "ID", 2);
+        rig.settle();
+
+        assertThat(hub.rows()).containsExactly("1|bolt|N|first", "2|nut|S|");
+        assertThat(north.rows()).containsExactly("1|bolt|N|first");
+    }
+
+    @Test
+    void aRenameInTheArticleDropsNoUnsentEdit() {
+        north.update(1, "NAME", "unsent");
+        set("RENAME_COLUMNS", "NAME=WHO");
+        assertThat(rig.process("north").problem().message()).contains("NAME", "unsent edits");
+
+        set("RENAME_COLUMNS", "");
+        rig.settle();
+        set("RENAME_COLUMNS", "NAME=WHO");
+        rig.settle();
+        assertThat(hub.rows()).startsWith("1|unsent|N|first");
+        assertThat(north.rows()).startsWith("1|N|first|unsent");
+        assertThat(conflicts()).isEmpty();
+    }
+
+    @Test
+    void aColumnThatStartsToTravelReachesARowWithAnUnsentEdit() {
+        set("EXCLUDE_COLUMNS", "ZONE");
+        rig.settle();
+        north.update(1, "NAME", "unsent");
+        set("EXCLUDE_COLUMNS", "");
+        rig.settle();
+
+        assertThat(hub.rows()).startsWith("1|unsent|N|first");
+        assertThat(north.rows()).startsWith("1|unsent|first|N");
+        assertThat(conflicts()).isEmpty();
+    }
+
+    @Test
+    void aTableThatJoinsDuringARefreshIsStillCompared() {
+        rig.sql("EXECUTE PROCEDURE sp_ModifySubscriptionProperty('north', 'TWO_WAY', 'false')");
+        rig.settle();
+        north.append(9, "never sent");
+        set("FILTER", "ID < 50");
+        rig.sql("EXECUTE PROCEDURE sp_ModifySubscriptionProperty('north', 'TWO_WAY', 'true')");
+
+        assertThat(rig.process("north").problem().code()).isEqualTo(Code.TARGET_DIFFERS);
+    }
+
+    @Test
     void aChainForwardsInBothDirections() {
         MirrorPlan plan = new MirrorPlan(
                 home.resolve("north"),

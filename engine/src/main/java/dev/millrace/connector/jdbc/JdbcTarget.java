@@ -182,6 +182,11 @@ final class JdbcTarget implements Target {
     }
 
     @Override
+    public boolean isLinked(TableSchema table) {
+        return tables.isLinked(tables.require(table.name()));
+    }
+
+    @Override
     public TableEntry entryOf(TableSchema table) {
         beforeReading();
         return session.dialect()

@@ -39,4 +39,7 @@ public interface Lane {
 
     /** Has a table that is in step compared, and the subscription stopped if it differs. */
     void verify(String table);
+
+    /** Whether a pass brings it in line with a new shape or article, which lets rows that the source lacks be. */
+    boolean isRefreshing(String table);
 }

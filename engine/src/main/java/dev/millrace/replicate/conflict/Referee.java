@@ -22,6 +22,11 @@ public interface Referee extends AutoCloseable {
     /** Writes changes in the open transaction. */
     void deliver(List<Incoming> changes);
 
+    /** The target has refused the transaction with these changes. Returns whether to send it again, to be put off. */
+    default boolean putsOff(long firstLsn, long lastLsn) {
+        return false;
+    }
+
     /** Of the differences that a compare found, each from the target's row to the source's, those that need no mending. */
     default Set<Spot> underWay(List<RowEdit> differences) {
         return Set.of();
@@ -29,6 +34,9 @@ public interface Referee extends AutoCloseable {
 
     /** Puts on record the rows that mending such differences overwrites. A two-way referee also does the writing. */
     void mend(List<RowEdit> differences);
+
+    /** An edited article is about to restructure a table. Throws if that would lose an edit made there. */
+    default void beforeReshaping(TableSchema before, TableSchema after) {}
 
     /** Comes before each transaction in the target. */
     void begin();

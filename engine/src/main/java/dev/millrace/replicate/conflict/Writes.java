@@ -54,7 +54,7 @@ public final class Writes {
     public static void send(Target target, List<Change> changes) {
         try {
             if (!changes.isEmpty()) {
-                target.apply(changes);
+                Cascades.apply(target, changes);
                 target.flush();
             }
         } catch (ProblemException e) {

@@ -38,6 +38,8 @@ final class Downlink {
     private final Ends ends;
     private final Judge judge;
     private final Unsent unsent;
+    private long putOffFrom = 1;
+    private long putOffTo;
 
     Downlink(Branch branch, Lane lane, Ledger ledger, Ends ends, Judge judge, Unsent unsent) {
         this.branch = branch;
@@ -71,11 +73,21 @@ final class Downlink {
                     && stale.remove(edit.spot())
                     && !Images.same(batch.present.at(edit.spot()), edit.before())) {
                 batch.overwrite(edit);
+            } else if (edit != null && item.lsn() >= putOffFrom && item.lsn() <= putOffTo) {
+                batch.leave(edit);
             } else if (edit != null) {
                 batch.offer(edit);
             }
         }
         batch.send();
+    }
+
+    /** Leaves a transaction's rows to the {@link Settler}. False if that has been tried. */
+    boolean putOff(long firstLsn, long lastLsn) {
+        boolean untried = lastLsn != putOffTo;
+        putOffFrom = firstLsn;
+        putOffTo = lastLsn;
+        return untried;
     }
 
     /** Delivers edits that are known to be the hub's own. */
@@ -133,6 +145,12 @@ final class Downlink {
                 .toList());
     }
 
+    /** In a refresh of a table that was equal, a row with no unsent edit has nothing that did not come from the hub. */
+    private boolean holdsOnlyCopies(String table) {
+        WayBack.Member member = ledger.wayBack().members().get(table);
+        return member != null && member.verified() && lane.isRefreshing(table);
+    }
+
     private final class Batch {
         final Rows present;
         final Writes writes;
@@ -154,14 +172,20 @@ final class Downlink {
             } else if (Images.same(existing, edit.before())) {
                 write(edit);
             } else {
-                ledger.put(edit.spot(), entry.watching(Side.SOURCE, Watch.DIRTY).watching(Side.TARGET, Watch.DIRTY));
+                leave(edit);
             }
+        }
+
+        /** Both sides' rows are looked at again later. */
+        void leave(RowEdit edit) {
+            Entry entry = ledger.entryFor(edit);
+            ledger.put(edit.spot(), entry.watching(Side.SOURCE, Watch.DIRTY).watching(Side.TARGET, Watch.DIRTY));
         }
 
         void overwrite(RowEdit edit) {
             Row existing = present.at(edit.spot());
             if (!Images.same(existing, edit.after())) {
-                if (existing != null) {
+                if (existing != null && !holdsOnlyCopies(edit.spot().table())) {
                     judge.overwritten(edit.key(), edit.after(), existing);
                 }
                 write(edit.from(existing));

@@ -2,6 +2,7 @@ package dev.millrace.replicate.twoway;
 
 import dev.millrace.api.Conflicts.Side;
 import dev.millrace.change.Row;
+import dev.millrace.change.RowBuilder;
 import dev.millrace.replicate.conflict.Images;
 import dev.millrace.replicate.conflict.RowEdit;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,25 @@ record Entry(Row key, @Nullable Row agreed, boolean known, Watch hub, Watch bran
 
     Entry agreeing(@Nullable Row row, boolean written) {
         return new Entry(row == null ? key : row, row, true, hub, branch, written);
+    }
+
+    /** Takes from the branch's row the columns that were added since the agreed one crossed, so that they count too. */
+    Entry widenedTo(@Nullable Row atBranch) {
+        if (agreed == null
+                || atBranch == null
+                || atBranch.schema().columns().stream()
+                        .allMatch(column -> agreed.schema().positionOf(column.name()) >= 0)) {
+            return this;
+        }
+        RowBuilder wide = new RowBuilder(atBranch.schema());
+        for (int column = 0; column < atBranch.schema().columns().size(); column++) {
+            if (Images.differs(atBranch, column, agreed)) {
+                wide.convert(agreed, Images.placeIn(agreed, atBranch, column));
+            } else {
+                wide.copy(atBranch, column);
+            }
+        }
+        return agreeing(wide.build(), justWritten);
     }
 
     Entry unknown() {

@@ -152,6 +152,9 @@ final class Members {
             ledger.set(
                     ledger.wayBack().with(name, new Member(member.table(), member.hubIdentity(), epoch, since, false)));
             ledger.save();
+            if (lane.isRefreshing(name)) {
+                return;
+            }
             lane.verify(name);
             ledger.set(
                     ledger.wayBack().with(name, new Member(member.table(), member.hubIdentity(), epoch, since, true)));

@@ -2,6 +2,8 @@ package dev.millrace.replicate.twoway;
 
 import dev.millrace.api.Article;
 import dev.millrace.api.Conflicts.Side;
+import dev.millrace.change.Code;
+import dev.millrace.change.Column;
 import dev.millrace.change.TableSchema;
 import dev.millrace.queue.ChangeQueue;
 import dev.millrace.replicate.conflict.Judge;
@@ -62,6 +64,13 @@ final class Pair implements Referee {
         down.deliver(changes);
     }
 
+    /** The cause may be an edit of the branch's that the hub has yet to judge, or has refused and has yet to undo. */
+    @Override
+    public boolean putsOff(long firstLsn, long lastLsn) {
+        branch.capture(false);
+        return (up.isBehind() || !ledger.entries().isEmpty()) && down.putOff(firstLsn, lastLsn);
+    }
+
     @Override
     public Set<Spot> underWay(List<RowEdit> differences) {
         if (ledger.wayBack().restored()) {
@@ -74,7 +83,8 @@ final class Pair implements Referee {
         for (RowEdit difference : differences) {
             Entry entry = ledger.get(difference.spot());
             if (entry != null) {
-                ledger.put(difference.spot(), entry.watching(Side.SOURCE, Watch.DIRTY));
+                ledger.put(
+                        difference.spot(), entry.widenedTo(difference.before()).watching(Side.SOURCE, Watch.DIRTY));
             }
         }
         ledger.save();
@@ -84,6 +94,24 @@ final class Pair implements Referee {
     @Override
     public void mend(List<RowEdit> differences) {
         down.mend(differences);
+    }
+
+    /** The capture also keeps an unsent edit from bringing a new column's blank along. */
+    @Override
+    public void beforeReshaping(TableSchema before, TableSchema after) {
+        if (!oversees(before) || ledger.wayBack().restored()) {
+            return;
+        }
+        members.publish();
+        branch.capture(true);
+        for (Column column : before.columns()) {
+            if (after.positionOf(column.name()) < 0 && unsent.touches(Spot.tableOf(before), column.name())) {
+                throw Code.TARGET_UNFIT.exception(
+                        "The edited article drops column %s of table %s at the branch, which has unsent edits in it."
+                                .formatted(column.name(), before.name()),
+                        "Undo the edit, and make it again once the subscription has caught up. Or reload, which gives them up.");
+            }
+        }
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.millrace.replicate.conflict.Spot;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -106,6 +107,9 @@ final class Settler {
                 own.add(RowEdit.of(key, entry.agreed(), captured.at(spot)));
             }
         }
+        // Deletes and updates free the unique values that inserts may need.
+        own.sort(Comparator.comparing((RowEdit edit) -> edit.after() != null)
+                .thenComparing(edit -> edit.before() == null));
         if (!own.isEmpty() && side == Side.SOURCE) {
             lane.write(() -> down.offer(own));
         } else if (!own.isEmpty()) {

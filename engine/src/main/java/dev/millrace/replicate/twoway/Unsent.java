@@ -2,6 +2,7 @@ package dev.millrace.replicate.twoway;
 
 import dev.millrace.change.Change;
 import dev.millrace.change.Commit;
+import dev.millrace.change.Row;
 import dev.millrace.queue.QueueCursor;
 import dev.millrace.queue.QueueEntry;
 import dev.millrace.replicate.conflict.Images;
@@ -46,6 +47,27 @@ final class Unsent {
                         || !Images.same(captured.at(edit.spot()), edit.before()))
                 .map(RowEdit::spot)
                 .collect(Collectors.toSet());
+    }
+
+    /** Whether an edit in the branch's queue gives a column a new value. */
+    boolean touches(String table, String column) {
+        QueueCursor cursor = branch.queue().cursorAfter(ledger.wayBack().sentLsn());
+        for (QueueEntry entry = cursor.next(); entry != null; entry = cursor.next()) {
+            if (entry instanceof QueueEntry.Changed(long _, Change change, int _)
+                    && Spot.tableOf(change.table()).equals(table)
+                    && RowEdit.of(change).stream().anyMatch(edit -> touches(edit, column))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean touches(RowEdit edit, String column) {
+        Entry entry = ledger.get(edit.spot());
+        Row base = entry == null ? edit.before() : entry.agreed();
+        Row after = edit.after();
+        int place = after == null ? -1 : after.schema().positionOf(column);
+        return after != null && place >= 0 && (base == null || Images.differs(after, place, base));
     }
 
     private void readQueue() {

@@ -128,7 +128,8 @@ final class Uplink {
         Optional<Problem> cause = rehearse(items, refused);
         while (cause.isPresent() && fails - passes > 1) {
             int middle = (passes + fails) / 2;
-            Optional<Problem> earlier = rehearse(items.subList(0, middle), refused);
+            Optional<Problem> earlier =
+                    rehearse(items.subList(0, isMoved(items, middle) ? middle + 1 : middle), refused);
             if (earlier.isPresent()) {
                 fails = middle;
                 cause = earlier;
@@ -136,7 +137,24 @@ final class Uplink {
                 passes = middle;
             }
         }
+        if (cause.isPresent() && isMoved(items, fails)) {
+            // Half of a change of key would delete the row or double it.
+            refused.putIfAbsent(fails, cause.get().message());
+        }
         return cause.isPresent() && refused.putIfAbsent(fails - 1, cause.get().message()) == null;
+    }
+
+    /** Whether an item is the second half of a change of key. */
+    private static boolean isMoved(List<Backlog.Item> items, int index) {
+        return index < items.size() && items.get(index).edit().moved();
+    }
+
+    /** Whether an edit would replace a row that the filter keeps from the branch. */
+    private boolean trespasses(RowEdit edit, Rows present, Set<Spot> foreign) {
+        Row existing = present.at(edit.spot());
+        return foreign.contains(edit.spot())
+                && !Images.same(existing, edit.after())
+                && !ledger.entryFor(edit).agreesWith(existing);
     }
 
     private Optional<Problem> rehearse(List<Backlog.Item> items, Map<Integer, String> refused) {
@@ -190,16 +208,20 @@ final class Uplink {
             Row existing = present.at(edit.spot());
             Entry entry = ledger.entryFor(edit);
             Watch watch = Watch.DIRTY;
-            if (!refused.containsKey(i) && entry.agreesWith(existing) && !Images.same(existing, edit.after())) {
+            String refusal = refused.get(i);
+            if (refusal == null
+                    && (trespasses(edit, present, foreign)
+                            || (isMoved(items, i + 1)
+                                    && trespasses(items.get(i + 1).edit(), present, foreign)))) {
+                refusal = "Its row with that key is outside the branch's filter.";
+            }
+            if (refusal == null && entry.agreesWith(existing) && !Images.same(existing, edit.after())) {
                 writes.put(edit.spot(), edit.after());
                 watch = entry.hub().expecting(edit, branch.hub().queue().head().lsn());
                 entry = entry.agreeing(edit.after(), true);
             } else {
                 if (!Images.same(existing, edit.after())) {
-                    String reason = foreign.contains(edit.spot()) && !refused.containsKey(i)
-                            ? "Its row with that key is outside the branch's filter."
-                            : refused.get(i);
-                    Row result = decide(entry, edit, existing, reason);
+                    Row result = decide(entry, edit, existing, refusal);
                     if (!Images.same(existing, result)) {
                         writes.put(edit.spot(), result);
                     }

@@ -1,0 +1,69 @@
+package dev.millrace.replicate.conflict;
+
+import dev.millrace.api.Target;
+import dev.millrace.change.Change;
+import dev.millrace.change.Row;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A side's log lists what its foreign keys cascaded to, and the other side's keys do the same by themselves. The rows
+ * are held, so one that has left its key since it was judged has followed an earlier write of ours.
+ */
+final class Cascades {
+    private Cascades() {}
+
+    static void apply(Target target, List<Change> changes) {
+        boolean mayHaveCascaded = false;
+        int start = 0;
+        while (start < changes.size()) {
+            int end = endOfTable(changes, start);
+            List<Change> run = changes.subList(start, end);
+            if (target.isLinked(run.getFirst().table()) && run.stream().anyMatch(each -> leaving(each) != null)) {
+                run = mayHaveCascaded ? stillToDo(target, run) : run;
+                mayHaveCascaded = true;
+            }
+            target.apply(run);
+            start = end;
+        }
+    }
+
+    private static int endOfTable(List<Change> changes, int start) {
+        String table = changes.get(start).table().name();
+        int end = start + 1;
+        while (end < changes.size() && changes.get(end).table().name().equalsIgnoreCase(table)) {
+            end++;
+        }
+        return end;
+    }
+
+    private static List<Change> stillToDo(Target target, List<Change> run) {
+        target.flush();
+        List<Row> keys = run.stream()
+                .flatMap(change -> RowEdit.of(change).stream())
+                .map(RowEdit::key)
+                .toList();
+        Rows present = Rows.heldIn(target, keys);
+        Set<Spot> touched = new HashSet<>();
+        List<Change> left = new ArrayList<>();
+        for (Change change : run) {
+            Row old = leaving(change);
+            if (old == null || touched.contains(Spot.of(old)) || present.at(Spot.of(old)) != null) {
+                left.add(change);
+            } else if (change instanceof Change.Update(Row _, Row after)) {
+                left.add(new Change.Update(after, after));
+            }
+            RowEdit.of(change).forEach(edit -> touched.add(edit.spot()));
+        }
+        return left;
+    }
+
+    /** The row that a change takes from its key, if any. */
+    private static @Nullable Row leaving(Change change) {
+        RowEdit first = RowEdit.of(change).getFirst();
+        return first.after() == null ? first.before() : null;
+    }
+}
