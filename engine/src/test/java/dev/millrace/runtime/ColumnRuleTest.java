@@ -19,6 +19,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ColumnRuleTest {
     private static final String CARD = "411122223333";
@@ -88,6 +90,27 @@ class ColumnRuleTest {
 
         assertThat(database.query("select card, pin is null, branch, twice from pay"))
                 .containsExactly("************4444|1|north|6");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "sp_SetColumnRule('all', 'pay', 'CRAD', 'MASK')",
+                "sp_SetColumnRule('all', 'pay', 'CARD', 'MASK'",
+                "sp_ModifyArticleProperty('all', 'pay', 'EXCLUDE_COLUMNS', 'CRAD')",
+                "sp_AddExtension('reprot', 'hide', 'hide.jar')",
+                "sp_CreatePublication('all'); EXECUTE PROCEDURE sp_SetColumnRule('all', 'pay', 'CARD', 'MASK')"
+            })
+    void aScriptThatFailsAheadOfWhatItHidesPublishesNothing(String slip) {
+        assertThat(rig.engine().statements().execute("""
+                        EXECUTE PROCEDURE sp_CreateSubscription('report', 'all', 'sqlite:../report.db');
+                        EXECUTE PROCEDURE %s;""".formatted(slip)))
+                .singleElement()
+                .satisfies(failure -> {
+                    assertThat(failure.line()).isEqualTo(2);
+                    assertThat(failure.problem().remedy()).contains("from line 1");
+                });
+        assertThat(rig.engine().setup().definitions().subscriptions()).isEmpty();
     }
 
     @Test

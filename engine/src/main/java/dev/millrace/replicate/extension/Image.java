@@ -5,6 +5,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.Column;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowBuilder;
+import dev.millrace.change.RowKey;
 import dev.millrace.change.TableSchema;
 import dev.millrace.change.Values;
 import java.util.HashSet;
@@ -142,6 +143,13 @@ final class Image implements RowImage {
             }
         }
         Row now = builder.build();
+        if (schema.key().contains(position) && RowKey.isBlank(now)) {
+            // A load would let each such row replace the one before.
+            throw Code.EXTENSION_FAILED.exception(
+                    "An extension blanks the key of a row of table %s."
+                            .formatted(original.schema().name()),
+                    "Give each row a key of its own, or leave the row out.");
+        }
         if (old.isUnchanged(position) || !Values.same(old, position, now, position)) {
             offer.rewritten = true;
             if (position < original.schema().columns().size()) {

@@ -12,10 +12,13 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Reshapes rows for extensions. Equal shapes are one object, by which targets know their tables. */
 public final class Images {
     private static final int MOST_SHAPES = 1_000;
+
+    private static final Pattern TABLE_NAME = Pattern.compile("(?!\\s*$)[^/\\\\:*?\"<>|\\p{Cntrl}]+");
 
     private final boolean makesFiles;
     private final IdentityHashMap<TableSchema, Map<Object, TableSchema>> derived = new IdentityHashMap<>();
@@ -67,7 +70,15 @@ public final class Images {
     }
 
     TableSchema named(TableSchema table, String name) {
-        return shapesOf(table).computeIfAbsent(name, _ -> Mapping.renamed(table, name, makesFiles));
+        return shapesOf(table).computeIfAbsent(name, _ -> {
+            if (!TABLE_NAME.matcher(name).matches()) {
+                // The name may have been made of a row's values, so it is not shown.
+                throw Code.EXTENSION_FAILED.exception(
+                        "An extension redirects a row of %s to a name that no table can have.".formatted(table.name()),
+                        "Give one that is not blank, and has none of / \\ : * ? \" < > |.");
+            }
+            return Mapping.renamed(table, name, makesFiles);
+        });
     }
 
     TableSchema with(TableSchema table, Column column) {

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /**
  * The results of one script. Statements that edit definitions are held until another kind comes, and saved together:
@@ -22,13 +23,19 @@ final class Run {
     /** Ends the run. Its failure is among the results. */
     static final class Ended extends RuntimeException {}
 
+    /** It is looked for in the text, since the failure may be that such a statement cannot be read, or come ahead of it. */
+    private static final Pattern HOLDS_BACK =
+            Pattern.compile("(?i)SetColumnRule|AddExtension|SetExtensionSetting|(IN|EX)CLUDE_COLUMNS|'FILTER'");
+
     private final Supplier<Setup> setup;
+    private final boolean holdsBack;
     private final List<StatementResult> results = new ArrayList<>();
     private final List<Held> held = new ArrayList<>();
     private final Map<String, Edit> latest = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private int line;
 
-    Run(Supplier<Setup> setup) {
+    Run(Supplier<Setup> setup, String script) {
+        holdsBack = HOLDS_BACK.matcher(script).find();
         this.setup = setup;
     }
 
@@ -56,6 +63,14 @@ final class Run {
         report(statement.get().at(line));
     }
 
+    /** Ends the run at a statement that failed before it could be held. */
+    void fail(Problem cause) {
+        if (holdsBack && !held.isEmpty()) {
+            report(Answer.failed(withNothingSaved(cause, held)).at(line));
+        }
+        now(() -> Answer.failed(cause));
+    }
+
     void save() {
         List<Held> batch = List.copyOf(held);
         held.clear();
@@ -81,6 +96,10 @@ final class Run {
             bad = problem.isEmpty() ? bad : middle;
             cause = problem.orElse(cause);
         }
+        if (holdsBack && good > 0) {
+            report(Answer.failed(withNothingSaved(cause, batch))
+                    .at(batch.get(good).result().line()));
+        }
         try {
             apply(batch.subList(0, good));
         } catch (ProblemException failed) {
@@ -88,6 +107,17 @@ final class Run {
             cause = failed.problem();
         }
         report(Answer.failed(cause).at(batch.get(good).result().line()));
+    }
+
+    /** Half of such a script would publish what the other half hides. */
+    private static Problem withNothingSaved(Problem cause, List<Held> batch) {
+        return cause.code()
+                .problem(
+                        cause.message(),
+                        "%s Then run the script from line %d: no definition from there on was saved, so that nothing is published that it would hold back."
+                                .formatted(
+                                        cause.remedy(),
+                                        batch.getFirst().result().line()));
     }
 
     private void apply(List<Held> batch) {

@@ -33,7 +33,7 @@ public final class SqlStatements implements Statements {
 
     @Override
     public synchronized List<StatementResult> execute(String text) {
-        Run run = new Run(() -> engine().setup());
+        Run run = new Run(() -> engine().setup(), text);
         Script script = new Script(text);
         try {
             try {
@@ -44,7 +44,7 @@ public final class SqlStatements implements Statements {
                 run.save();
             } catch (ProblemException failed) {
                 run.reach(script.line());
-                run.now(() -> Answer.failed(failed.problem()));
+                run.fail(failed.problem());
             }
         } catch (Run.Ended atFailure) {
             // The failure is the last of the results.

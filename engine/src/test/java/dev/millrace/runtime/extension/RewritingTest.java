@@ -249,6 +249,23 @@ class RewritingTest extends WithRecorder {
     }
 
     @Test
+    void aBlankKeyOrANameThatNoTableCanHaveStopsTheLoadAndIsNotShown() {
+        cues.on("insert", (_, event) -> {
+            ((RowEvent) event).after().set("ID", null);
+            return Answer.PROCEED;
+        });
+        assertThat(rig.process(COPY).problem().message()).contains("blanks the key");
+
+        cues.on("insert", (_, event) -> {
+            ((RowEvent) event).after().redirect("../bolt");
+            return Answer.PROCEED;
+        });
+        assertThat(rig.process(COPY).problem().toString())
+                .contains("no table can have")
+                .doesNotContain("bolt");
+    }
+
+    @Test
     void aValueThatDoesNotFitStopsAtItsChange() {
         load();
         cues.on("insert 3", setting("NAME", "far too long for twelve"));
