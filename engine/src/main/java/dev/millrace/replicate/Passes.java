@@ -34,6 +34,9 @@ final class Passes {
     private long rowsBackward;
     private boolean loadsSingly;
 
+    /** A table whose only chunk the target holds already. */
+    private record Equal(Route route, Source.Chunk chunk, int rows) {}
+
     /** What one transaction of a load has taken so far. */
     private static final class Batch {
         final List<Route> routes = new ArrayList<>();
@@ -127,12 +130,55 @@ final class Passes {
         if (mark.phase() == Phase.VERIFY && !faults.isEmpty()) {
             throw differs(route);
         }
+        List<Equal> others = differences.isEmpty() && mark.cursor().isEmpty() && chunk.next() == null
+                ? equalOthers(route, mark.phase())
+                : List.of();
         link.write(transaction -> {
             differ.mend(route, chunk, mark.phase() == Phase.VERIFY ? faults : differences);
             transaction.mark(route.name(), after(route, mark, chunk));
+            others.forEach(other ->
+                    transaction.mark(other.route().name(), after(other.route(), markOf(other.route()), other.chunk())));
         });
         tally.add(route.article().nameInTarget(), rows.size(), faults);
+        others.forEach(other -> tally.add(other.route().article().nameInTarget(), other.rows(), List.of()));
         activity.wrote(faults.size());
+    }
+
+    /** The next tables in this phase, for as long as they are small and equal. Their marks can share a commit. */
+    private List<Equal> equalOthers(Route first, Phase phase) {
+        List<Equal> equal = new ArrayList<>();
+        long bytes = 0;
+        for (Route route : routes.all()) {
+            if (route == first || !needsPass(route) || refused.containsKey(route.name())) {
+                continue;
+            }
+            TableMark mark = markOf(route);
+            boolean joins =
+                    mark.phase() == phase && mark.cursor().isEmpty() && !mark.backward() && !extensions.areActive();
+            Source.Chunk chunk = joins && equal.size() < MOST_TABLES_PER_COMMIT && bytes < SMALL_LOAD_BYTES
+                    ? firstChunkAtPosition(route)
+                    : null;
+            List<Row> rows = chunk == null || chunk.next() != null ? null : rowsIfEqual(route, chunk);
+            if (chunk == null || rows == null) {
+                break;
+            }
+            equal.add(new Equal(route, chunk, rows.size()));
+            bytes += chunk.rows().stream().mapToLong(row -> row.bytes().length).sum();
+        }
+        return equal;
+    }
+
+    private @Nullable List<Row> rowsIfEqual(Route route, Source.Chunk chunk) {
+        try {
+            List<Row> rows = Differ.mapped(route, chunk);
+            return differ.differences(rows).isEmpty() ? rows : null;
+        } catch (ProblemException failure) {
+            if (!Changes.isBlamedFor(failure.problem())) {
+                throw failure;
+            }
+            // It is met again in the table's own turn.
+            return null;
+        }
     }
 
     /** Takes a load one commit further. Where that ends it soon, further tables share the commit. */

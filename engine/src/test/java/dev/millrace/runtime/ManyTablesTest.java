@@ -26,9 +26,25 @@ class ManyTablesTest {
 
             rig.settle();
 
-            assertThat(Integer.parseInt(
-                            copy.query("SELECT serial FROM millrace_checkpoint").getFirst()))
-                    .isLessThan(5);
+            assertThat(commits(copy)).isLessThan(5);
+            for (int i = 0; i < TABLES; i++) {
+                assertThat(copy.query("SELECT * FROM t" + i)).containsExactly("1|" + i);
+            }
+        }
+    }
+
+    @Test
+    void equalTablesShareTheCommitsOfARepairThatMissesNoOther() {
+        try (Rig rig = new Rig(home)) {
+            fill(rig);
+            TestDatabase copy = rig.subscribeSqlite("copy");
+            rig.settle();
+            copy.execute("UPDATE t4 SET n = 99", "INSERT INTO t7 VALUES (2, 2)");
+            int before = commits(copy);
+
+            assertThat(rig.repairs().repair("copy").differenceCount()).isEqualTo(2);
+
+            assertThat(commits(copy) - before).isLessThan(TABLES - 3);
             for (int i = 0; i < TABLES; i++) {
                 assertThat(copy.query("SELECT * FROM t" + i)).containsExactly("1|" + i);
             }
@@ -47,6 +63,11 @@ class ManyTablesTest {
                 assertThat(copy.query("SELECT * FROM t" + i)).hasSize(i == 5 ? 0 : 1);
             }
         }
+    }
+
+    private static int commits(TestDatabase copy) {
+        return Integer.parseInt(
+                copy.query("SELECT serial FROM millrace_checkpoint").getFirst());
     }
 
     private static List<TestTables> fill(Rig rig) {
