@@ -85,6 +85,7 @@ final class Trial implements AutoCloseable {
     public void close() {
         faultLog.detachAppender(listener);
         faultLog.setAdditive(true);
+        faultLog.setLevel(null);
     }
 
     private void measure(long seed) {
