@@ -27,8 +27,8 @@ public record ExtensionSetup(
 
     /** Whether a setting stays out of scripts and off the screen: by its name, or as an address that holds a password. */
     public static boolean isSecret(String setting, String value) {
-        return setting.matches("(?is).*(password|secret|token).*")
-                || value.matches("(?is).*((password|pwd|secret|token)=|://[^/@:]*:[^/@]*@).*");
+        return setting.matches("(?is).*(pass(w|phrase)|pwd|secret|token|credential|(api|access|private).?key).*")
+                || value.matches("(?is).*((password|pwd|secret|token|api.?key)=|://[^/@:]*:[^/@]*@).*");
     }
 
     /** Leaves out the settings, among which may be a password. */

@@ -97,8 +97,9 @@ final class Delivery {
                         ? Leniency.ALL
                         : Leniency.of(route.article().merging());
                 Change sent = send(route, change, leniency, size, buffer);
-                if ((sent != null && patches.areNeeded(sent, forced, mark))
-                        || route.mapping(change.table()).needsWholeRow(change)) {
+                boolean lacksCells = (sent != null && patches.areNeeded(sent, forced, mark))
+                        || route.mapping(change.table()).needsWholeRow(change);
+                if (lacksCells && !extensions.leftOut()) {
                     patches.add(route, change, mark, transaction);
                 }
             }

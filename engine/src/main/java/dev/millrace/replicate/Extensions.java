@@ -47,6 +47,7 @@ final class Extensions implements Link.Witness {
     private long lsn;
     private long previousCommitLsn;
     private boolean skipping;
+    private boolean leftOut;
     private boolean eventful;
     private long endBatchAtLsn = Long.MAX_VALUE;
     private @Nullable ProblemException shutDown;
@@ -86,7 +87,13 @@ final class Extensions implements Link.Witness {
                 firstLsn = changeLsn;
                 skipping = dropped.contains(changeLsn) || !allows("begin", extension -> extension.begin(changeLsn));
             }
+            leftOut = skipping;
         }
+    }
+
+    /** Whether the change last reached was left out, so that its row must not be fetched from the source either. */
+    boolean leftOut() {
+        return leftOut;
     }
 
     /** Ends a transaction of the source. Returns whether the batch must end with it. */
@@ -131,6 +138,11 @@ final class Extensions implements Link.Witness {
             return true;
         }
         notes.note(table.name(), Footprint.ALL, Set.of());
+        TableMark mark = link.marks().get(route.name());
+        if (mark != null && mark.ours()) {
+            // A new table gets its key at the end of its load.
+            link.target().finishLoad(table);
+        }
         return false;
     }
 
@@ -182,6 +194,7 @@ final class Extensions implements Link.Witness {
             List<Row> rows = Changes.rowsOf(queued);
             return route.unnarrowed(before ? rows.getFirst() : rows.getLast());
         });
+        leftOut = outcome == null || outcome.isEmpty();
         return outcome == null ? List.of() : outcome;
     }
 

@@ -144,10 +144,12 @@ class ColumnRuleTest {
                 EXECUTE PROCEDURE sp_ModifyExtensionProperty('report', 'first', 'TIME_LIMIT', '2m');
                 EXECUTE PROCEDURE sp_SetExtensionSetting('report', 'first', 'table', 'a;b=c');
                 EXECUTE PROCEDURE sp_SetExtensionSetting('report', 'first', 'apiToken', 'hunter2');
+                EXECUTE PROCEDURE sp_SetExtensionSetting('report', 'first', 'api_key', 'hunter2');
                 EXECUTE PROCEDURE sp_SetExtensionSetting('report', 'first', 'url', 'jdbc:x://db?password=hunter2');
                 EXECUTE PROCEDURE sp_ModifySubscriptionProperty('report', 'COMMENT', 'keeps its extensions');""");
         String script = rig.engine().statements().export();
         rig.sql("EXECUTE PROCEDURE sp_SetExtensionSetting('report', 'first', 'apiToken')");
+        rig.sql("EXECUTE PROCEDURE sp_SetExtensionSetting('report', 'first', 'api_key')");
         rig.sql("EXECUTE PROCEDURE sp_SetExtensionSetting('report', 'first', 'url')");
         rig.restart();
         Definitions before = rig.engine().setup().definitions();

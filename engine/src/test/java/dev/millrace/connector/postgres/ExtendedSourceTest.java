@@ -83,6 +83,22 @@ class ExtendedSourceTest {
         }
     }
 
+    @Test
+    void aTableWhoseLoadIsSkippedStillGetsItsKey() {
+        source.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+        Cues cues = new Cues();
+        cues.on("resync", Answer.SKIP);
+        Path jar = ExtensionJars.pack(home.resolve("recorder.jar"), Recorder.class);
+        try (MirrorRig rig = new MirrorRig(home, source.address(), target.address())) {
+            addRecorder(rig, jar, cues);
+            rig.settle();
+        }
+
+        assertThat(target.query("SELECT * FROM t")).isEmpty();
+        assertThat(target.query("SELECT contype FROM pg_constraint WHERE conrelid = 't'::regclass"))
+                .contains("p");
+    }
+
     private static void addRecorder(MirrorRig rig, Path jar, Cues cues) {
         Subscription old = rig.engine.setup().definitions().subscriptions().getFirst();
         List<ExtensionSetup> recorder = List.of(ExtensionSetup.of("recorder", jar.toString(), Map.of("cues", cues.id)));
@@ -108,6 +124,15 @@ class ExtendedSourceTest {
 
             rig.assertEqual();
             assertThat(target.query("SELECT size FROM t")).containsExactly("20005");
+
+            Cues cues = new Cues();
+            addRecorder(rig, ExtensionJars.pack(home.resolve("recorder.jar"), Recorder.class), cues);
+            for (String skipped : List.of("update", "begin")) {
+                cues.on(skipped, Answer.SKIP);
+                source.execute("UPDATE t SET extra = extra + 1");
+                rig.settle();
+                assertThat(target.query("SELECT extra, size FROM t")).containsExactly("5|20005");
+            }
         }
     }
 }
