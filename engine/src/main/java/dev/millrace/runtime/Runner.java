@@ -5,6 +5,7 @@ import dev.millrace.api.Replication;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
+import dev.millrace.connector.postgres.PostgresSource;
 import dev.millrace.disk.Disk;
 import dev.millrace.replicate.Applier;
 import dev.millrace.replicate.Auditor;
@@ -210,9 +211,12 @@ final class Runner implements AutoCloseable {
                 } else {
                     applier.close();
                 }
-                return IDLE_REST;
+                return relieveBranch() ? Duration.ZERO : IDLE_REST;
             }
             if (ownsCompare ? compareStep() : applier.step()) {
+                return Duration.ZERO;
+            }
+            if ((applier.standing().stoppedBy() != null || applier.view().waitingFor() != null) && relieveBranch()) {
                 return Duration.ZERO;
             }
             startCompareIfDue();
@@ -262,6 +266,19 @@ final class Runner implements AutoCloseable {
             leaveBranch(forGood || (mayHaveBranch && !isTwoWay()));
         } finally {
             lock.unlock();
+        }
+    }
+
+    /** A slot that nobody reads would fill its server's disk. Returns whether there is more to read at once. */
+    private boolean relieveBranch() {
+        try {
+            return assigned.subscription().twoWay()
+                    && assigned.enabled()
+                    && assigned.blocker() == null
+                    && PostgresSource.accepts(assigned.target().address())
+                    && branch.keepCapturing();
+        } catch (ProblemException toBeMetOnResuming) {
+            return false;
         }
     }
 

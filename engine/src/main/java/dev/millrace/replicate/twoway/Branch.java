@@ -36,6 +36,7 @@ public final class Branch implements AutoCloseable {
     private @Nullable ChangeQueue queue;
     private volatile @Nullable Source source;
     private volatile long owed;
+    private boolean published;
 
     public Branch(Upstream hub, Path subscriptionFolder, Sites sites) {
         this.hub = hub;
@@ -75,16 +76,20 @@ public final class Branch implements AutoCloseable {
         return open == null ? interval : open.rest(interval);
     }
 
+    /** Queues the branch's changes while none may be sent, so that its server need not keep them. True if more may come at once. */
+    public boolean keepCapturing() {
+        if (!publishKnownTables()) {
+            return false;
+        }
+        capture(false);
+        return rest(Duration.ofSeconds(1)).isZero();
+    }
+
     /** Answers yes to the questions that the branch's capture holds, and returns them. */
     public List<Problem> approve() {
-        if (source == null) {
-            // A question that an earlier process put is known again once its table is published.
-            List<Source.Published> tables =
-                    new Ledger(hub.disk(), folder).settled().tables();
-            if (tables.isEmpty()) {
-                return List.of();
-            }
-            source().publish(tables);
+        // A question that an earlier process put is known again once its table is published.
+        if (!publishKnownTables()) {
+            return List.of();
         }
         Source open = source();
         List<SourceHealth.Trouble> questions = open.health().troubles().stream()
@@ -133,6 +138,7 @@ public final class Branch implements AutoCloseable {
                 Source _ = source) {
             source = null;
             queue = null;
+            published = false;
             owed = 0;
         }
     }
@@ -177,6 +183,11 @@ public final class Branch implements AutoCloseable {
         return open;
     }
 
+    void publish(List<Source.Published> tables) {
+        source().publish(tables);
+        published = !tables.isEmpty();
+    }
+
     void capture(boolean thorough) {
         boolean more = true;
         while (more) {
@@ -190,6 +201,18 @@ public final class Branch implements AutoCloseable {
 
     void moved() {
         moves.incrementAndGet();
+    }
+
+    /** False if no table has joined. */
+    private boolean publishKnownTables() {
+        if (!published) {
+            List<Source.Published> tables =
+                    new Ledger(hub.disk(), folder).settled().tables();
+            if (!tables.isEmpty()) {
+                publish(tables);
+            }
+        }
+        return published;
     }
 
     private void deleteTree(Path path) throws IOException {

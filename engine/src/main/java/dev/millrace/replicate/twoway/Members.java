@@ -76,7 +76,7 @@ final class Members {
     void publish() {
         List<Source.Published> wanted = ledger.wayBack().tables();
         if (!wanted.equals(published)) {
-            branch.source().publish(wanted);
+            branch.publish(wanted);
             branch.capture(true);
             published = wanted;
         }

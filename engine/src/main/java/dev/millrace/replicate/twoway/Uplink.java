@@ -5,9 +5,11 @@ import dev.millrace.api.Conflicts.Side;
 import dev.millrace.api.Guarantee;
 import dev.millrace.change.Checkpoint;
 import dev.millrace.change.Code;
+import dev.millrace.change.PostgresTypes;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
+import dev.millrace.change.RowKey;
 import dev.millrace.replicate.Changes;
 import dev.millrace.replicate.conflict.Dispute;
 import dev.millrace.replicate.conflict.Images;
@@ -149,6 +151,13 @@ final class Uplink {
         return index < items.size() && items.get(index).edit().moved();
     }
 
+    private boolean blanksKey(RowEdit edit) {
+        return edit.after() != null
+                && RowKey.isBlank(edit.key())
+                && !PostgresTypes.describes(
+                        ends.formsOf(edit.spot().table()).table().source());
+    }
+
     /** Whether an edit would replace a row that the filter keeps from the branch. */
     private boolean trespasses(RowEdit edit, Rows present, Set<Spot> foreign) {
         Row existing = present.at(edit.spot());
@@ -214,6 +223,12 @@ final class Uplink {
                             || (isMoved(items, i + 1)
                                     && trespasses(items.get(i + 1).edit(), present, foreign)))) {
                 refusal = "Its row with that key is outside the branch's filter.";
+            }
+            if (refusal == null
+                    && (blanksKey(edit)
+                            || (isMoved(items, i + 1)
+                                    && blanksKey(items.get(i + 1).edit())))) {
+                refusal = "A table file's row cannot have a blank key.";
             }
             if (refusal == null && entry.agreesWith(existing) && !Images.same(existing, edit.after())) {
                 writes.put(edit.spot(), edit.after());

@@ -12,6 +12,7 @@ import dev.millrace.api.Millrace;
 import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.Subscription;
 import dev.millrace.change.Code;
+import dev.millrace.testing.Rig;
 import dev.millrace.testing.TestDatabase;
 import dev.millrace.testing.TestTables;
 import java.io.IOException;
@@ -192,6 +193,46 @@ class TwoWayServersTest {
 
         rig.engine.setup().apply(new Edit.DropSubscription(rig.name));
         assertThat(SourceServers.slots(branch)).isEmpty();
+    }
+
+    @Test
+    void aPausedBranchKeepsNoLogAndLosesNoEdit() {
+        TestDatabase hub = database();
+        TestDatabase branch = database();
+        hub.execute("CREATE TABLE t (id int PRIMARY KEY)", "ALTER TABLE t REPLICA IDENTITY FULL");
+        rig = twoWay(hub, branch.address(), "default");
+        rig.engine.replication().pause(rig.name);
+        rig.whileClosed(() -> branch.execute("INSERT INTO t VALUES (1)"));
+        String end = branch.query("SELECT pg_current_wal_lsn()").getFirst();
+        String passed =
+                "SELECT 1 FROM pg_replication_slots WHERE database = current_database() AND confirmed_flush_lsn >= '%s'"
+                        .formatted(end);
+
+        rig.engine.replication().start(Duration.ofMillis(10));
+        Rig.await("the slot has moved on", () -> !branch.query(passed).isEmpty());
+        rig.engine.replication().stop();
+        assertThat(hub.query("SELECT * FROM t")).isEmpty();
+
+        rig.whileClosed(() -> {});
+        rig.engine.replication().resume(rig.name);
+        rig.assertEqual();
+        assertThat(hub.query("SELECT * FROM t")).containsExactly("1");
+    }
+
+    @Test
+    void aFolderHubRefusesABlankKey() throws IOException {
+        Path folder = Files.createDirectory(home.resolve("shop"));
+        TestTables hub = TestTables.create(folder.resolve("t.dbf"), "ID C5, NAME C8");
+        hub.append("a", "bolt");
+        TestDatabase branch = database();
+        rig = new MirrorRig(MirrorRig.plan(home, folder.toString(), branch.address(), false)
+                        .withTwoWay(true)
+                        .withConflicts(ConflictRule.parse("target_wins")))
+                .settle();
+
+        branch.execute("UPDATE t SET id = ''");
+        rig.assertEqual();
+        assertThat(hub.rows()).isEqualTo(branch.query("SELECT * FROM t")).containsExactly("a|bolt");
     }
 
     @Test
