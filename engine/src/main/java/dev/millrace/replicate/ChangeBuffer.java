@@ -5,12 +5,14 @@ import dev.millrace.api.Target;
 import dev.millrace.change.Change;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowKey;
+import dev.millrace.replicate.conflict.Cascades;
 import dev.millrace.replicate.conflict.Referee;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * Collects mapped changes and hands them to the target in order. Targets know strict changes only, so lenient ones
@@ -23,6 +25,7 @@ final class ChangeBuffer {
 
     private final Target target;
     private final Referee referee;
+    private final Consumer<List<Change>> writer;
     private final List<Referee.Incoming> overseen = new ArrayList<>();
     private long lsn;
     private final List<Leniency> leniencies = new ArrayList<>();
@@ -33,6 +36,7 @@ final class ChangeBuffer {
     ChangeBuffer(Link link) {
         target = link.target();
         referee = link.referee();
+        writer = link.expectsCascades() ? new Cascades(target)::apply : target::apply;
         lsn = link.position().lsn();
     }
 
@@ -79,7 +83,7 @@ final class ChangeBuffer {
         anyLenient = false;
         bytes = 0;
         if (!strict.isEmpty()) {
-            target.apply(strict);
+            writer.accept(strict);
         }
     }
 

@@ -52,6 +52,12 @@ final class Delivery {
         extensions.batchCommitted();
     }
 
+    boolean reachesLinkedTables() {
+        return routes.all().stream()
+                .flatMap(route -> route.knownShape().stream())
+                .anyMatch(link.target()::isLinked);
+    }
+
     /** Ends a transaction of the source. Returns whether the batch must end with it. */
     boolean end(Commit commit) {
         return extensions.end(commit);

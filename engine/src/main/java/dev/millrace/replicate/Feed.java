@@ -64,7 +64,9 @@ final class Feed {
             } catch (ProblemException failure) {
                 rewind();
                 boolean blamed = Changes.isBlamedFor(failure.problem());
-                if (attempt.transactions > 1 && (blamed || failure.code() == Code.QUEUE_DAMAGED)) {
+                if (failure.code() == Code.ROW_MISSING && !link.expectsCascades() && delivery.reachesLinkedTables()) {
+                    link.expectCascades();
+                } else if (attempt.transactions > 1 && (blamed || failure.code() == Code.QUEUE_DAMAGED)) {
                     mostTransactions = attempt.transactions / 2;
                     suspectUntilLsn = Math.max(suspectUntilLsn, attempt.lsn);
                 } else if (failure.code() != Code.TARGET_REFUSED

@@ -27,6 +27,7 @@ final class Link implements AutoCloseable {
     private @Nullable Referee referee;
     private @Nullable Witness witness;
     private boolean inTransaction;
+    private boolean expectsCascades;
     private Commit position;
 
     /** Follows every transaction, and keeps notes of its own in the checkpoint. */
@@ -121,6 +122,15 @@ final class Link implements AutoCloseable {
 
     Referee referee() {
         return Objects.requireNonNull(referee, "a referee comes before any work");
+    }
+
+    /** Allowing for cascades costs look-ups, so it waits until a row has gone missing in a target with foreign keys. */
+    void expectCascades() {
+        expectsCascades = true;
+    }
+
+    boolean expectsCascades() {
+        return expectsCascades;
     }
 
     void watchedBy(Witness next) {

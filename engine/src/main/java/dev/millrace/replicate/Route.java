@@ -15,6 +15,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One article's way into one target: how its rows are mapped, given the columns that the target's table has. */
@@ -132,6 +133,13 @@ final class Route {
             mappings.put(source, mapping);
         }
         return mapping;
+    }
+
+    /** The table in the target, if rows have been mapped to it and it was there. */
+    Optional<TableSchema> knownShape() {
+        return fit == null || fit.presence() == Target.Presence.ABSENT
+                ? Optional.empty()
+                : mappings.values().stream().findAny().map(Mapping::target);
     }
 
     /** What is known of a first load that this connection has run from its start. */

@@ -10,20 +10,25 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A side's log lists what its foreign keys cascaded to, and the other side's keys do the same by themselves. The rows
- * are held, so one that has left its key since it was judged has followed an earlier write of ours.
+ * A source's log lists what its foreign keys cascaded to, and the target's keys do the same by themselves. So once we
+ * have taken a row of a linked table from its key, another that is gone from its own is taken to have followed.
  */
-final class Cascades {
-    private Cascades() {}
+public final class Cascades {
+    private final Target target;
+    private boolean mayHaveCascaded;
 
-    static void apply(Target target, List<Change> changes) {
-        boolean mayHaveCascaded = false;
+    /** It serves one transaction of the target. */
+    public Cascades(Target target) {
+        this.target = target;
+    }
+
+    public void apply(List<Change> changes) {
         int start = 0;
         while (start < changes.size()) {
             int end = endOfTable(changes, start);
             List<Change> run = changes.subList(start, end);
             if (target.isLinked(run.getFirst().table()) && run.stream().anyMatch(each -> leaving(each) != null)) {
-                run = mayHaveCascaded ? stillToDo(target, run) : run;
+                run = mayHaveCascaded ? stillToDo(run) : run;
                 mayHaveCascaded = true;
             }
             target.apply(run);
@@ -40,7 +45,7 @@ final class Cascades {
         return end;
     }
 
-    private static List<Change> stillToDo(Target target, List<Change> run) {
+    private List<Change> stillToDo(List<Change> run) {
         target.flush();
         List<Row> keys = run.stream()
                 .flatMap(change -> RowEdit.of(change).stream())

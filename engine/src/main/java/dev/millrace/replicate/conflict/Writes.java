@@ -54,7 +54,7 @@ public final class Writes {
     public static void send(Target target, List<Change> changes) {
         try {
             if (!changes.isEmpty()) {
-                Cascades.apply(target, changes);
+                new Cascades(target).apply(changes);
                 target.flush();
             }
         } catch (ProblemException e) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Millrace;
 import dev.millrace.api.MirrorPlan;
+import dev.millrace.change.Code;
 import dev.millrace.testing.TestDatabase;
 import java.nio.file.Path;
 import java.util.List;
@@ -72,6 +73,28 @@ class ToPostgresTest {
     void dropSlots() {
         SourceServers.dropSlots(source);
         SourceServers.dropSlots(target);
+    }
+
+    @Test
+    void aTargetMadeFromTheSourcesDumpMayCascadeByItself() {
+        for (TestDatabase site : List.of(source, target)) {
+            site.execute(
+                    "CREATE TABLE orders (id int PRIMARY KEY)",
+                    "CREATE TABLE lines (id int REFERENCES orders ON DELETE CASCADE ON UPDATE CASCADE, n int, PRIMARY KEY (id, n))");
+        }
+        source.execute(
+                "INSERT INTO orders SELECT generate_series(1, 4)",
+                "INSERT INTO lines SELECT id, generate_series(1, 2) FROM orders");
+        try (MirrorRig rig = new MirrorRig(MirrorRig.plan(home, source.address(), target.address(), false))) {
+            rig.settle();
+            source.execute("DELETE FROM orders WHERE id < 3", "UPDATE orders SET id = 9 WHERE id = 3");
+            rig.assertEqual();
+            assertThat(target.query("SELECT * FROM lines ORDER BY 1, 2")).containsExactly("4|1", "4|2", "9|1", "9|2");
+
+            target.execute("DELETE FROM lines WHERE id = 4");
+            source.execute("DELETE FROM lines WHERE id = 4");
+            assertThat(rig.stop().code()).isEqualTo(Code.ROW_MISSING);
+        }
     }
 
     @Test
