@@ -31,12 +31,16 @@ final class Session implements TableSession {
     /** What a counter read when the transaction first drew on it, and what it hands out next. */
     private record Drawn(long found, long next) {}
 
+    /** They are sealed into the journal as one text, which must be readable after a crash. */
     private static final int MOST_ENTRY_BYTES = 1 << 20;
+
+    private static final int ENTRY_OVERHEAD_BYTES = 8;
 
     private final FolderTables tables;
     private final Map<String, Sightings> sightings = new HashMap<>();
     private final Map<Counter, Drawn> counters = new HashMap<>();
     private final List<Message> entries = new ArrayList<>();
+    private long entryBytes;
     private @Nullable Transaction transaction;
     private @Nullable ProblemException overtaken;
 
@@ -59,14 +63,17 @@ final class Session implements TableSession {
 
     @Override
     public void log(String prefix, byte[] content) {
-        if ((long) prefix.length() + content.length > MOST_ENTRY_BYTES) {
-            throw Code.LIMIT_EXCEEDED.exception("A log entry may have at most a megabyte.", "Put the rest in a table.");
+        long bytes = entryBytes + prefix.length() + content.length;
+        if (bytes > MOST_ENTRY_BYTES) {
+            throw Code.LIMIT_EXCEEDED.exception(
+                    "The log entries of a transaction may have at most a megabyte.", "Put the rest in a table.");
         }
         Message entry = new Message(prefix, content.clone());
         if (transaction == null) {
             tables.log(List.of(entry));
         } else {
             entries.add(entry);
+            entryBytes = bytes + ENTRY_OVERHEAD_BYTES;
         }
     }
 
@@ -189,6 +196,7 @@ final class Session implements TableSession {
         overtaken = null;
         counters.clear();
         entries.clear();
+        entryBytes = 0;
         if (ending != null) {
             tables.inTurn(() -> {
                 try {

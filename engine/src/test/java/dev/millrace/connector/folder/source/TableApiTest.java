@@ -220,7 +220,8 @@ class TableApiTest {
     void aLogEntryOutlivesAQueueThatFails() {
         session.begin();
         table.append(Map.of("ID", 3));
-        session.log("note", new byte[] {1});
+        session.log("note", new byte[1_000_000]);
+        assertRefused(Code.LIMIT_EXCEEDED, () -> session.log("more", new byte[100_000]));
         rig.queue.close();
 
         session.commit();
