@@ -2,7 +2,7 @@ package dev.millrace.fuzz;
 
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
-import dev.millrace.xbase.expression.Cells;
+import dev.millrace.testing.Cells;
 import dev.millrace.xbase.expression.Expression;
 import dev.millrace.xbase.expression.Filter;
 import dev.millrace.xbase.expression.Formula;

@@ -1,6 +1,6 @@
 package dev.millrace.replicate.mapping;
 
-import static dev.millrace.xbase.expression.Cells.row;
+import static dev.millrace.testing.Cells.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,7 +11,7 @@ import dev.millrace.change.Change;
 import dev.millrace.change.Dirt;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
-import dev.millrace.xbase.expression.Cells;
+import dev.millrace.testing.Cells;
 import dev.millrace.xbase.index.TagDefinition;
 import dev.millrace.xbase.index.TagsTrait;
 import java.util.Arrays;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.change.Json;
 import dev.millrace.change.TableSchema;
+import dev.millrace.testing.Cells;
 import dev.millrace.testing.Shared;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

@@ -9,6 +9,7 @@ import dev.millrace.change.DirtyValueException;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
+import dev.millrace.testing.Cells;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;

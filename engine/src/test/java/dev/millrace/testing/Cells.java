@@ -1,4 +1,4 @@
-package dev.millrace.xbase.expression;
+package dev.millrace.testing;
 
 import dev.millrace.change.Column;
 import dev.millrace.change.ColumnType;
