@@ -141,6 +141,11 @@ public interface Target extends AutoCloseable {
         return false;
     }
 
+    /** Whether deleting a row of the table may delete others of it, as in a tree. */
+    default boolean cascadesWithin(TableSchema table) {
+        return false;
+    }
+
     /** The next few thousand rows in the target's own order, shaped as by {@link #find}. The first cursor is empty. */
     Page scan(TableSchema table, String cursor);
 

@@ -85,6 +85,11 @@ abstract sealed class Dialect permits PostgresDialect, MariaDbDialect, SqliteDia
         return Optional.empty();
     }
 
+    /** Whether a foreign key of the table deletes further rows of it. Only PostgreSQL tells. */
+    boolean cascadesWithin(Session session, StoredTable table) {
+        return false;
+    }
+
     void logOldRows(Session session, StoredTable table) {}
 
     Target.Counter counter(Session session, StoredColumn column) {

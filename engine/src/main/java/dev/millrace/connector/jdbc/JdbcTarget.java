@@ -187,6 +187,11 @@ final class JdbcTarget implements Target {
     }
 
     @Override
+    public boolean cascadesWithin(TableSchema table) {
+        return isLinked(table) && session.dialect().cascadesWithin(session, tables.require(table.name()));
+    }
+
+    @Override
     public TableEntry entryOf(TableSchema table) {
         beforeReading();
         return session.dialect()

@@ -145,6 +145,14 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
+    boolean cascadesWithin(Session session, StoredTable table) {
+        return session.findsAny(new Sql(
+                table.name(),
+                "SELECT 1 FROM pg_constraint WHERE conrelid = ?::regclass AND confrelid = conrelid AND confdeltype = 'c'",
+                table.sql()));
+    }
+
+    @Override
     void logOldRows(Session session, StoredTable table) {
         if (session.findsAny(new Sql(
                 table.name(), "SELECT 1 FROM pg_class WHERE oid = ?::regclass AND relreplident <> 'f'", table.sql()))) {

@@ -4,9 +4,12 @@ import dev.millrace.api.Target;
 import dev.millrace.change.Change;
 import dev.millrace.change.Row;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,9 +26,12 @@ public final class Cascades {
     }
 
     public void apply(List<Change> changes) {
+        Map<String, Boolean> trees = new HashMap<>();
+        Predicate<Change> endsRun = change -> change instanceof Change.Delete
+                && trees.computeIfAbsent(change.table().name(), _ -> target.cascadesWithin(change.table()));
         int start = 0;
         while (start < changes.size()) {
-            int end = endOfTable(changes, start);
+            int end = endOfRun(changes, start, endsRun);
             List<Change> run = changes.subList(start, end);
             if (target.isLinked(run.getFirst().table()) && run.stream().anyMatch(each -> leaving(each) != null)) {
                 run = mayHaveCascaded ? stillToDo(run) : run;
@@ -36,10 +42,12 @@ public final class Cascades {
         }
     }
 
-    private static int endOfTable(List<Change> changes, int start) {
+    private static int endOfRun(List<Change> changes, int start, Predicate<Change> endsRun) {
         String table = changes.get(start).table().name();
         int end = start + 1;
-        while (end < changes.size() && changes.get(end).table().name().equalsIgnoreCase(table)) {
+        while (end < changes.size()
+                && changes.get(end).table().name().equalsIgnoreCase(table)
+                && !endsRun.test(changes.get(end - 1))) {
             end++;
         }
         return end;

@@ -47,6 +47,22 @@ class TwoWayConstraintsTest {
     }
 
     @Test
+    void aCascadeWithinATreeCrosses() {
+        for (TestDatabase site : List.of(hub, branch)) {
+            site.execute(
+                    "CREATE TABLE tree (id int PRIMARY KEY, up int REFERENCES tree ON DELETE CASCADE)",
+                    "ALTER TABLE tree REPLICA IDENTITY FULL",
+                    "INSERT INTO tree VALUES (1, NULL), (2, 1), (3, 2), (4, NULL), (5, 4), (6, NULL)");
+        }
+        start("");
+        hub.execute("DELETE FROM tree WHERE id = 4");
+        branch.execute("DELETE FROM tree WHERE id = 1");
+
+        assertBoth("SELECT id FROM tree", "6");
+        assertThat(conflicts()).isEmpty();
+    }
+
+    @Test
     void editsThatClashOnlyThroughAConstraintEndAsTheHubHasThem() {
         start("");
         hub.execute("DELETE FROM orders WHERE id = 5");
