@@ -4,7 +4,9 @@ import dev.millrace.change.Commit;
 import dev.millrace.queue.record.RecordType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.Iterator;
+import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,7 @@ final class Recovery {
     record Outcome(Anchor head, long provenOffset) {}
 
     private final Segments segments;
+    private final Map<Long, Long> hashesOfAnchors = new HashMap<>();
     private @Nullable String queueId;
     private long provenLsn;
     // The commit that gave the proof. It is the head if the files end too soon.
@@ -56,6 +59,7 @@ final class Recovery {
     private void learn(@Nullable Anchor anchor) {
         if (anchor != null) {
             queueId = anchor.queueId();
+            hashesOfAnchors.put(anchor.commit().lsn(), anchor.commit().hash());
             prove(anchor.commit().lsn(), anchor.commit());
         }
     }
@@ -85,9 +89,10 @@ final class Recovery {
         Commit last = start != null && start.commit().lsn() == walk.lsn() ? start.commit() : null;
         long end = walk.end();
         long provenOffset = 0;
-        // Without its anchor, a segment can still be checked if it starts right after the last proven commit.
-        long hash = start == null ? witness.hash() : start.hash();
-        boolean broken = start == null && witness.lsn() != walk.lsn();
+        // Without its anchor, a segment can still be checked if it starts right after a commit that is known.
+        boolean followsKnown = witness.lsn() == walk.lsn() || hashesOfAnchors.containsKey(walk.lsn());
+        long hash = start == null ? hashesOfAnchors.getOrDefault(walk.lsn(), witness.hash()) : start.hash();
+        boolean broken = start == null && !followsKnown;
         boolean damaged = start == null;
         while (!walk.isExhausted()) {
             if (!walk.next()) {

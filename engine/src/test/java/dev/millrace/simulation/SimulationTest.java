@@ -29,7 +29,9 @@ class SimulationTest {
 
     @Test
     void noScheduleLosesOrDoublesAChange() {
-        LongStream.rangeClosed(1, 300).forEach(seed -> simulate.play(Plan.of(seed)));
+        // These two once found faults: a spoilt anchor before a power cut, and a rival in a restored target.
+        LongStream.concat(LongStream.rangeClosed(1, 300), LongStream.of(33_342, 33_818))
+                .forEach(seed -> simulate.play(Plan.of(seed)));
         assertThat(simulate.failures()).isEmpty();
         assertThat(simulate.struck()).containsExactlyInAnyOrder(Fault.values());
     }

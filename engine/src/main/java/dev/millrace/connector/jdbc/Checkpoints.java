@@ -8,12 +8,11 @@ import dev.millrace.change.Json;
 import dev.millrace.change.ProblemException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One subscription's row in the table of checkpoints, which moves by compare-and-set on its serial. */
+/** One subscription's row in the table of checkpoints, which moves by compare-and-set. */
 final class Checkpoints {
     static final String TABLE = "millrace_checkpoint";
     private static final long FORMAT = 1;
@@ -61,10 +60,7 @@ final class Checkpoints {
 
     /** Fails early, so that a second applier is not taken for a clash. */
     void expect(@Nullable Checkpoint expected) {
-        List<Long> serials = session.query(
-                new Sql(TABLE, "SELECT serial FROM " + TABLE + " WHERE subscription = ?", subscription),
-                row -> row.getLong(1));
-        if (!serials.equals(expected == null ? List.of() : List.of(expected.serial()))) {
+        if (session.findsAny(whereStillAt(new Sql(TABLE, "SELECT 1 FROM " + TABLE), expected)) == (expected == null)) {
             throw moved();
         }
     }
@@ -89,7 +85,7 @@ final class Checkpoints {
             if (!next.tables().equals(expected.tables())) {
                 sql.add(", notes = ?", notesOf(next));
             }
-            sql.add(" WHERE subscription = ? AND serial = ?", subscription, expected.serial());
+            whereStillAt(sql, expected);
         }
         try {
             if (session.update(sql) != 1) {
@@ -98,6 +94,12 @@ final class Checkpoints {
         } catch (Fault.Refusal refusal) {
             throw refusal.fault == Fault.DUPLICATE ? moved() : refusal;
         }
+    }
+
+    /** The serial alone would not do: in a restored database, another applier may have counted up to it again. */
+    private Sql whereStillAt(Sql sql, @Nullable Checkpoint expected) {
+        sql.add(" WHERE subscription = ?", subscription);
+        return expected == null ? sql : sql.add(" AND serial = ? AND lsn = ?", expected.serial(), expected.lsn());
     }
 
     private static String notesOf(Checkpoint checkpoint) {

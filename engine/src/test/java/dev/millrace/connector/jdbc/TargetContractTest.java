@@ -81,6 +81,8 @@ class TargetContractTest extends OnEachDatabase {
         copy.load(PEOPLE, ADA);
         assertThat(refusal(() -> copy.target.begin(null)).code()).isEqualTo(Code.ANOTHER_APPLIER);
         assertThat(refusal(() -> copy.target.begin(checkpoint(5))).code()).isEqualTo(Code.ANOTHER_APPLIER);
+        Checkpoint beforeARestore = new Checkpoint(1, checkpoint(1).queueId(), 77, 0, Map.of());
+        assertThat(refusal(() -> copy.target.begin(beforeARestore)).code()).isEqualTo(Code.ANOTHER_APPLIER);
         copy.target.rollback();
 
         try (Target other = JdbcTargets.open(new TargetSpec(database.address(), folder, "", "", "two"))) {

@@ -148,7 +148,7 @@ public final class FolderTarget implements Target {
             DiskFile lock = home.tryLock();
             try {
                 Note note = lock == null ? null : recovered();
-                if (lock == null || note == null || serialOf(note.checkpoint()) != serialOf(expected)) {
+                if (lock == null || note == null || !Objects.equals(note.checkpoint(), expected)) {
                     throw Code.ANOTHER_APPLIER.exception(
                             "Another process is applying this subscription to the same folder.",
                             "Stop one of the two, then resume.");
@@ -308,10 +308,6 @@ public final class FolderTarget implements Target {
         try (TargetTransaction alone = new TargetTransaction(writer, refs, _ -> {})) {
             return reading.of(alone.table(table));
         }
-    }
-
-    private static long serialOf(@Nullable Checkpoint checkpoint) {
-        return checkpoint == null ? -1 : checkpoint.serial();
     }
 
     private static <T> void forEach(List<T> items, Visitor<T> visitor) {

@@ -217,6 +217,8 @@ class FolderTargetTest {
             copy.commit(() -> refusal(Code.ANOTHER_APPLIER, () -> second.target.begin(stale)));
             refusal(Code.ANOTHER_APPLIER, () -> second.target.begin(stale));
             refusal(Code.ANOTHER_APPLIER, () -> second.target.begin(null));
+            Checkpoint beforeARestore = new Checkpoint(stale.serial() + 1, stale.queueId(), 77, 0, stale.tables());
+            refusal(Code.ANOTHER_APPLIER, () -> second.target.begin(beforeARestore));
         }
     }
 
