@@ -43,16 +43,8 @@ final class LatencyBenchmark implements Benchmark {
         Customers source = new Customers(folder.resolve("source"), ROWS);
         try (PostgresServer server = PostgresServer.start(true)) {
             TestDatabase database = server.newDatabase();
-            MirrorPlan plan = new MirrorPlan(
-                    source.folder(),
-                    database.address(),
-                    "",
-                    "",
-                    folder.resolve("mirror.add"),
-                    List.of(),
-                    Map.of(),
-                    "",
-                    Map.of());
+            MirrorPlan plan =
+                    MirrorPlan.of(source.folder(), database.address()).withDictionary(folder.resolve("mirror.add"));
             try (Engine engine = Millrace.load().mirror(plan).engine();
                     Connection reader = database.connect()) {
                 engine.replication().process();

@@ -9,8 +9,6 @@ import dev.millrace.testing.TestFolders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One mirror of the generated table, with a state folder of its own. */
@@ -21,8 +19,7 @@ final class Replica implements AutoCloseable {
 
     Replica(Path folder, Customers source, String target) throws IOException {
         home = Files.createTempDirectory(folder, "state");
-        plan = new MirrorPlan(
-                source.folder(), target, "", "", home.resolve("mirror.add"), List.of(), Map.of(), "", Map.of());
+        plan = MirrorPlan.of(source.folder(), target).withDictionary(home.resolve("mirror.add"));
     }
 
     /** Brings the copy up to date through the Java API, setting it up first if need be. */

@@ -16,8 +16,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -134,17 +132,8 @@ abstract sealed class Subscriber {
         Ours(TestDatabase source, TestDatabase target, Path folder, boolean queuesFirst) throws IOException {
             super(source, target);
             this.queuesFirst = queuesFirst;
-            plan = new MirrorPlan(
-                    source.address(),
-                    target.address(),
-                    "",
-                    "",
-                    Files.createTempDirectory(folder, "state").resolve("mirror.add"),
-                    List.of(),
-                    Map.of(),
-                    "",
-                    Map.of(),
-                    false);
+            plan = MirrorPlan.of(source.address(), target.address())
+                    .withDictionary(Files.createTempDirectory(folder, "state").resolve("mirror.add"));
         }
 
         @Override

@@ -35,68 +35,17 @@ public record MirrorPlan(
         boolean twoWay,
         @Nullable ConflictRule conflicts,
         Map<String, String> filters) {
-    /** A plan that is one-way, and copies every row. */
-    public MirrorPlan(
-            String source,
-            String target,
-            String user,
-            String password,
-            @Nullable Path dictionary,
-            List<String> tables,
-            Map<String, List<String>> keys,
-            String encoding,
-            Map<Dirt, DirtRule> rules,
-            boolean changesOnly) {
-        this(
-                source,
-                target,
-                user,
-                password,
-                dictionary,
-                tables,
-                keys,
-                encoding,
-                rules,
-                changesOnly,
-                false,
-                null,
-                Map.of());
-    }
-    /** A plan that copies a folder. */
-    public MirrorPlan(
-            Path source,
-            String target,
-            String user,
-            String password,
-            @Nullable Path dictionary,
-            List<String> tables,
-            Map<String, List<String>> keys,
-            String encoding,
-            Map<Dirt, DirtRule> rules) {
-        this(source.toString(), target, user, password, dictionary, tables, keys, encoding, rules, false);
-    }
-
     public static MirrorPlan of(Path source, String target) {
         return of(source.toString(), target);
     }
 
+    /** A plan that is one-way, and copies every row of every table. */
     public static MirrorPlan of(String source, String target) {
-        return new MirrorPlan(source, target, "", "", null, List.of(), Map.of(), "", Map.of(), false);
+        return new MirrorPlan(
+                source, target, "", "", null, List.of(), Map.of(), "", Map.of(), false, false, null, Map.of());
     }
 
-    public MirrorPlan withTwoWay(boolean both) {
-        return with(both, conflicts, filters);
-    }
-
-    public MirrorPlan withConflicts(@Nullable ConflictRule rule) {
-        return with(twoWay, rule, filters);
-    }
-
-    public MirrorPlan withFilters(Map<String, String> conditions) {
-        return with(twoWay, conflicts, conditions);
-    }
-
-    private MirrorPlan with(boolean both, @Nullable ConflictRule rule, Map<String, String> conditions) {
+    public MirrorPlan withDictionary(Path dictionary) {
         return new MirrorPlan(
                 source,
                 target,
@@ -108,9 +57,128 @@ public record MirrorPlan(
                 encoding,
                 rules,
                 changesOnly,
-                both,
-                rule,
-                conditions);
+                twoWay,
+                conflicts,
+                filters);
+    }
+
+    public MirrorPlan withKeys(Map<String, List<String>> keys) {
+        return new MirrorPlan(
+                source,
+                target,
+                user,
+                password,
+                dictionary,
+                tables,
+                keys,
+                encoding,
+                rules,
+                changesOnly,
+                twoWay,
+                conflicts,
+                filters);
+    }
+
+    public MirrorPlan withEncoding(String encoding) {
+        return new MirrorPlan(
+                source,
+                target,
+                user,
+                password,
+                dictionary,
+                tables,
+                keys,
+                encoding,
+                rules,
+                changesOnly,
+                twoWay,
+                conflicts,
+                filters);
+    }
+
+    public MirrorPlan withRules(Map<Dirt, DirtRule> rules) {
+        return new MirrorPlan(
+                source,
+                target,
+                user,
+                password,
+                dictionary,
+                tables,
+                keys,
+                encoding,
+                rules,
+                changesOnly,
+                twoWay,
+                conflicts,
+                filters);
+    }
+
+    public MirrorPlan withChangesOnly(boolean changesOnly) {
+        return new MirrorPlan(
+                source,
+                target,
+                user,
+                password,
+                dictionary,
+                tables,
+                keys,
+                encoding,
+                rules,
+                changesOnly,
+                twoWay,
+                conflicts,
+                filters);
+    }
+
+    public MirrorPlan withTwoWay(boolean twoWay) {
+        return new MirrorPlan(
+                source,
+                target,
+                user,
+                password,
+                dictionary,
+                tables,
+                keys,
+                encoding,
+                rules,
+                changesOnly,
+                twoWay,
+                conflicts,
+                filters);
+    }
+
+    public MirrorPlan withConflicts(@Nullable ConflictRule conflicts) {
+        return new MirrorPlan(
+                source,
+                target,
+                user,
+                password,
+                dictionary,
+                tables,
+                keys,
+                encoding,
+                rules,
+                changesOnly,
+                twoWay,
+                conflicts,
+                filters);
+    }
+
+    public MirrorPlan withFilters(Map<String, String> filters) {
+        return new MirrorPlan(
+                source,
+                target,
+                user,
+                password,
+                dictionary,
+                tables,
+                keys,
+                encoding,
+                rules,
+                changesOnly,
+                twoWay,
+                conflicts,
+                filters);
     }
 
     /** Whether a source as a user typed it is the address of a server, and not a folder. */

@@ -157,6 +157,8 @@ class MirrorTest {
     }
 
     private MirrorPlan plan(String target, Map<String, List<String>> keys) {
-        return new MirrorPlan(source, target, "", "", home.resolve("state/shop.add"), List.of(), keys, "", Map.of());
+        return MirrorPlan.of(source, target)
+                .withDictionary(home.resolve("state/shop.add"))
+                .withKeys(keys);
     }
 }

@@ -13,7 +13,6 @@ import dev.millrace.testing.Shared;
 import dev.millrace.testing.TestTables;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,16 +28,9 @@ class TwoWayShopTest {
         Path hub = Shared.copy("tables/shop/" + set + "/before", home.resolve("hub"));
         Path branch = home.resolve("branch");
         Mirror mirror = Millrace.load()
-                .mirror(new MirrorPlan(
-                                hub,
-                                branch.toString(),
-                                "",
-                                "",
-                                home.resolve("shop.add"),
-                                List.of(),
-                                Map.of(),
-                                encoding,
-                                Map.of())
+                .mirror(MirrorPlan.of(hub, branch.toString())
+                        .withDictionary(home.resolve("shop.add"))
+                        .withEncoding(encoding)
                         .withTwoWay(true));
         try (Engine engine = mirror.engine()) {
             engine.replication().process();

@@ -288,16 +288,10 @@ class TwoWayTest {
 
     @Test
     void aChainForwardsInBothDirections() {
-        MirrorPlan plan = new MirrorPlan(
-                home.resolve("north"),
-                home.resolve("shop").toString(),
-                "",
-                "",
-                home.resolve("chain.add"),
-                List.of(),
-                Map.of("items", List.of("ID")),
-                "",
-                Map.of());
+        MirrorPlan plan = MirrorPlan.of(
+                        home.resolve("north"), home.resolve("shop").toString())
+                .withDictionary(home.resolve("chain.add"))
+                .withKeys(Map.of("items", List.of("ID")));
         try (Engine second = Millrace.load().mirror(plan.withTwoWay(true)).engine()) {
             second.replication().process();
             TestTables shop = TestTables.open(home.resolve("shop/items.dbf"));

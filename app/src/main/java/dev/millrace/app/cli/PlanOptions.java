@@ -91,7 +91,19 @@ final class PlanOptions {
             kinds.forEach(kind -> chosen.put(kind, constant(DirtRule.values(), pair.getValue())));
         }
         return new MirrorPlan(
-                source, target, "", password, dictionary, tables, identities, encoding, chosen, changesOnly);
+                source,
+                target,
+                "",
+                password,
+                dictionary,
+                tables,
+                identities,
+                encoding,
+                chosen,
+                changesOnly,
+                false,
+                null,
+                Map.of());
     }
 
     /** As {@code --rule} takes it, such as {@code bad-date}. */

@@ -26,7 +26,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
@@ -178,8 +177,7 @@ class ReceiveTest extends CliFixture {
                 line.cut();
                 mishaps.release();
             });
-            MirrorPlan plan = new MirrorPlan(
-                    source(), line.before(address), "", "", dictionary(), List.of(), Map.of(), "", Map.of());
+            MirrorPlan plan = MirrorPlan.of(source(), line.before(address)).withDictionary(dictionary());
             try (Engine engine = Millrace.load().mirror(plan).engine()) {
                 engine.replication().start(Duration.ofMillis(50));
                 Rig.await("the load is cut", mishaps::tryAcquire);

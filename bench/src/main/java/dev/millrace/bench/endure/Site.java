@@ -33,8 +33,9 @@ record Site(Path dictionary, List<Workload> workloads, Map<String, Copy> copies)
                 ? Map.of()
                 : site.models().stream().collect(Collectors.toMap(model -> model.table, _ -> List.of("ID")));
         Mirror mirror = Millrace.load()
-                .mirror(new MirrorPlan(
-                        source, postgres.address(), "", "", dictionary, List.of(), keys, "", Map.of(), false));
+                .mirror(MirrorPlan.of(source, postgres.address())
+                        .withDictionary(dictionary)
+                        .withKeys(keys));
         try (Engine engine = mirror.engine()) {
             String publication =
                     engine.setup().definitions().publications().getFirst().name();

@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -87,7 +86,7 @@ public final class ShapeRun {
         if (MirrorPlan.isServer(target)) {
             database(target).execute(job.targetSetUp().toArray(String[]::new));
         }
-        return new MirrorPlan(job.source(), target, "", "", dictionary, List.of(), job.keys(), "", Map.of(), false);
+        return MirrorPlan.of(job.source(), target).withDictionary(dictionary).withKeys(job.keys());
     }
 
     private static TestDatabase database(String address) {

@@ -92,11 +92,6 @@ public final class ConflictLog {
         return add(dispute, ruling, 0);
     }
 
-    /** Whether the transaction under way has cases. */
-    public synchronized boolean hasDrafts() {
-        return !drafted.isEmpty();
-    }
-
     /** Makes the transaction's cases durable, ahead of its commit. */
     public synchronized void stake(Stake stake) {
         if (!drafted.isEmpty()) {

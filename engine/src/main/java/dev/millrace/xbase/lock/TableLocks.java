@@ -64,11 +64,6 @@ public final class TableLocks {
         return HeldRanges.take(file, rangesOf(records), false, what + " of table " + name);
     }
 
-    /** As {@link #lockRecords}, but returns null at once if one is taken. For use while the header is held. */
-    public DiskFile.@Nullable Lock tryLockRecords(long... records) throws IOException {
-        return HeldRanges.tryTake(file, rangesOf(records), false);
-    }
-
     private List<Range> rangesOf(long first, long count) {
         List<Range> ranges = new ArrayList<>(areas.size());
         for (RecordArea area : areas) {

@@ -20,7 +20,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -217,7 +216,7 @@ class LiveCopyTest extends OnEachDatabase {
         static Engine open(Path source, String target) {
             Path dictionary = source.resolveSibling("mirror.add");
             return Millrace.load()
-                    .mirror(new MirrorPlan(source, target, "", "", dictionary, List.of(), Map.of(), "", Map.of()))
+                    .mirror(MirrorPlan.of(source, target).withDictionary(dictionary))
                     .engine();
         }
     }

@@ -15,7 +15,6 @@ import dev.millrace.testing.Shared;
 import dev.millrace.testing.TestTables;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -25,8 +24,9 @@ class ShopMirrorTest extends OnEachDatabase {
     @CsvSource({"cdx-cp1252, windows-1252", "ntx-cp850, cp850", "cdx-cp850-german, cp850"})
     void theCopyFollowsTheShopThroughItsChangesAndAPack(String set, String encoding) {
         Path shop = folder.resolve("shop");
-        MirrorPlan plan = new MirrorPlan(
-                shop, database.address(), "", "", folder.resolve("shop.add"), List.of(), Map.of(), encoding, Map.of());
+        MirrorPlan plan = MirrorPlan.of(shop, database.address())
+                .withDictionary(folder.resolve("shop.add"))
+                .withEncoding(encoding);
         for (String state : List.of("before", "after", "packed")) {
             String files = "tables/shop/" + set + "/" + state;
             Shared.copy(files, shop);

@@ -155,15 +155,8 @@ public final class LiveMirror {
 
     private static Mirror mirror(Path home, String address) {
         return Millrace.load()
-                .mirror(new MirrorPlan(
-                        home.resolve("source"),
-                        address,
-                        "",
-                        "",
-                        home.resolve("state/mirror.add"),
-                        List.of(),
-                        Map.of("items", List.of("ID")),
-                        "",
-                        Map.of()));
+                .mirror(MirrorPlan.of(home.resolve("source"), address)
+                        .withDictionary(home.resolve("state/mirror.add"))
+                        .withKeys(Map.of("items", List.of("ID"))));
     }
 }

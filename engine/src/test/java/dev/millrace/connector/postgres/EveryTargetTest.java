@@ -115,17 +115,9 @@ class EveryTargetTest {
             assertThat(rig.stop().message()).contains("replica identity changes from (id) to (code)");
             assertThat(target.query("SELECT * FROM t")).containsExactly("1|10");
         }
-        try (MirrorRig rig = new MirrorRig(new MirrorPlan(
-                source.address(),
-                target.address(),
-                "",
-                "",
-                home.resolve("shop.add"),
-                List.of(),
-                Map.of("t", List.of("code")),
-                "",
-                Map.of(),
-                false))) {
+        try (MirrorRig rig = new MirrorRig(MirrorPlan.of(source.address(), target.address())
+                .withDictionary(home.resolve("shop.add"))
+                .withKeys(Map.of("t", List.of("code"))))) {
             rig.engine.repairs().reload(rig.name);
             rig.assertEqual();
             assertThat(target.query("SELECT * FROM t")).containsExactly("2|10");
@@ -146,17 +138,9 @@ class EveryTargetTest {
             assertThat(rig.stop().toString()).contains("due").doesNotContain("infinity");
         }
         Map<Dirt, DirtRule> rules = Map.of(Dirt.BAD_DATE, DirtRule.NULL, Dirt.BAD_NUMBER, DirtRule.TEXT);
-        try (MirrorRig rig = new MirrorRig(new MirrorPlan(
-                source.address(),
-                target.address(),
-                "",
-                "",
-                home.resolve("shop.add"),
-                List.of(),
-                Map.of(),
-                "",
-                rules,
-                false))) {
+        try (MirrorRig rig = new MirrorRig(MirrorPlan.of(source.address(), target.address())
+                .withDictionary(home.resolve("shop.add"))
+                .withRules(rules))) {
             rig.assertEqual();
             assertThat(target.query("SELECT * FROM t ORDER BY id")).containsExactly("1|null|NaN", "2|2024-01-01|1.5");
         }

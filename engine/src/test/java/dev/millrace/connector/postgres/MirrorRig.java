@@ -14,7 +14,6 @@ import dev.millrace.api.TableSurvey;
 import dev.millrace.change.Problem;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 
 /** A mirror of a database, driven through the public API alone. */
 final class MirrorRig implements AutoCloseable {
@@ -36,8 +35,9 @@ final class MirrorRig implements AutoCloseable {
     }
 
     static MirrorPlan plan(Path home, String source, String target, boolean changesOnly) {
-        return new MirrorPlan(
-                source, target, "", "", home.resolve("shop.add"), List.of(), Map.of(), "", Map.of(), changesOnly);
+        return MirrorPlan.of(source, target)
+                .withDictionary(home.resolve("shop.add"))
+                .withChangesOnly(changesOnly);
     }
 
     SubscriptionStatus process() {

@@ -79,7 +79,7 @@ class ToPostgresTest {
     void aTargetMadeFromTheSourcesDumpMayCascadeByItself() {
         for (TestDatabase site : List.of(source, target)) {
             site.execute(
-                    "CREATE TABLE orders (id int PRIMARY KEY)",
+                    "CREATE TABLE orders (id int PRIMARY KEY, parent int REFERENCES orders ON DELETE CASCADE)",
                     "CREATE TABLE lines (id int REFERENCES orders ON DELETE CASCADE ON UPDATE CASCADE, n int, PRIMARY KEY (id, n))");
         }
         source.execute(
@@ -87,7 +87,10 @@ class ToPostgresTest {
                 "INSERT INTO lines SELECT id, generate_series(1, 2) FROM orders");
         try (MirrorRig rig = new MirrorRig(MirrorRig.plan(home, source.address(), target.address(), false))) {
             rig.settle();
-            source.execute("DELETE FROM orders WHERE id < 3", "UPDATE orders SET id = 9 WHERE id = 3");
+            source.execute(
+                    "UPDATE orders SET parent = 1 WHERE id = 2",
+                    "DELETE FROM orders WHERE id = 1",
+                    "UPDATE orders SET id = 9 WHERE id = 3");
             rig.assertEqual();
             assertThat(target.query("SELECT * FROM lines ORDER BY 1, 2")).containsExactly("4|1", "4|2", "9|1", "9|2");
 

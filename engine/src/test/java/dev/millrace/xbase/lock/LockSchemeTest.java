@@ -60,7 +60,7 @@ class LockSchemeTest {
                     assertThat(locks.isLocked(7)).isTrue();
                     assertThat(locks.isAnyLocked(1, 6) || locks.isAnyLocked(8, 100))
                             .isFalse();
-                    assertThat(locks.tryLockRecords(5, 7)).isNull();
+                    assertThatThrownBy(() -> locks.lockRecords(5, 7)).hasMessageContaining("a record of table");
                     other.ask("release");
 
                     assertThat(other.ask("lock " + program.table())).isEqualTo("granted");

@@ -162,24 +162,25 @@ final class WizardViewModel {
         TargetViewModel.Login login = target.login();
         List<TableChoice> copied = source.copied();
         return new MirrorPlan(
-                        source.withPassword(),
-                        login.address(),
-                        login.user(),
-                        login.password(),
-                        null,
-                        copied.size() == source.tables.size()
-                                ? List.of()
-                                : copied.stream().map(TableChoice::name).toList(),
-                        copied.stream()
-                                .filter(table ->
-                                        !table.key().get().equals(table.survey().key()))
-                                .collect(Collectors.toMap(
-                                        TableChoice::name, table -> table.key().get())),
-                        source.isServer.get() ? "" : source.encoding.get(),
-                        rules.chosen(),
-                        source.isServer.get() && source.changesOnly.get())
-                .withTwoWay(target.twoWay.get())
-                .withConflicts(target.twoWay.get() ? conflicts.value() : null);
+                source.withPassword(),
+                login.address(),
+                login.user(),
+                login.password(),
+                null,
+                copied.size() == source.tables.size()
+                        ? List.of()
+                        : copied.stream().map(TableChoice::name).toList(),
+                copied.stream()
+                        .filter(table ->
+                                !table.key().get().equals(table.survey().key()))
+                        .collect(Collectors.toMap(
+                                TableChoice::name, table -> table.key().get())),
+                source.isServer.get() ? "" : source.encoding.get(),
+                rules.chosen(),
+                source.isServer.get() && source.changesOnly.get(),
+                target.twoWay.get(),
+                target.twoWay.get() ? conflicts.value() : null,
+                Map.of());
     }
 
     void check() {
