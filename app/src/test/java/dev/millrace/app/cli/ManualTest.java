@@ -110,8 +110,9 @@ class ManualTest extends CliFixture {
             }
             for (String word : words) {
                 if (word.matches("dev\\.millrace\\.[\\w.]+")) {
-                    assertThat(Class.forName(word).getMethod("main", String[].class))
-                            .isNotNull();
+                    assertThat(top.resolve("engine/src/test/java/" + word.replace('.', '/') + ".java"))
+                            .content()
+                            .contains("static void main(");
                 }
             }
         }
