@@ -6,7 +6,6 @@ import dev.millrace.api.Publication;
 import dev.millrace.api.SourceHealth;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.Target;
-import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.connector.folder.source.FolderSource;
 import dev.millrace.connector.folder.tables.FolderTables;
@@ -75,12 +74,7 @@ final class Owner implements AutoCloseable {
         Optional<Problem> unfinished = tables.resume();
         hasCaptured |= !source.capture(thorough);
         return Stream.concat(
-                        unfinished.stream(),
-                        source.health().troubles().stream()
-                                .map(SourceHealth.Trouble::problem)
-                                // A record that a power cut tore cannot be read until recovery has room to write it
-                                // again.
-                                .filter(trouble -> unfinished.isEmpty() || trouble.code() != Code.TABLE_ENCRYPTED))
+                        unfinished.stream(), source.health().troubles().stream().map(SourceHealth.Trouble::problem))
                 .toList();
     }
 

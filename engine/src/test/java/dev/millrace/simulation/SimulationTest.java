@@ -29,8 +29,8 @@ class SimulationTest {
 
     @Test
     void noScheduleLosesOrDoublesAChange() {
-        // These two once found faults: a spoilt anchor before a power cut, and a rival in a restored target.
-        LongStream.concat(LongStream.rangeClosed(1, 300), LongStream.of(33_342, 33_818))
+        // The others have a spoilt anchor, a rival in a restored target, and torn records with no room to mend them.
+        LongStream.concat(LongStream.rangeClosed(1, 300), LongStream.of(33_342, 33_818, 73_313, 83_905))
                 .forEach(seed -> simulate.play(Plan.of(seed)));
         assertThat(simulate.failures()).isEmpty();
         assertThat(simulate.struck()).containsExactlyInAnyOrder(Fault.values());

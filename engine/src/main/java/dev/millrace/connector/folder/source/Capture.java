@@ -74,6 +74,12 @@ final class Capture {
         return attempt(() -> look(thorough));
     }
 
+    /** Takes the place of a pass, and shows why. */
+    boolean waitFor(Problem obstacle) {
+        failure = obstacle;
+        return false;
+    }
+
     /** Keeps our own write behind the groups that OpenADS's queue has already. */
     void makeWayForWriter() {
         if (!store.replq().takingOver()) {

@@ -4,6 +4,7 @@ import dev.millrace.api.SourceHealth;
 import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
 import dev.millrace.change.Message;
+import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
@@ -39,6 +40,7 @@ public final class FolderSource implements Source {
     private final Capture capture;
     // Fair, so that a writer gets its turn between two passes.
     private final Lock turn = new ReentrantLock(true);
+    private volatile Supplier<Optional<Problem>> unfinishedWrite = Optional::empty;
     private volatile SourceHealth health = new SourceHealth(null, 0, List.of());
 
     private FolderSource(
@@ -92,7 +94,17 @@ public final class FolderSource implements Source {
 
     @Override
     public boolean capture(boolean thorough) {
-        return inTurn(thorough, () -> capture.pass(thorough));
+        // Asked out of turn, since finishing a write takes one.
+        Optional<Problem> obstacle = unfinishedWrite.get();
+        return inTurn(thorough, () -> obstacle.map(capture::waitFor).orElseGet(() -> capture.pass(thorough)));
+    }
+
+    /**
+     * Has every pass ask first what keeps our own writer from finishing a commit. While something does, nothing is
+     * swept, since a power cut may have left that commit's records torn.
+     */
+    public void sweepAfter(Supplier<Optional<Problem>> finishing) {
+        unfinishedWrite = finishing;
     }
 
     /**

@@ -74,6 +74,7 @@ public final class FolderTables implements Tables, AutoCloseable {
         this.owedEntries = new OwedEntries(writer, source);
         // Log entries wait until the source knows its tables, and can queue their rows first.
         finishRows().ifPresent(problem -> LOG.warn("{}", problem));
+        source.sweepAfter(this::obstacleToReading);
     }
 
     /** Tries to finish a commit that was broken off, and returns what prevents it. Costs nothing if there is none. */
@@ -142,10 +143,13 @@ public final class FolderTables implements Tables, AutoCloseable {
      * repeat it. A conflict is the exception: it waits for the DBA, who must see the rows to mend it.
      */
     void requireFinished() {
-        Problem obstacle = finishRows().orElse(null);
-        if (obstacle != null && obstacle.code() != Code.RECOVERY_CONFLICT) {
+        obstacleToReading().ifPresent(obstacle -> {
             throw new ProblemException(obstacle);
-        }
+        });
+    }
+
+    private Optional<Problem> obstacleToReading() {
+        return finishRows().filter(obstacle -> obstacle.code() != Code.RECOVERY_CONFLICT);
     }
 
     Transaction beginReading() {
