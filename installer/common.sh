@@ -9,8 +9,8 @@ fail() {
 }
 
 is_installed() {
-    # Newer releases ship some libraries under a name that ends in t64.
-    dpkg-query -W -f='${Status}\n' "$1" "$1t64" 2>/dev/null | grep -q 'ok installed'
+    # Newer releases ship some libraries under a name that ends in t64. The query fails for whichever name is unknown.
+    [[ $(dpkg-query -W -f='${Status}\n' "$1" "$1t64" 2>/dev/null) == *'ok installed'* ]]
 }
 
 # Installs the Debian packages that are missing if it may, and else prints the line that does.
