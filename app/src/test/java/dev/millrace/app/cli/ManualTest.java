@@ -30,7 +30,7 @@ class ManualTest extends CliFixture {
         for (String link : page.links()) {
             String[] parts = link.split("#", 2);
             Path file = parts[0].isEmpty() ? page.file() : page.file().resolveSibling(parts[0]);
-            if (link.startsWith("https://") || (file.endsWith("performance.md") && !Files.exists(file))) {
+            if (link.startsWith("https://")) {
                 continue;
             }
             assertThat(file).as("%s: %s", page, link).exists();
