@@ -2,30 +2,16 @@ package dev.millrace.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import ch.qos.logback.classic.Level;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class SimulationTest {
+class SimulationTest extends WithSilentLog {
     private final Simulate simulate = new Simulate();
-    private Level logLevel;
-
-    @BeforeEach
-    void silenceExpectedWarnings() {
-        logLevel = Simulate.setLogLevel(Level.OFF);
-    }
-
-    @AfterEach
-    void restoreLogLevel() {
-        Simulate.setLogLevel(logLevel);
-    }
 
     @Test
     void noScheduleLosesOrDoublesAChange() {

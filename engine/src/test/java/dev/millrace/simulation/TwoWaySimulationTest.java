@@ -2,7 +2,6 @@ package dev.millrace.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import ch.qos.logback.classic.Level;
 import dev.millrace.api.Article;
 import dev.millrace.api.ConflictRecord;
 import dev.millrace.api.ConflictRule;
@@ -30,22 +29,9 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class TwoWaySimulationTest {
-    private Level logLevel;
-
-    @BeforeEach
-    void silenceExpectedWarnings() {
-        logLevel = Simulate.setLogLevel(Level.OFF);
-    }
-
-    @AfterEach
-    void restoreLogLevel() {
-        Simulate.setLogLevel(logLevel);
-    }
+class TwoWaySimulationTest extends WithSilentLog {
 
     @Test
     void aHubAndThreeBranchesEndEqualWithNoEchoAndEveryOverwrittenValueOnRecord() {
