@@ -155,23 +155,27 @@ final class Passes {
             TableMark mark = markOf(route);
             boolean joins =
                     mark.phase() == phase && mark.cursor().isEmpty() && !mark.backward() && !extensions.areActive();
-            Source.Chunk chunk = joins && equal.size() < MOST_TABLES_PER_COMMIT && bytes < SMALL_LOAD_BYTES
-                    ? firstChunkAtPosition(route)
-                    : null;
-            List<Row> rows = chunk == null || chunk.next() != null ? null : rowsIfEqual(route, chunk);
-            if (chunk == null || rows == null) {
+            if (!joins || equal.size() >= MOST_TABLES_PER_COMMIT || bytes >= SMALL_LOAD_BYTES) {
                 break;
             }
-            equal.add(new Equal(route, chunk, rows.size()));
-            bytes += chunk.rows().stream().mapToLong(row -> row.bytes().length).sum();
+            Equal table = ifEqual(route);
+            if (table == null) {
+                break;
+            }
+            equal.add(table);
+            bytes += bytesOf(table.chunk().rows());
         }
         return equal;
     }
 
-    private @Nullable List<Row> rowsIfEqual(Route route, Source.Chunk chunk) {
+    private @Nullable Equal ifEqual(Route route) {
+        Source.Chunk chunk = firstChunkAtPosition(route);
+        if (chunk == null || chunk.next() != null) {
+            return null;
+        }
         try {
             List<Row> rows = Differ.mapped(route, chunk);
-            return differ.differences(rows).isEmpty() ? rows : null;
+            return differ.differences(rows).isEmpty() ? new Equal(route, chunk, rows.size()) : null;
         } catch (ProblemException failure) {
             if (!Changes.isBlamedFor(failure.problem())) {
                 throw failure;
@@ -280,6 +284,10 @@ final class Passes {
         if (!fresh.isEmpty()) {
             differ.load(route, chunk, fresh);
         }
+        return bytesOf(rows);
+    }
+
+    private static long bytesOf(List<Row> rows) {
         return rows.stream().mapToLong(row -> row.bytes().length).sum();
     }
 
