@@ -63,6 +63,11 @@ public record Article(
                 publication, name, table, targetTable, identity, condition, enabled, columns, merging, conflicts);
     }
 
+    /** Whether these are its identity columns, in its order and in any letter case. */
+    public boolean hasIdentity(List<String> names) {
+        return identity.toString().equalsIgnoreCase(names.toString());
+    }
+
     public String nameInTarget() {
         return targetTable.isEmpty() ? table : targetTable;
     }

@@ -171,9 +171,7 @@ final class ArticleChecks {
             Article other =
                     article.enabled() && !article.identity().isEmpty() ? byTable.put(article.table(), article) : null;
             if (other != null
-                    && !other.identity()
-                            .toString()
-                            .equalsIgnoreCase(article.identity().toString())
+                    && !other.hasIdentity(article.identity())
                     && (changedNames.contains(form.nameOf(article)) || changedNames.contains(form.nameOf(other)))) {
                 throw Code.NO_IDENTITY.exception(
                         "Rows of %s would be identified by %s in article %s, and by %s in article %s."

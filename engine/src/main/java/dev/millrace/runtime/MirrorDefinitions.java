@@ -137,10 +137,7 @@ final class MirrorDefinitions {
                 .filter(each -> each.table().equalsIgnoreCase(name))
                 .findFirst();
 
-        if (article.isPresent()
-                && chosen.map(key -> key.toString()
-                                .equalsIgnoreCase(article.get().identity().toString()))
-                        .orElse(true)) {
+        if (article.isPresent() && chosen.map(article.get()::hasIdentity).orElse(true)) {
             if (!planned(article.get()).equals(article.get())) {
                 edits.add(new Edit.AlterArticle(article.get().name(), planned(article.get())));
             }
