@@ -1,13 +1,28 @@
 package dev.millrace.app.window.support;
 
 import java.text.MessageFormat;
+import java.util.Arrays;
+import java.util.ListResourceBundle;
 import java.util.ResourceBundle;
 
-/** The resource bundle. */
+/** The window's texts, which lie in one file for each group of screens. */
 public final class Words {
-    public static final ResourceBundle BUNDLE = ResourceBundle.getBundle("dev.millrace.app.window.messages");
+    public static final ResourceBundle BUNDLE = join("shell", "monitor", "setup", "repair", "conflicts", "history");
 
     private Words() {}
+
+    private static ResourceBundle join(String... parts) {
+        Object[][] texts = Arrays.stream(parts)
+                .map(part -> ResourceBundle.getBundle("dev.millrace.app.window.messages." + part))
+                .flatMap(part -> part.keySet().stream().map(key -> new Object[] {key, part.getString(key)}))
+                .toArray(Object[][]::new);
+        return new ListResourceBundle() {
+            @Override
+            protected Object[][] getContents() {
+                return texts;
+            }
+        };
+    }
 
     public static String text(String key, Object... arguments) {
         String pattern = BUNDLE.getString(key);
