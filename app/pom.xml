@@ -86,6 +86,11 @@
       <version>3.29.0</version>
     </dependency>
     <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-gfm-tables</artifactId>
+      <version>0.33.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
       <version>1.14.1</version>
@@ -127,6 +132,10 @@
       <resource>
         <directory>../icons</directory>
         <targetPath>icons</targetPath>
+      </resource>
+      <resource>
+        <directory>../docs</directory>
+        <targetPath>docs</targetPath>
       </resource>
     </resources>
     <plugins>

@@ -51,6 +51,7 @@ public enum Code {
     KEY_BLANKED(Effect.ASKS),
     UNCOUNTED_RECORDS(Effect.ASKS),
     SCHEMA_CHANGED(Effect.ASKS),
+    TABLE_SET_ASIDE(Effect.ASKS),
     CAPTURE_FAILED(Effect.PASSES),
 
     // A source that is a server
