@@ -1,5 +1,6 @@
 package dev.millrace.api;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -13,14 +14,33 @@ import java.util.regex.Pattern;
  * @param hint the address's form, for a person
  * @param fileName the name to propose where the address names a file, and else empty
  * @param sendsBack whether such a target's own changes can flow back
+ * @param holdsFiles whether its tables are xBase files, which have code pages and no schemas
+ * @param settings those that a target's address of this kind may carry
  */
 public record AddressKind(
-        String name, Place place, String scheme, String start, String hint, String fileName, boolean sendsBack) {
+        String name,
+        Place place,
+        String scheme,
+        String start,
+        String hint,
+        String fileName,
+        boolean sendsBack,
+        boolean holdsFiles,
+        List<AddressSetting> settings) {
     /** What the address names. */
     public enum Place {
         FOLDER,
         FILE,
         SERVER
+    }
+
+    public AddressKind {
+        settings = List.copyOf(settings);
+    }
+
+    public AddressKind(
+            String name, Place place, String scheme, String start, String hint, String fileName, boolean sendsBack) {
+        this(name, place, scheme, start, hint, fileName, sendsBack, false, List.of());
     }
 
     public static AddressKind server(String name, String scheme, String start, String hint) {
@@ -33,7 +53,11 @@ public record AddressKind(
     }
 
     public AddressKind sendingBack() {
-        return new AddressKind(name, place, scheme, start, hint, fileName, true);
+        return new AddressKind(name, place, scheme, start, hint, fileName, true, holdsFiles, settings);
+    }
+
+    public AddressKind holdingFiles(List<AddressSetting> fileSettings) {
+        return new AddressKind(name, place, scheme, start, hint, fileName, sendsBack, true, fileSettings);
     }
 
     public boolean takesLogin() {

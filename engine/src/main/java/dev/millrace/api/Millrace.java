@@ -62,6 +62,9 @@ public interface Millrace {
     /** The kinds of target, in the order in which to offer them. Does no I/O. */
     List<AddressKind> targetKinds();
 
+    /** The same for sources. */
+    List<AddressKind> sourceKinds();
+
     /** The kind that a target's address begins like. Does no I/O. */
     AddressKind targetKindOf(String address);
 

@@ -40,6 +40,11 @@ public interface SourceConnector {
     /** The same for two parsed addresses of one source, whatever their logins and options. It ends in the source's name. */
     String placeOf(String address);
 
+    /** The disk that reaches this source's files, if it has any, as well as our own. */
+    default Disk diskOf(Disk disk, TargetAddress source) {
+        return disk;
+    }
+
     /** Stores what a dictionary needs, beyond its tables' paths, to find the source again. */
     default void remember(Disk disk, Path stateFolder, TargetAddress source) {}
 

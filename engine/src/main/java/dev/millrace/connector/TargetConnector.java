@@ -47,6 +47,12 @@ public interface TargetConnector {
         throw Code.NOT_SUPPORTED.exception("This target has no schemas to choose from.", "Leave the schema out.");
     }
 
+    /** The address that has new tables made in a code page, and those that state none read in it. */
+    default String withEncoding(String address, String codePage) {
+        throw Code.NOT_SUPPORTED.exception(
+                "Only a folder of tables has a code page to choose.", "Leave the target's code page out.");
+    }
+
     /** The address to store for a new subscription, with the settings that suit a source of this dialect. */
     default String withDefaults(String typed, String sourceDialect, boolean oneWay) {
         return typed;

@@ -2,6 +2,7 @@ package dev.millrace.disk;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -22,6 +23,20 @@ public interface Disk {
     DiskFile open(Path file, Access access) throws IOException;
 
     Optional<Stamp> stat(Path path) throws IOException;
+
+    /** Several at once, which a server answers in one round trip. */
+    default List<Optional<Stamp>> stat(List<Path> paths) throws IOException {
+        List<Optional<Stamp>> stamps = new ArrayList<>(paths.size());
+        for (Path path : paths) {
+            stamps.add(stat(path));
+        }
+        return stamps;
+    }
+
+    /** Whether every write to this file moves its time. Windows and Samba do not move it while a program has it open. */
+    default boolean timesShowWrites(Path file) {
+        return true;
+    }
 
     /** The entries of a folder, sorted by name. */
     List<Path> list(Path folder) throws IOException;
@@ -77,7 +92,7 @@ public interface Disk {
      * The parts that do not exist are kept as they were written.
      */
     default Path locate(Path base, String stored) throws IOException {
-        Path wanted = base.resolve(TypedPaths.of(stored)).toAbsolutePath().normalize();
+        Path wanted = resolve(base, stored).toAbsolutePath().normalize();
         Path parent = wanted.getParent();
         if (parent == null || exists(wanted)) {
             return wanted;
@@ -95,5 +110,13 @@ public interface Disk {
                     "%s differ only in letter case, so it is unclear which is %s".formatted(matches, name));
         }
         return matches.size() == 1 ? matches.getFirst() : folder.resolve(name);
+    }
+
+    /** Where a stored path leads, without a look at any disk. */
+    static Path resolve(Path base, String stored) {
+        if (SharePath.isAddress(stored)) {
+            return SharePath.parse(stored);
+        }
+        return base instanceof SharePath ? base.resolve(stored) : base.resolve(TypedPaths.of(stored));
     }
 }

@@ -10,15 +10,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * An open file. Locks belong to this handle: they stop other handles in this process too, and end when it closes. One
  * handle must not hold ranges that overlap. Never interrupt a thread that uses a file: its reads and writes then fail.
+ * On Windows and on shares, any call may throw {@link LockedRangeException} or {@link FileInUseException}.
  */
 public interface DiskFile extends Closeable {
     /** A held lock. */
     interface Lock extends Closeable {}
 
+    /** A part of the file to be read, as long as the buffer has room. */
+    record Piece(long position, ByteBuffer into) {}
+
     long size() throws IOException;
 
     /** Fills the buffer from a position, stopping early only at the end of the file. Returns the bytes read. */
     int read(long position, ByteBuffer into) throws IOException;
+
+    /** Reads several pieces, which a server answers in one round trip. Each buffer's position tells how far it got. */
+    default void read(List<Piece> pieces) throws IOException {
+        for (Piece piece : pieces) {
+            read(piece.position(), piece.into());
+        }
+    }
 
     void write(long position, ByteBuffer from) throws IOException;
 

@@ -85,6 +85,11 @@ public final class LocalMillrace implements Millrace {
     }
 
     @Override
+    public List<AddressKind> sourceKinds() {
+        return Connectors.sourceKinds();
+    }
+
+    @Override
     public AddressKind targetKindOf(String address) {
         return Connectors.targetKindOf(address);
     }

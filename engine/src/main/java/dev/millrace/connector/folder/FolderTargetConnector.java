@@ -21,13 +21,14 @@ import org.jspecify.annotations.Nullable;
 /** Any address that does not look like a server's is a folder, or a dictionary in one. */
 public final class FolderTargetConnector implements TargetConnector {
     static final AddressKind KIND = new AddressKind(
-            "Folder of tables",
-            AddressKind.Place.FOLDER,
-            "(file://(/(?=\\w:))?)?",
-            "",
-            "A folder, or the path of a dictionary.",
-            "",
-            true);
+                    "Folder of tables",
+                    AddressKind.Place.FOLDER,
+                    "(file://(/(?=\\w:))?)?",
+                    "",
+                    "A folder, or the path of a dictionary.",
+                    "",
+                    true)
+            .holdingFiles(List.of());
 
     private static final Pattern ROOTED = Pattern.compile("(?is)(file:|[a-z]:|\\\\\\\\).*");
 

@@ -77,6 +77,11 @@ public final class Connectors {
                 .toList();
     }
 
+    /** As {@link #targetKinds}. */
+    public static List<AddressKind> sourceKinds() {
+        return SOURCES.reversed().stream().map(SourceConnector::kind).toList();
+    }
+
     /** The address may be typed only in part. */
     public static AddressKind targetKindOf(String address) {
         return allTargetKinds()
