@@ -12,6 +12,8 @@ import dev.millrace.spi.inventory.SchemaStatement;
 import dev.millrace.spi.inventory.SourceSchema;
 import dev.millrace.spi.inventory.TableDetails;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -101,6 +103,24 @@ public interface Source extends AutoCloseable {
 
     /** Never waits for a capture that is under way. */
     SourceHealth health();
+
+    /**
+     * The start of the oldest complete look at these tables: what was written to them before it is in the queue.
+     * Empty until each has had one. The {@link #health} has the same for all tables.
+     */
+    default Optional<Instant> checkedAt(Collection<String> tables) {
+        return Optional.ofNullable(health().checkedAt());
+    }
+
+    /** When capture last got through a step. A complete look at a large table can be minutes older. */
+    default Optional<Instant> activeAt() {
+        return Optional.ofNullable(health().checkedAt());
+    }
+
+    /** Whether a commit ends a whole pass, rather than a look at some tables or at part of one. */
+    default boolean isWhole(Commit commit) {
+        return true;
+    }
 
     /** A published table's schema at the head of the queue, or empty until it has first been captured. */
     Optional<TableSchema> schema(String table);
