@@ -10,6 +10,9 @@ public final class RealPaths {
 
     /** A relative path starts at the working folder. The file need not exist. */
     public static Path of(Disk disk, Path typed) {
+        if (typed instanceof SharePath) {
+            return typed.normalize();
+        }
         try {
             Path path = disk.locate(Path.of("").toAbsolutePath(), typed.toString());
             Path existing = path;
