@@ -1,7 +1,12 @@
 package dev.millrace.api;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One table in a publication.
@@ -9,6 +14,8 @@ import java.util.Map;
  * @param targetTable the table's name in targets, or empty for the same
  * @param identity the columns that identify a row; {@code _recno} alone stands for the record number
  * @param filter a condition in xBase or SQL syntax that published rows meet, or empty for all
+ * @param filterValues what the filter means by {@code :name}. A stored article has none: see {@link
+ *     Definitions#articlesFor}
  */
 public record Article(
         String publication,
@@ -20,7 +27,66 @@ public record Article(
         boolean enabled,
         Columns columns,
         Merging merging,
-        ConflictRule conflicts) {
+        ConflictRule conflicts,
+        Direction direction,
+        Map<String, String> filterValues) {
+    // What stands in quotes, brackets or braces is passed over.
+    private static final Pattern VALUE_NAME =
+            Pattern.compile("'[^']*'|\"[^\"]*\"|`[^`]*`|\\[[^]]*]|\\{[^}]*}|:([\\p{L}_][\\p{L}\\p{M}\\p{N}_]*)");
+
+    /** The files of release 0.1.0 lack the last two parts. */
+    public Article(
+            String publication,
+            String name,
+            String table,
+            String targetTable,
+            List<String> identity,
+            String filter,
+            boolean enabled,
+            Columns columns,
+            Merging merging,
+            ConflictRule conflicts,
+            @Nullable Direction direction,
+            @Nullable Map<String, String> filterValues) {
+        this.publication = publication;
+        this.name = name;
+        this.table = table;
+        this.targetTable = targetTable;
+        this.identity = identity;
+        this.filter = filter;
+        this.enabled = enabled;
+        this.columns = columns;
+        this.merging = merging;
+        this.conflicts = conflicts;
+        this.direction = direction == null ? Direction.BOTH : direction;
+        this.filterValues = filterValues == null ? Map.of() : Map.copyOf(filterValues);
+    }
+
+    public Article(
+            String publication,
+            String name,
+            String table,
+            String targetTable,
+            List<String> identity,
+            String filter,
+            boolean enabled,
+            Columns columns,
+            Merging merging,
+            ConflictRule conflicts) {
+        this(
+                publication,
+                name,
+                table,
+                targetTable,
+                identity,
+                filter,
+                enabled,
+                columns,
+                merging,
+                conflicts,
+                Direction.BOTH,
+                Map.of());
+    }
 
     /**
      * Which columns travel, and under what names. The identity always travels.
@@ -62,6 +128,31 @@ public record Article(
         return toBuilder().filter(condition).build();
     }
 
+    public Article withDirection(Direction value) {
+        return toBuilder().direction(value).build();
+    }
+
+    /** With those of a subscription's values that its filter names. */
+    public Article withValuesOf(Subscription subscription) {
+        List<String> names = valueNames();
+        Map<String, String> values = new HashMap<>();
+        subscription.filterValues().forEach((key, value) -> values.put(key.toLowerCase(Locale.ROOT), value));
+        values.keySet().retainAll(names);
+        return toBuilder().filterValues(values).build();
+    }
+
+    /** The names of the values that its filter asks each subscription for, in lower case. */
+    public List<String> valueNames() {
+        return VALUE_NAME
+                .matcher(filter)
+                .results()
+                .map(found -> found.group(1))
+                .filter(Objects::nonNull)
+                .map(found -> found.toLowerCase(Locale.ROOT))
+                .distinct()
+                .toList();
+    }
+
     /** Whether these are its identity columns, in its order and in any letter case. */
     public boolean hasIdentity(List<String> names) {
         return identity.toString().equalsIgnoreCase(names.toString());
@@ -88,6 +179,8 @@ public record Article(
         private Columns columns;
         private Merging merging;
         private ConflictRule conflicts;
+        private Direction direction;
+        private Map<String, String> filterValues;
 
         private Builder(Article from) {
             publication = from.publication;
@@ -100,6 +193,8 @@ public record Article(
             columns = from.columns;
             merging = from.merging;
             conflicts = from.conflicts;
+            direction = from.direction;
+            filterValues = from.filterValues;
         }
 
         public Builder publication(String value) {
@@ -152,9 +247,30 @@ public record Article(
             return this;
         }
 
+        public Builder direction(Direction value) {
+            direction = value;
+            return this;
+        }
+
+        public Builder filterValues(Map<String, String> value) {
+            filterValues = value;
+            return this;
+        }
+
         public Article build() {
             return new Article(
-                    publication, name, table, targetTable, identity, filter, enabled, columns, merging, conflicts);
+                    publication,
+                    name,
+                    table,
+                    targetTable,
+                    identity,
+                    filter,
+                    enabled,
+                    columns,
+                    merging,
+                    conflicts,
+                    direction,
+                    filterValues);
         }
     }
 }

@@ -15,7 +15,17 @@ public record Definitions(
         List<Publication> publications,
         List<Article> articles,
         List<Subscription> subscriptions,
-        List<Problem> problems) {
+        List<Problem> problems,
+        HistoryLimit history) {
+
+    public Definitions(
+            List<TableEntry> tables,
+            List<Publication> publications,
+            List<Article> articles,
+            List<Subscription> subscriptions,
+            List<Problem> problems) {
+        this(tables, publications, articles, subscriptions, problems, HistoryLimit.DEFAULT);
+    }
 
     public Optional<TableEntry> table(String name) {
         return named(tables, TableEntry::name, name);
@@ -36,6 +46,13 @@ public record Definitions(
     public List<Article> articlesOf(String publication) {
         return articles.stream()
                 .filter(article -> article.publication().equalsIgnoreCase(publication))
+                .toList();
+    }
+
+    /** The articles of a subscription's publication, each with those of its values that the filter names. */
+    public List<Article> articlesFor(Subscription subscription) {
+        return articlesOf(subscription.publication()).stream()
+                .map(article -> article.withValuesOf(subscription))
                 .toList();
     }
 

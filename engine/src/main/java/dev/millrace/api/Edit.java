@@ -24,4 +24,6 @@ public sealed interface Edit {
     record AlterSubscription(String name, Subscription subscription) implements Edit {}
 
     record DropSubscription(String name) implements Edit {}
+
+    record LimitHistory(HistoryLimit limit) implements Edit {}
 }

@@ -1,9 +1,14 @@
 package dev.millrace.api;
 
+import dev.millrace.change.Code;
 import dev.millrace.change.Dirt;
 import java.time.Duration;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A target that follows a publication. Its password is kept apart: see {@link Setup#setPassword}.
@@ -15,6 +20,9 @@ import java.util.Map;
  * @param extensions in the order in which they see each event
  * @param twoWay whether the target's own changes flow back, with the source as the hub that decides
  * @param conflictMode as OpenADS stores it: see {@link #storedRule}
+ * @param keepExtra whether the target's tables may hold rows of their own, which are never compared or deleted
+ * @param filterValues by name, what the filters of its articles mean by {@code :name}
+ * @param compareAt the local time of day at which a compare that is due starts, or null for any
  */
 public record Subscription(
         String name,
@@ -28,7 +36,77 @@ public record Subscription(
         Duration compareEvery,
         List<ExtensionSetup> extensions,
         boolean twoWay,
-        int conflictMode) {
+        int conflictMode,
+        Boolean keepExtra,
+        Map<String, String> filterValues,
+        @Nullable LocalTime compareAt) {
+    private static final LocalTime NIGHT = LocalTime.of(2, 0);
+
+    /** The files of release 0.1.0 lack the last three parts. */
+    public Subscription(
+            String name,
+            String publication,
+            String target,
+            String user,
+            String comment,
+            boolean enabled,
+            long replqLsn,
+            Map<Dirt, DirtRule> rules,
+            Duration compareEvery,
+            List<ExtensionSetup> extensions,
+            boolean twoWay,
+            int conflictMode,
+            @Nullable Boolean keepExtra,
+            @Nullable Map<String, String> filterValues,
+            @Nullable LocalTime compareAt) {
+        this.compareAt = compareAt;
+        this.name = name;
+        this.publication = publication;
+        this.target = target;
+        this.user = user;
+        this.comment = comment;
+        this.enabled = enabled;
+        this.replqLsn = replqLsn;
+        this.rules = rules;
+        this.compareEvery = compareEvery;
+        this.extensions = extensions;
+        this.twoWay = twoWay;
+        this.conflictMode = conflictMode;
+        this.keepExtra = keepExtra != null && keepExtra;
+        this.filterValues = filterValues == null ? Map.of() : Map.copyOf(filterValues);
+    }
+
+    public Subscription(
+            String name,
+            String publication,
+            String target,
+            String user,
+            String comment,
+            boolean enabled,
+            long replqLsn,
+            Map<Dirt, DirtRule> rules,
+            Duration compareEvery,
+            List<ExtensionSetup> extensions,
+            boolean twoWay,
+            int conflictMode) {
+        this(
+                name,
+                publication,
+                target,
+                user,
+                comment,
+                enabled,
+                replqLsn,
+                rules,
+                compareEvery,
+                extensions,
+                twoWay,
+                conflictMode,
+                false,
+                Map.of(),
+                null);
+    }
+
     /** The rule for articles that have none. OpenADS writes 0 when nobody chose, 1 for skip and 2 for a trigger. */
     public ConflictRule storedRule() {
         return switch (conflictMode) {
@@ -42,13 +120,44 @@ public record Subscription(
         return toBuilder().twoWay(both).build();
     }
 
+    public Subscription withKeepExtra(boolean keep) {
+        return toBuilder().keepExtra(keep).build();
+    }
+
+    public Subscription withFilterValues(Map<String, String> values) {
+        return toBuilder().filterValues(values).build();
+    }
+
     public Subscription withExtensions(List<ExtensionSetup> others) {
         return toBuilder().extensions(others).build();
     }
 
     public static Subscription of(String name, String publication, String target) {
         return new Subscription(
-                name, publication, target, "", "", true, 0, Map.of(), Duration.ofDays(1), List.of(), false, 0);
+                name,
+                publication,
+                target,
+                "",
+                "",
+                true,
+                0,
+                Map.of(),
+                Duration.ofDays(1),
+                List.of(),
+                false,
+                0,
+                false,
+                Map.of(),
+                NIGHT);
+    }
+
+    /** A time of day as people type it, such as 2:00 or 23:30. Null for blank text. */
+    public static @Nullable LocalTime timeOfDay(String typed) {
+        try {
+            return typed.isBlank() ? null : LocalTime.parse(typed.strip(), DateTimeFormatter.ofPattern("H:mm"));
+        } catch (DateTimeParseException notATime) {
+            throw Code.INVALID_ARGUMENT.exception("That is no time of day.", "Write it like 02:00 or 23:30.");
+        }
     }
 
     /** Starts from a copy of all parts. */
@@ -70,6 +179,9 @@ public record Subscription(
         private List<ExtensionSetup> extensions;
         private boolean twoWay;
         private int conflictMode;
+        private boolean keepExtra;
+        private @Nullable LocalTime compareAt;
+        private Map<String, String> filterValues;
 
         private Builder(Subscription from) {
             name = from.name;
@@ -84,6 +196,9 @@ public record Subscription(
             extensions = from.extensions;
             twoWay = from.twoWay;
             conflictMode = from.conflictMode;
+            keepExtra = from.keepExtra;
+            compareAt = from.compareAt;
+            filterValues = from.filterValues;
         }
 
         public Builder name(String value) {
@@ -146,6 +261,21 @@ public record Subscription(
             return this;
         }
 
+        public Builder compareAt(@Nullable LocalTime value) {
+            compareAt = value;
+            return this;
+        }
+
+        public Builder keepExtra(boolean value) {
+            keepExtra = value;
+            return this;
+        }
+
+        public Builder filterValues(Map<String, String> value) {
+            filterValues = value;
+            return this;
+        }
+
         public Subscription build() {
             return new Subscription(
                     name,
@@ -159,7 +289,10 @@ public record Subscription(
                     compareEvery,
                     extensions,
                     twoWay,
-                    conflictMode);
+                    conflictMode,
+                    keepExtra,
+                    filterValues,
+                    compareAt);
         }
     }
 }

@@ -70,7 +70,7 @@ final class ArticleChecks {
         List<Integer> judged = Stream.concat(
                         (keyless ? captured.columnNames() : article.identity())
                                 .stream().map(captured::require),
-                        RowFilter.compile(article.filter(), captured).columns().stream())
+                        RowFilter.columnsOf(article.filter(), captured).stream())
                 .toList();
         PostgresTypes.lacksOldValues(captured, judged).ifPresent(problem -> {
             throw new ProblemException(problem);

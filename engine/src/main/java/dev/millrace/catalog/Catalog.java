@@ -80,8 +80,7 @@ public final class Catalog implements Setup {
             }
             DictionaryFiles files = new DictionaryFiles(disk, dictionary);
             List<Edit> edits = tables.stream().<Edit>map(Edit.AddTable::new).toList();
-            CatalogDraft draft =
-                    new CatalogDraft(CatalogContents.of(List.of(), DefinitionSet.empty()), files::schemaOf);
+            CatalogDraft draft = new CatalogDraft(CatalogContents.empty(), files::schemaOf);
             draft.apply(edits);
             disk.createFolder(files.folder());
             files.save(draft.contents().rows());
@@ -110,11 +109,9 @@ public final class Catalog implements Setup {
         try {
             List<DictionaryRow> rows =
                     new DictionaryFiles(disk, dictionary).read().rows();
-            return CatalogContents.of(
-                            rows,
-                            new CatalogFiles(disk, StateFolder.of(dictionary))
-                                    .readCopy()
-                                    .matching(rows))
+            return new CatalogFiles(disk, StateFolder.of(dictionary))
+                    .readCopy()
+                    .with(rows)
                     .definitions();
         } catch (IOException e) {
             throw ProblemException.io("read the dictionary", e);
@@ -253,10 +250,10 @@ public final class Catalog implements Setup {
         DefinitionSet known = after.known();
         List<DictionaryRow> rows = after.rows();
         if (!rows.equals(before.rows())) {
-            keep(CatalogFiles.copy(before.known(), known));
+            keep(CatalogFiles.copy(before, known));
             files.save(rows);
         }
-        keep(CatalogFiles.copy(known, null));
+        keep(CatalogFiles.copy(after, null));
         Set<String> inUse = known.subscriptions().values().stream()
                 .map(StoredSubscription::passwordKey)
                 .collect(Collectors.toSet());
@@ -271,8 +268,8 @@ public final class Catalog implements Setup {
     }
 
     private CatalogContents adopt(DictionaryFiles.Reading reading) throws IOException {
-        CatalogContents contents = CatalogContents.of(reading.rows(), copy.matching(reading.rows()));
-        keep(CatalogFiles.copy(contents.known(), null));
+        CatalogContents contents = copy.with(reading.rows());
+        keep(CatalogFiles.copy(contents, null));
         stamps = reading.stamps();
         return contents;
     }

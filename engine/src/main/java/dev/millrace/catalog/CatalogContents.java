@@ -2,6 +2,7 @@ package dev.millrace.catalog;
 
 import dev.millrace.api.Article;
 import dev.millrace.api.Definitions;
+import dev.millrace.api.HistoryLimit;
 import dev.millrace.api.Subscription;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
@@ -18,10 +19,14 @@ import java.util.stream.Stream;
  * @param vanished what we have seen in the dictionary and another program has dropped
  * @param foreign the rows that are not about replication, in their order
  */
-record CatalogContents(DefinitionSet live, DefinitionSet vanished, List<DictionaryRow> foreign) {
+record CatalogContents(DefinitionSet live, DefinitionSet vanished, List<DictionaryRow> foreign, HistoryLimit history) {
     private static final int MAX_NAMED = 10;
 
-    static CatalogContents of(List<DictionaryRow> rows, DefinitionSet known) {
+    static CatalogContents empty() {
+        return of(List.of(), DefinitionSet.empty(), HistoryLimit.DEFAULT);
+    }
+
+    static CatalogContents of(List<DictionaryRow> rows, DefinitionSet known, HistoryLimit history) {
         DefinitionSet live = known.reading(rows);
         List<DefinitionList<?>> ours = live.shelves();
         return new CatalogContents(
@@ -29,7 +34,8 @@ record CatalogContents(DefinitionSet live, DefinitionSet vanished, List<Dictiona
                 known.vanishedFrom(live),
                 rows.stream()
                         .filter(row -> ours.stream().noneMatch(list -> list.holds(row)))
-                        .toList());
+                        .toList(),
+                history);
     }
 
     /** In the order in which OpenADS saves them. */
@@ -56,7 +62,8 @@ record CatalogContents(DefinitionSet live, DefinitionSet vanished, List<Dictiona
                 live.subscriptions().values().stream()
                         .map(StoredSubscription::subscription)
                         .toList(),
-                Stream.concat(vanishing().stream(), orphans().stream()).toList());
+                Stream.concat(vanishing().stream(), orphans().stream()).toList(),
+                history);
     }
 
     private Optional<Problem> vanishing() {

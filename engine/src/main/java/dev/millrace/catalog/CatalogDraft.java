@@ -2,6 +2,7 @@ package dev.millrace.catalog;
 
 import dev.millrace.api.Article;
 import dev.millrace.api.Edit;
+import dev.millrace.api.HistoryLimit;
 import dev.millrace.api.Publication;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
@@ -28,16 +29,18 @@ final class CatalogDraft {
     private final Map<TableEntry, TableSchema> schemas = new HashMap<>();
     private DefinitionSet live;
     private DefinitionSet vanished;
+    private HistoryLimit history;
 
     CatalogDraft(CatalogContents contents, Function<TableEntry, TableSchema> readSchema) {
         this.readSchema = readSchema;
         this.live = contents.live().copy();
         this.vanished = contents.vanished();
+        this.history = contents.history();
         this.foreign = new ArrayList<>(contents.foreign());
     }
 
     CatalogContents contents() {
-        return new CatalogContents(live, vanished.vanishedFrom(live), List.copyOf(foreign));
+        return new CatalogContents(live, vanished.vanishedFrom(live), List.copyOf(foreign), history);
     }
 
     /** By their keys. */
@@ -104,7 +107,16 @@ final class CatalogDraft {
             }
             case Edit.DropSubscription(String name) ->
                 live.subscriptions().remove(live.subscriptions().require(name));
+            case Edit.LimitHistory(HistoryLimit limit) -> history = checked(limit);
         }
+    }
+
+    private static HistoryLimit checked(HistoryLimit limit) {
+        if (limit.age().isNegative() || limit.bytes() < 0) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "The history's age and size cannot be negative.", "Give an age of zero to keep no history.");
+        }
+        return limit;
     }
 
     private static TableEntry checked(TableEntry table) {
@@ -202,6 +214,12 @@ final class CatalogDraft {
                             .formatted(subscription.name()),
                     "Write a login as scheme://user:password@host. Use a key file that file rights protect.");
         }
+        if (subscription.keepExtra() && subscription.twoWay()) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "Subscription %s cannot both be two-way and keep the target's own rows: a two-way subscription brings those rows to the source."
+                            .formatted(subscription.name()),
+                    "Choose one of the two.");
+        }
         if (subscription.compareEvery().isNegative()) {
             throw Code.INVALID_ARGUMENT.exception(
                     "The time between compares cannot be negative.", "Give zero for never.");
@@ -248,6 +266,7 @@ final class CatalogDraft {
                 .publication(publication)
                 .table(table)
                 .targetTable(targetTable)
+                .filterValues(Map.of())
                 .build();
     }
 }

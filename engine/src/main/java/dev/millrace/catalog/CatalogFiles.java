@@ -1,5 +1,6 @@
 package dev.millrace.catalog;
 
+import dev.millrace.api.HistoryLimit;
 import dev.millrace.disk.Disk;
 import dev.millrace.json.Json;
 import java.io.IOException;
@@ -14,14 +15,25 @@ import org.jspecify.annotations.Nullable;
 final class CatalogFiles {
     private static final int VERSION = 1;
 
-    /** @param next what the definitions are if a save of the dictionary that was under way has gone through */
-    record Copy(int version, DefinitionSet.Stored definitions, DefinitionSet.@Nullable Stored next) {
+    /**
+     * @param next what the definitions are if a save of the dictionary that was under way has gone through
+     * @param history null in a file of release 0.1.0
+     */
+    record Copy(
+            int version,
+            DefinitionSet.Stored definitions,
+            DefinitionSet.@Nullable Stored next,
+            @Nullable HistoryLimit history) {
         Copy {
             Objects.requireNonNull(definitions);
         }
 
+        CatalogContents with(List<DictionaryRow> rows) {
+            return CatalogContents.of(rows, matching(rows), history == null ? HistoryLimit.NONE : history);
+        }
+
         /** The dictionary itself shows whether that save went through, even if someone has saved it again since. */
-        DefinitionSet matching(List<DictionaryRow> rows) {
+        private DefinitionSet matching(List<DictionaryRow> rows) {
             DefinitionSet before = DefinitionSet.of(definitions);
             if (next == null) {
                 return before;
@@ -47,12 +59,12 @@ final class CatalogFiles {
         this.passwords = folder.resolve("passwords.json");
     }
 
-    static Copy copy(DefinitionSet definitions, @Nullable DefinitionSet next) {
-        return new Copy(VERSION, definitions.stored(), next == null ? null : next.stored());
+    static Copy copy(CatalogContents contents, @Nullable DefinitionSet next) {
+        return new Copy(VERSION, contents.known().stored(), next == null ? null : next.stored(), contents.history());
     }
 
     Copy readCopy() throws IOException {
-        return read(catalog, Copy.class).orElseGet(() -> copy(DefinitionSet.empty(), null));
+        return read(catalog, Copy.class).orElseGet(() -> copy(CatalogContents.empty(), null));
     }
 
     void writeCopy(Copy copy) throws IOException {

@@ -2,9 +2,11 @@ package dev.millrace.catalog;
 
 import dev.millrace.api.Article;
 import dev.millrace.api.ConflictRule;
+import dev.millrace.api.Direction;
 import dev.millrace.api.Publication;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +87,11 @@ sealed interface DefinitionCodec<T> {
 
         @Override
         public Publication read(DictionaryRow row, @Nullable Publication known) {
-            return new Publication(row.name(), row.json().text("comment"), known == null || known.enabled());
+            return new Publication(
+                    row.name(),
+                    row.json().text("comment"),
+                    known == null || known.enabled(),
+                    known != null && known.keepsHistory());
         }
 
         @Override
@@ -129,7 +135,9 @@ sealed interface DefinitionCodec<T> {
                     enabled(json),
                     known == null ? Article.Columns.ALL : known.columns(),
                     known == null ? Article.Merging.NONE : known.merging(),
-                    known == null ? ConflictRule.DEFAULT : known.conflicts());
+                    known == null ? ConflictRule.DEFAULT : known.conflicts(),
+                    known == null ? Direction.BOTH : known.direction(),
+                    Map.of());
         }
 
         @Override

@@ -6,6 +6,7 @@ import dev.millrace.api.Definitions;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Engine;
 import dev.millrace.api.ExtensionSetup;
+import dev.millrace.api.HistoryLimit;
 import dev.millrace.api.Publication;
 import dev.millrace.api.SourceHealth;
 import dev.millrace.api.Subscription;
@@ -16,12 +17,16 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.runtime.registry.Connectors;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** The procedures that create, modify and drop, in OpenADS's planned forms and SAP's. */
 final class DefinitionProcedures {
+    private static final String HISTORY = "history";
+
     private final Engine engine;
     private final ScriptRun run;
 
@@ -70,6 +75,35 @@ final class DefinitionProcedures {
                         DefinitionProperties.of(old)
                                 .set(call.text(1), call.text(2))
                                 .table()));
+    }
+
+    void modifyDatabase(ProcedureCall call) {
+        HistoryLimit old = run.heldEdit(HISTORY).orElse(null) instanceof Edit.LimitHistory(HistoryLimit held)
+                ? held
+                : definitions().history();
+        run.hold(
+                HISTORY,
+                new Edit.LimitHistory(DefinitionProperties.of(old)
+                        .set(call.text(0), call.text(1))
+                        .history()),
+                "%s set".formatted(DefinitionProperties.property(call.text(0))));
+    }
+
+    /** Without a value, the name is dropped. Empty text is a value. */
+    void setFilterValue(ProcedureCall call) {
+        Subscription old = subscriptionSoFar(call.name(0));
+        String name = call.name(1).replaceFirst("^:", "");
+        Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        values.putAll(old.filterValues());
+        values.remove(name);
+        if (call.count() > 2) {
+            values.put(name, call.text(2));
+        }
+        run.hold(
+                key("subscription", old.name()),
+                new Edit.AlterSubscription(old.name(), old.withFilterValues(values)),
+                "Filter value %s of subscription %s %s"
+                        .formatted(name, old.name(), call.count() > 2 ? "set" : "dropped"));
     }
 
     void createPublication(ProcedureCall call) {

@@ -3,8 +3,10 @@ package dev.millrace.runtime.sql;
 import dev.millrace.api.Article;
 import dev.millrace.api.ColumnRule;
 import dev.millrace.api.ConflictRule;
+import dev.millrace.api.Direction;
 import dev.millrace.api.DirtRule;
 import dev.millrace.api.ExtensionSetup;
+import dev.millrace.api.HistoryLimit;
 import dev.millrace.api.Publication;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
@@ -21,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -43,6 +46,7 @@ final class DefinitionProperties {
     // These have procedures of their own, and are only carried along.
     private List<ColumnRule> columnRules = List.of();
     private List<ExtensionSetup> extensions = List.of();
+    private Map<String, String> filterValues = Map.of();
 
     private DefinitionProperties() {}
 
@@ -55,6 +59,12 @@ final class DefinitionProperties {
                 .with(NAME, extension.name());
     }
 
+    static DefinitionProperties of(HistoryLimit history) {
+        return new DefinitionProperties()
+                .with("HISTORY_AGE", history.ageText())
+                .with("HISTORY_SIZE", history.sizeText());
+    }
+
     static DefinitionProperties of(TableEntry table) {
         return new DefinitionProperties()
                 .with("PATH", table.path())
@@ -65,6 +75,7 @@ final class DefinitionProperties {
     static DefinitionProperties of(Publication publication) {
         return new DefinitionProperties()
                 .with(COMMENT, publication.comment())
+                .with("KEEP_HISTORY", publication.keepsHistory())
                 .with(ENABLED, publication.enabled())
                 .with(NAME, publication.name());
     }
@@ -82,6 +93,7 @@ final class DefinitionProperties {
                 .with("INSERT_MERGE", article.merging().insert())
                 .with("UPDATE_MERGE", article.merging().update())
                 .with("CONFLICTS", article.conflicts().text())
+                .with("DIRECTION", article.direction().text())
                 .with(ENABLED, article.enabled())
                 .with(NAME, article.name());
     }
@@ -89,6 +101,7 @@ final class DefinitionProperties {
     static DefinitionProperties of(Subscription subscription) {
         DefinitionProperties properties = new DefinitionProperties();
         properties.extensions = subscription.extensions();
+        properties.filterValues = subscription.filterValues();
         return properties
                 .with("PUBLICATION", subscription.publication())
                 .with("TARGET", TargetAddress.parse(subscription.target()).address())
@@ -96,7 +109,9 @@ final class DefinitionProperties {
                 .with(COMMENT, subscription.comment())
                 .with("RULES", joined(subscription.rules()))
                 .with("COMPARE_EVERY", formatDuration(subscription.compareEvery()))
+                .with("COMPARE_AT", Objects.toString(subscription.compareAt(), ""))
                 .with("CONFLICT_MODE", subscription.conflictMode())
+                .with("KEEP_EXTRA", subscription.keepExtra())
                 .with("TWO_WAY", subscription.twoWay())
                 .with(ENABLED, subscription.enabled())
                 .with(NAME, subscription.name());
@@ -150,6 +165,14 @@ final class DefinitionProperties {
         return extensions;
     }
 
+    Map<String, String> filterValues() {
+        return filterValues;
+    }
+
+    HistoryLimit history() {
+        return HistoryLimit.parse(name("HISTORY_AGE"), name("HISTORY_SIZE"));
+    }
+
     Map<String, String> all() {
         return values;
     }
@@ -166,7 +189,7 @@ final class DefinitionProperties {
     }
 
     Publication publication() {
-        return new Publication(name(NAME), text(COMMENT), flag(ENABLED));
+        return new Publication(name(NAME), text(COMMENT), flag(ENABLED), flag("KEEP_HISTORY"));
     }
 
     Article article(String publication) {
@@ -184,7 +207,9 @@ final class DefinitionProperties {
                         pairs("RENAME_COLUMNS", "CUST_NO=customer;AMT=amount"),
                         columnRules),
                 new Article.Merging(flag("INSERT_MERGE"), flag("UPDATE_MERGE")),
-                ConflictRule.parse(text("CONFLICTS")));
+                ConflictRule.parse(text("CONFLICTS")),
+                Direction.parse(text("DIRECTION")),
+                Map.of());
     }
 
     Subscription subscription() {
@@ -200,7 +225,10 @@ final class DefinitionProperties {
                 duration("COMPARE_EVERY", "30m, 12h or 7d, or 0 for never"),
                 extensions,
                 flag("TWO_WAY"),
-                conflictMode());
+                conflictMode(),
+                flag("KEEP_EXTRA"),
+                filterValues,
+                Subscription.timeOfDay(text("COMPARE_AT")));
     }
 
     ExtensionSetup extension(Map<String, String> settings) {

@@ -3,7 +3,9 @@ package dev.millrace.runtime.sql;
 import dev.millrace.api.Article;
 import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Definitions;
+import dev.millrace.api.Direction;
 import dev.millrace.api.Edit;
+import dev.millrace.api.HistoryLimit;
 import dev.millrace.api.Publication;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
@@ -13,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -40,6 +43,9 @@ final class ScriptWriter {
         all.publications().forEach(publication -> edits.add(new Edit.CreatePublication(publication)));
         all.articles().forEach(article -> edits.add(new Edit.CreateArticle(article)));
         all.subscriptions().forEach(subscription -> edits.add(new Edit.CreateSubscription(subscription)));
+        if (!all.history().equals(HistoryLimit.DEFAULT)) {
+            edits.add(new Edit.LimitHistory(all.history()));
+        }
         String source = server.map(ScriptWriter::shellWord).orElse("FOLDER");
         return "-- Run this on a dictionary from: millrace create DICTIONARY %s\n".formatted(source)
                 + "-- Paths start at the dictionary's folder. Passwords are left out: set each subscription's PASSWORD.\n"
@@ -101,6 +107,10 @@ final class ScriptWriter {
                         DefinitionProperties.of(subscription),
                         name);
             case Edit.DropSubscription(String name) -> call(Procedure.DROP_SUBSCRIPTION, 1, name);
+            case Edit.LimitHistory(HistoryLimit limit) ->
+                DefinitionProperties.of(limit)
+                        .all()
+                        .forEach((property, value) -> call(Procedure.MODIFY_DATABASE, 2, property, value));
         }
     }
 
@@ -119,6 +129,7 @@ final class ScriptWriter {
                 .columns(Article.Columns.ALL)
                 .merging(Article.Merging.NONE)
                 .conflicts(ConflictRule.DEFAULT)
+                .direction(Direction.BOTH)
                 .build();
         modify(
                 Procedure.MODIFY_ARTICLE,
@@ -186,10 +197,24 @@ final class ScriptWriter {
             set(procedure, object, "ENABLED", "false");
             rules.forEach(rule -> script.append(rule).append('\n'));
         }
+        setFilterValues(
+                object[0], before.map(DefinitionProperties::filterValues).orElse(Map.of()), after.filterValues());
         before.map(after::changesFrom)
                 .orElseGet(after::all)
                 .forEach((property, value) -> set(procedure, object, property, value));
         shown.put(procedure.call(object), after);
+    }
+
+    private void setFilterValues(String subscription, Map<String, String> before, Map<String, String> after) {
+        new TreeSet<>(before.keySet())
+                .stream()
+                        .filter(name -> !after.containsKey(name))
+                        .forEach(name -> call(Procedure.SET_FILTER_VALUE, 2, subscription, name));
+        new TreeMap<>(after).forEach((name, value) -> {
+            if (!value.equals(before.get(name))) {
+                call(Procedure.SET_FILTER_VALUE, 3, subscription, name, value);
+            }
+        });
     }
 
     private void set(Procedure procedure, String[] object, String property, String value) {

@@ -91,6 +91,8 @@ public final class SqlStatements implements Statements {
                 requireNoTransaction();
                 run.now(() -> exclusions().set(call));
             }
+            case SET_FILTER_VALUE -> editor(run).setFilterValue(call);
+            case MODIFY_DATABASE -> editor(run).modifyDatabase(call);
             case MODIFY_TABLE -> editor(run).modifyTable(call);
             case CREATE_PUBLICATION -> editor(run).createPublication(call);
             case MODIFY_PUBLICATION -> editor(run).modifyPublication(call);

@@ -10,6 +10,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Compiles the text of an expression by recursive descent, from the loosest operator to the tightest. */
 final class ExpressionParser {
@@ -26,21 +27,32 @@ final class ExpressionParser {
     private final Set<EvaluationInput> inputs = EnumSet.noneOf(EvaluationInput.class);
     private int depth;
 
-    private ExpressionParser(String source, Language language, ColumnReferences columns) {
+    private ExpressionParser(String source, Language language, ColumnReferences columns, @Nullable NamedValues values) {
         this.tokens = new ExpressionTokens(source, language);
         this.language = language;
-        this.operands = new OperandCompiler(tokens, language, columns);
+        this.operands = new OperandCompiler(tokens, language, columns, values);
         this.comparisons = new Comparisons(language);
     }
 
     /** {@code what} names the expression in errors, such as "The filter on ORDERS". */
     static Parsed parse(String source, Language language, ColumnReferences columns, boolean condition, String what) {
+        return parse(source, language, columns, null, condition, what);
+    }
+
+    /** With null for {@code values}, the expression may name none. */
+    static Parsed parse(
+            String source,
+            Language language,
+            ColumnReferences columns,
+            @Nullable NamedValues values,
+            boolean condition,
+            String what) {
         if (source.length() > MAX_SOURCE_LENGTH) {
             throw Code.LIMIT_EXCEEDED.exception(
                     "%s is longer than %d characters.".formatted(what, MAX_SOURCE_LENGTH), "Shorten it.");
         }
         try {
-            return new ExpressionParser(source, language, columns).whole(condition);
+            return new ExpressionParser(source, language, columns, values).whole(condition);
         } catch (ProblemException e) {
             throw e.code()
                     .exception(
@@ -92,7 +104,9 @@ final class ExpressionParser {
         Term left = sum();
         Term result;
         if (tokens.sees(RELATIONS)) {
-            result = comparisons.relate(tokens.take(), left, sum());
+            ExpressionToken relation = tokens.take();
+            Term right = sum();
+            result = comparisons.relate(relation, operands.facing(left, right), operands.facing(right, left));
         } else if (language == Language.FILTER && tokens.sees("IS", "NOT", "IN", "BETWEEN", "LIKE")) {
             result = predicate(left);
         } else {
@@ -110,11 +124,21 @@ final class ExpressionParser {
         if (is) {
             test = state(subject);
         } else if (tokens.skip("IN")) {
-            test = comparisons.in(word, subject, list());
+            List<Term> choices = list();
+            test = comparisons.in(
+                    word,
+                    choices.isEmpty() ? subject : operands.facing(subject, choices.getFirst()),
+                    choices.stream()
+                            .map(choice -> operands.facing(choice, subject))
+                            .toList());
         } else if (tokens.skip("BETWEEN")) {
             Term low = sum();
             tokens.expect("AND");
-            test = comparisons.between(word, subject, low, sum());
+            test = comparisons.between(
+                    word,
+                    operands.facing(subject, low),
+                    operands.facing(low, subject),
+                    operands.facing(sum(), subject));
         } else {
             tokens.expect("LIKE");
             test = Comparisons.like(word, subject, sum(), tokens.skip("ESCAPE") ? sum() : null);

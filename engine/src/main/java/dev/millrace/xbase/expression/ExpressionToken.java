@@ -20,6 +20,8 @@ record ExpressionToken(Kind kind, String text, int position) {
         COLUMN,
         /** In braces. */
         DATE,
+        /** After a colon. */
+        VALUE,
         SYMBOL,
         END
     }

@@ -33,6 +33,7 @@ final class ExpressionTokens {
                 case '[' -> enclosed(at, ExpressionToken.Kind.QUOTED, ']');
                 case '`' -> enclosed(at, ExpressionToken.Kind.COLUMN, '`');
                 case '{' -> enclosed(at, ExpressionToken.Kind.DATE, '}');
+                case ':' -> language == Language.FILTER ? value(at) : bare(at);
                 default -> Character.isWhitespace(first) || Character.isSpaceChar(first) ? at + 1 : bare(at);
             };
         }
@@ -91,6 +92,15 @@ final class ExpressionTokens {
             text.append(closer);
             from = end + 2;
         }
+    }
+
+    private int value(int colon) {
+        Matcher name = NAME.matcher(source).region(colon + 1, source.length());
+        if (!name.lookingAt()) {
+            return bare(colon);
+        }
+        tokens.add(new ExpressionToken(ExpressionToken.Kind.VALUE, name.group(), colon + 1));
+        return name.end();
     }
 
     private int bare(int start) {

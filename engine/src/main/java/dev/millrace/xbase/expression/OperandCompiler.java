@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Compiles the leaves of an expression: literals and column names. */
 final class OperandCompiler {
@@ -23,11 +24,14 @@ final class OperandCompiler {
     private final ExpressionTokens tokens;
     private final Language language;
     private final ColumnReferences columns;
+    private final @Nullable NamedValues values;
     private final List<ExpressionToken> quotedTexts = new ArrayList<>();
     private int columnCount;
     private boolean quotesColumns;
 
-    OperandCompiler(ExpressionTokens tokens, Language language, ColumnReferences columns) {
+    OperandCompiler(
+            ExpressionTokens tokens, Language language, ColumnReferences columns, @Nullable NamedValues values) {
+        this.values = values;
         this.tokens = tokens;
         this.language = language;
         this.columns = columns;
@@ -41,6 +45,7 @@ final class OperandCompiler {
             case QUOTED -> language == Language.FILTER ? quoted(token) : text(token);
             case COLUMN -> column(token);
             case DATE -> moment(token, DATE_WRAPPING.matcher(token.text()).replaceAll(""));
+            case VALUE -> value(token);
             case NAME, SYMBOL, END -> word(token);
         };
     }
@@ -86,6 +91,18 @@ final class OperandCompiler {
         String text = Normalizer.normalize(token.text(), Normalizer.Form.NFC);
         columns.requireComparable(token, text);
         return Term.literal(TermType.TEXT, text);
+    }
+
+    private Term value(ExpressionToken token) {
+        if (values == null) {
+            throw token.fault("only a filter can name a subscription's value", "Write the value itself.");
+        }
+        return values.text(token, columns);
+    }
+
+    /** A term as it reads opposite another, which gives a named value its type. */
+    Term facing(Term term, Term other) {
+        return values == null ? term : values.facing(term, other);
     }
 
     private Term quoted(ExpressionToken token) {

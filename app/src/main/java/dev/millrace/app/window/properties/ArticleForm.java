@@ -14,6 +14,7 @@ import dev.millrace.app.window.workspace.Item;
 import dev.millrace.app.window.workspace.Workspace;
 import dev.millrace.change.Problem;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
@@ -96,7 +97,9 @@ final class ArticleForm extends Form<Article> {
                 enabled.get(),
                 choices.columns.get(),
                 new Article.Merging(insertMerge.get(), updateMerge.get()),
-                conflicts.value());
+                conflicts.value(),
+                stored(dictionary.definitions().get()).direction(),
+                Map.of());
     }
 
     @Override

@@ -35,7 +35,11 @@ final class PublicationForm extends Form<Publication> {
 
     @Override
     Publication value() {
-        return new Publication(name.get().strip(), comment.get(), enabled.get());
+        return new Publication(
+                name.get().strip(),
+                comment.get(),
+                enabled.get(),
+                stored(dictionary.definitions().get()).keepsHistory());
     }
 
     @Override

@@ -64,37 +64,29 @@ final class SubscriptionForm extends Form<Subscription> {
     @Override
     Subscription value() {
         TargetViewModel.Login login = target.login();
-        return new Subscription(
-                name.get().strip(),
-                item.publication(),
-                login.address(),
-                login.user(),
-                comment.get(),
-                enabled.get(),
-                0,
-                rules.chosen(),
-                compareEvery.get(),
-                List.of(),
-                target.twoWay.get(),
-                0);
+        return Subscription.of(name.get().strip(), item.publication(), login.address()).toBuilder()
+                .user(login.user())
+                .comment(comment.get())
+                .enabled(enabled.get())
+                .rules(rules.chosen())
+                .compareEvery(compareEvery.get())
+                .twoWay(target.twoWay.get())
+                .build();
     }
 
     // The position is the engine's, and may move while the form is open.
     @Override
     Edit edit(Subscription typed) {
-        Subscription subscription = new Subscription(
-                typed.name(),
-                typed.publication(),
-                typed.target(),
-                typed.user(),
-                typed.comment(),
-                typed.enabled(),
-                stored(dictionary.definitions().get()).replqLsn(),
-                typed.rules(),
-                typed.compareEvery(),
-                stored(dictionary.definitions().get()).extensions(),
-                typed.twoWay(),
-                stored(dictionary.definitions().get()).conflictMode());
+        Subscription subscription = stored(dictionary.definitions().get()).toBuilder()
+                .name(typed.name())
+                .target(typed.target())
+                .user(typed.user())
+                .comment(typed.comment())
+                .enabled(typed.enabled())
+                .rules(typed.rules())
+                .compareEvery(typed.compareEvery())
+                .twoWay(typed.twoWay())
+                .build();
         return item.isNew()
                 ? new Edit.CreateSubscription(subscription)
                 : new Edit.AlterSubscription(item.name(), subscription);

@@ -5,8 +5,6 @@ import static dev.millrace.app.window.support.Words.text;
 import dev.millrace.api.Article;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Edit;
-import dev.millrace.api.Publication;
-import dev.millrace.api.Subscription;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.api.TableEntry;
 import dev.millrace.app.window.support.Action;
@@ -139,43 +137,17 @@ public record ItemActions(Workspace workspace, Item item) {
         String name = item.name();
         return switch (item.kind()) {
             case PUBLICATION ->
-                definitions()
-                        .publication(name)
-                        .map(p -> new Edit.AlterPublication(name, new Publication(name, p.comment(), !p.enabled())));
+                definitions().publication(name).map(p -> new Edit.AlterPublication(name, p.withEnabled(!p.enabled())));
             case ARTICLE ->
                 definitions()
                         .article(item.publication(), name)
                         .map(a -> new Edit.AlterArticle(
-                                name,
-                                new Article(
-                                        a.publication(),
-                                        name,
-                                        a.table(),
-                                        a.targetTable(),
-                                        a.identity(),
-                                        a.filter(),
-                                        !a.enabled(),
-                                        a.columns(),
-                                        a.merging(),
-                                        a.conflicts())));
+                                name, a.toBuilder().enabled(!a.enabled()).build()));
             case SUBSCRIPTION ->
                 definitions()
                         .subscription(name)
                         .map(s -> new Edit.AlterSubscription(
-                                name,
-                                new Subscription(
-                                        name,
-                                        s.publication(),
-                                        s.target(),
-                                        s.user(),
-                                        s.comment(),
-                                        !s.enabled(),
-                                        s.replqLsn(),
-                                        s.rules(),
-                                        s.compareEvery(),
-                                        s.extensions(),
-                                        s.twoWay(),
-                                        s.conflictMode())));
+                                name, s.toBuilder().enabled(!s.enabled()).build()));
             case DICTIONARY, PUBLICATIONS, ARTICLES, SUBSCRIPTIONS, TABLES, TABLE -> Optional.empty();
         };
     }
