@@ -33,6 +33,7 @@ import dev.millrace.runtime.thread.Scheduler;
 import dev.millrace.spi.Source;
 import dev.millrace.spi.SourceContext;
 import dev.millrace.state.DictionaryLock;
+import dev.millrace.state.EventFiles;
 import dev.millrace.state.UnexpectedFailures;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -107,7 +108,8 @@ public final class LocalEngine implements Engine {
         Source source = parts.source();
         tables = parts.tables();
 
-        sourceContext = new SourceContext(disk, clock, source, queue);
+        EventFiles events = new EventFiles(disk, clock, state);
+        sourceContext = new SourceContext(disk, clock, source, queue, events);
         subscriptions =
                 new SubscriptionManager(sourceContext, scheduler, environment.connectors(), catalog, dictionary, state);
         subscriptions.update();

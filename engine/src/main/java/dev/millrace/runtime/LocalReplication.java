@@ -19,6 +19,7 @@ import dev.millrace.runtime.subscription.SubscriptionRunner;
 import dev.millrace.runtime.thread.Scheduler;
 import dev.millrace.spi.Source;
 import dev.millrace.spi.SourceContext;
+import dev.millrace.state.Actor;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -232,9 +233,14 @@ final class LocalReplication implements Replication {
         return runners.stream().mapToLong(runner -> runner.branch().moves()).sum();
     }
 
-    /** Runs work on threads that a caller's interrupt cannot reach. */
+    /** Runs work for the caller, on threads that its interrupt cannot reach. */
     <T> void inParallel(Collection<T> items, Consumer<T> work) {
-        scheduler.inParallel(items, work);
+        String user = Actor.current();
+        scheduler.inParallel(items, item -> {
+            try (Actor.Scope _ = Actor.actAs(user)) {
+                work.accept(item);
+            }
+        });
     }
 
     /** Queues all that has been written, under the definitions as they now stand. */
