@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * INSERT  row      UPDATE  row, row      DELETE  row      row = u64 schema, u32 length, cells
  * TRUNCATE  u64 schema      ALTER  u64 schema, u64 schema      SCHEMA  JSON
+ * OLD_ROW  row      OLD_ROWS_END, PACK  u64 schema
  * </pre>
  */
 public final class ChangeDecoder {
@@ -34,6 +35,22 @@ public final class ChangeDecoder {
     public @Nullable Change decode(SyncedLog.Span span, RecordType type, ByteBuffer payload) throws IOException {
         try {
             return read(span, type, payload);
+        } catch (BufferUnderflowException _) {
+            return null;
+        }
+    }
+
+    /** The note that a record of a note's type holds, or null if it or the record of its schema is damaged. */
+    public @Nullable HistoryNote note(SyncedLog.Span span, long lsn, RecordType type, ByteBuffer payload)
+            throws IOException {
+        try {
+            if (type == RecordType.OLD_ROW) {
+                Row row = row(span, payload);
+                return row == null ? null : new HistoryNote(lsn, HistoryNote.Kind.OLD_ROW, row.schema(), row);
+            }
+            TableSchema table = schemaAt(span, payload.getLong());
+            HistoryNote.Kind kind = type == RecordType.PACK ? HistoryNote.Kind.PACK : HistoryNote.Kind.OLD_ROWS_END;
+            return table == null ? null : new HistoryNote(lsn, kind, table, null);
         } catch (BufferUnderflowException _) {
             return null;
         }
@@ -59,7 +76,8 @@ public final class ChangeDecoder {
                 TableSchema after = schemaAt(span, payload.getLong());
                 yield before == null || after == null ? null : new Change.Alter(before, after);
             }
-            case UNKNOWN, TX_BEGIN, TX_COMMIT, TX_ABORT, SCHEMA, CONTINUATION, ANCHOR -> null;
+            case UNKNOWN, TX_BEGIN, TX_COMMIT, TX_ABORT, SCHEMA, CONTINUATION, ANCHOR, OLD_ROW, OLD_ROWS_END, PACK ->
+                null;
         };
     }
 

@@ -4,6 +4,8 @@ import dev.millrace.change.Change;
 import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
 import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.DiskFile;
 import java.io.IOException;
@@ -145,6 +147,18 @@ public final class ChangeQueue implements AutoCloseable {
     public long append(Change change) {
         requireTransaction(true);
         return write(() -> writer.append(change));
+    }
+
+    /** Adds a {@link HistoryNote.Kind#OLD_ROW}. */
+    public void appendOldRow(Row row) {
+        requireTransaction(true);
+        write(() -> writer.appendOldRow(row));
+    }
+
+    /** Adds a note of a kind that has no row. */
+    public void appendNote(HistoryNote.Kind kind, TableSchema table) {
+        requireTransaction(true);
+        write(() -> writer.appendNote(kind, table));
     }
 
     /** Ends the transaction, which may be empty. It is neither durable nor visible until {@link #sync}. */

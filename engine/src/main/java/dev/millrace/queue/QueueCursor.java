@@ -7,6 +7,7 @@ import dev.millrace.queue.record.ChecksumLayout;
 import dev.millrace.queue.record.RecordType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,7 @@ public final class QueueCursor {
     private final IntConsumer foldIntoHash = this::fold;
     private SyncedLog.@Nullable Span span;
     private @Nullable SegmentScanner walk;
+    private @Nullable Consumer<HistoryNote> notes;
     private long lsn;
     private long hash;
     private long pendingHash;
@@ -28,6 +30,12 @@ public final class QueueCursor {
         this.log = log;
         this.lsn = after.lsn();
         this.hash = after.hash();
+    }
+
+    /** Has {@link #next} tell of the notes that it passes over. */
+    public QueueCursor withNotes(Consumer<HistoryNote> listener) {
+        notes = listener;
+        return this;
     }
 
     /**
@@ -89,6 +97,16 @@ public final class QueueCursor {
             throw damaged(within, records);
         }
         if (type == RecordType.TX_BEGIN || type == RecordType.SCHEMA) {
+            return null;
+        }
+        if (type.isNote()) {
+            if (notes != null) {
+                HistoryNote note = decoder.note(within, lsn + 1, type, payload);
+                if (note == null) {
+                    throw damaged(within, records);
+                }
+                notes.accept(note);
+            }
             return null;
         }
         int bytes = ChecksumLayout.HEADER_BYTES + payload.remaining();

@@ -59,9 +59,7 @@ public final class TransactionWriter {
     }
 
     public long append(Change change) throws IOException {
-        if (out.offset() / 2 >= segmentBytes) {
-            startSegment();
-        }
+        limitSegment();
         changeCount++;
         return switch (change) {
             case Change.Insert(Row after) -> addRows(RecordType.INSERT, ChecksumLayout.HAS_AFTER, after);
@@ -76,6 +74,16 @@ public final class TransactionWriter {
                         0,
                         payload(2 * Long.BYTES).putLong(offsetOf(before)).putLong(offsetOf(after)));
         };
+    }
+
+    long appendOldRow(Row row) throws IOException {
+        limitSegment();
+        return addRows(RecordType.OLD_ROW, ChecksumLayout.HAS_BEFORE, row);
+    }
+
+    long appendNote(HistoryNote.Kind kind, TableSchema table) throws IOException {
+        limitSegment();
+        return add(kind.type(), 0, payload(Long.BYTES).putLong(offsetOf(table)));
     }
 
     public Commit commit(Instant time, String origin, String sourcePosition, long syncedLsn) throws IOException {
@@ -102,6 +110,12 @@ public final class TransactionWriter {
         hash = place.hash();
         changeCount = place.commit().changeCount();
         tx = 0;
+    }
+
+    private void limitSegment() throws IOException {
+        if (out.offset() / 2 >= segmentBytes) {
+            startSegment();
+        }
     }
 
     private void startSegment() throws IOException {

@@ -13,7 +13,10 @@ public enum RecordType {
     TRUNCATE(8),
     ALTER(9),
     CONTINUATION(10),
-    ANCHOR(11);
+    ANCHOR(11),
+    OLD_ROW(12),
+    OLD_ROWS_END(13),
+    PACK(14);
 
     private static final RecordType[] BY_NUMBER = values();
 
@@ -29,6 +32,11 @@ public enum RecordType {
 
     byte number() {
         return number;
+    }
+
+    /** Whether it is for readers of history alone. */
+    public boolean isNote() {
+        return this == OLD_ROW || this == OLD_ROWS_END || this == PACK;
     }
 
     public boolean isRow() {

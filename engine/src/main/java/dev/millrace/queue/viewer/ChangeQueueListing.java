@@ -145,7 +145,7 @@ final class ChangeQueueListing implements QueueListing {
                     commit.origin(),
                     commit.sourcePosition(),
                     writer.committed().commit().lsn());
-        } else if (type != RecordType.SCHEMA && type != RecordType.CONTINUATION) {
+        } else if (type != RecordType.SCHEMA && type != RecordType.CONTINUATION && !type.isNote()) {
             writer.abort();
         }
     }

@@ -6,6 +6,7 @@ import dev.millrace.change.Commit;
 import dev.millrace.change.TableSchema;
 import dev.millrace.queue.ChangeDecoder;
 import dev.millrace.queue.CommitCodec;
+import dev.millrace.queue.HistoryNote;
 import dev.millrace.queue.SegmentScanner;
 import dev.millrace.queue.SyncedLog;
 import dev.millrace.queue.record.ChecksumLayout;
@@ -143,6 +144,9 @@ final class ChangeQueueScan {
         }
         if (payload != null && type == RecordType.SCHEMA) {
             table = decoder.schema(payload);
+        } else if (payload != null && type.isNote()) {
+            HistoryNote note = decoder.note(span, lsn(), type, payload);
+            table = note == null ? null : note.table();
         } else if (payload != null) {
             change = decoder.decode(span, type, payload);
             table = change == null ? null : change.table();
