@@ -37,6 +37,11 @@ final class BranchProgram {
         return rows.computeIfAbsent(table, _ -> new ArrayList<>());
     }
 
+    /** A repair takes away the rows that the source lacks. */
+    void noteRepair() {
+        rows.clear();
+    }
+
     /** For use once the target is loaded. */
     void act() {
         if (tables.isEmpty()) {

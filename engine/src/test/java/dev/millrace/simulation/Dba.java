@@ -93,6 +93,7 @@ final class Dba {
                 resume(owner, runner);
             } else {
                 owner.engine.repairs().repair(runner.name());
+                oracle.noteRepair();
             }
         });
     }

@@ -96,6 +96,10 @@ final class Oracle {
         clashes.put(theirs.id(), theirs);
     }
 
+    void noteRepair() {
+        branch.noteRepair();
+    }
+
     boolean isClash(ChangeView change) {
         return clashes.keySet().stream()
                 .anyMatch(id -> id.toString().equals(change.cells().getFirst().after()));

@@ -120,6 +120,12 @@ final class SubscriptionLifecycle {
         state = state.with(state.stop() == null ? state.run.to(new Running()) : state.run, target);
     }
 
+    /** A request may have applied changes on its way. If it {@code brokeOff}, the target may have more than we know. */
+    synchronized void requestEnded(@Nullable Commit position, boolean brokeOff) {
+        TargetFacts moved = state.target.at(position);
+        state = state.with(state.run, brokeOff ? moved.unchecked() : moved);
+    }
+
     /** A stop outranks a transient fault, which only a request can meet meanwhile. */
     synchronized void waitFor(Problem cause, @Nullable Commit position) {
         RunState next = state.stop() == null

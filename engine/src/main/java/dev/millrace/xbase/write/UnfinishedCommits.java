@@ -3,6 +3,7 @@ package dev.millrace.xbase.write;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.disk.Disk;
+import dev.millrace.xbase.write.files.TableFolder;
 import dev.millrace.xbase.write.journal.CommitMarker;
 import dev.millrace.xbase.write.journal.WriteJournal;
 import java.io.IOException;
@@ -54,6 +55,11 @@ public final class UnfinishedCommits implements Supplier<Optional<Problem>> {
                 .map(table -> base.resolve(table).resolveSibling(".millrace"))
                 .distinct()
                 .toList();
+    }
+
+    /** Whether a writer has left its tables half written, or without the indexes that it was about to build. */
+    public static boolean hasWorkLeft(Disk disk, Path state) throws IOException {
+        return hasSealedJournal(disk, state) || TableFolder.owesIndexes(disk, state);
     }
 
     /** Whether a writer's state folder holds a commit that is decided and not yet finished. */

@@ -115,6 +115,12 @@ public final class TableFolder implements AutoCloseable {
         }
     }
 
+    /** Whether the writer with this state folder has indexes to build. */
+    public static boolean owesIndexes(Disk disk, Path state) throws IOException {
+        return disk.stat(state).filter(Disk.Stamp::folder).isPresent()
+                && !new PendingIndexes(disk, state).due().isEmpty();
+    }
+
     public void buildIndexes() throws IOException {
         for (Order order : orders.due()) {
             if (disk.exists(pathOf(order.table()))) {
