@@ -4,7 +4,9 @@ import dev.millrace.api.ConflictRecord;
 import dev.millrace.api.Conflicts;
 import dev.millrace.change.Code;
 import dev.millrace.disk.Disk;
+import dev.millrace.state.Actor;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,6 +35,26 @@ public final class ConflictLog {
 
     private record Batch(PendingCommit stake, long number, List<LoggedConflict> cases) {}
 
+    /**
+     * How many conflicts are on record, the open one among them.
+     *
+     * @param targetKeptAt when the target last kept a row, or part of one, that differs from the source's
+     */
+    public record Tally(long count, @Nullable Instant targetKeptAt) {
+        private Tally plus(List<LoggedConflict> cases) {
+            Instant latest = targetKeptAt;
+            for (LoggedConflict each : cases) {
+                ConflictRecord.Outcome outcome = each.ruling().outcome();
+                if ((outcome == ConflictRecord.Outcome.TARGET || outcome == ConflictRecord.Outcome.MERGED)
+                        && (latest == null || each.time().isAfter(latest))) {
+                    latest = each.time();
+                }
+            }
+            return new Tally(
+                    count + cases.stream().filter(each -> each.overturns() == 0).count(), latest);
+        }
+    }
+
     private record Pending(List<LoggedConflict> cases) {}
 
     private final RowStateFiles files;
@@ -41,6 +63,7 @@ public final class ConflictLog {
     private final List<LoggedConflict> drafted = new ArrayList<>();
     private @Nullable List<LoggedConflict> pending;
     private @Nullable Batch prepared;
+    private @Nullable Tally settledTally;
     private boolean inDoubt = true;
     private long lastId = -1;
     private long lastNumber = -1;
@@ -61,6 +84,18 @@ public final class ConflictLog {
                     return each.shown(overturnedBy.getOrDefault(each.id(), 0L));
                 })
                 .toList();
+    }
+
+    /** Only the first call reads the record. */
+    public synchronized Tally tally() {
+        if (settledTally == null) {
+            Tally sum = new Tally(0, null);
+            for (Path file : settledFiles()) {
+                sum = sum.plus(files.read(file, Batch.class).orElseThrow().cases());
+            }
+            settledTally = sum;
+        }
+        return settledTally.plus(pending());
     }
 
     public synchronized ConflictRecord get(long id) {
@@ -199,7 +234,7 @@ public final class ConflictLog {
     }
 
     static String user() {
-        return "user " + System.getProperty("user.name", "");
+        return "user " + Actor.current();
     }
 
     private Stream<LoggedConflict> latestFirst() {
@@ -215,8 +250,12 @@ public final class ConflictLog {
             savePending(
                     pending().stream().filter(each -> !ids.contains(each.id())).toList());
         }
+        // A rename that fails may have taken effect.
+        Tally before = settledTally;
+        settledTally = null;
         files.rename(preparedFile(), folder.resolve(String.format(Locale.ROOT, "%012d.json", batch.number())));
         lastNumber = batch.number();
+        settledTally = before == null ? null : before.plus(batch.cases());
     }
 
     private long nextId() {

@@ -79,8 +79,9 @@ public final class SubscriptionManager implements AutoCloseable {
     private synchronized Collection<SubscriptionRunner> reconfigure() {
         Definitions definitions = catalog.definitions();
         Map<String, Source.Published> tables = SubscriptionConfig.published(definitions);
-        boolean unwanted =
-                definitions.subscriptions().isEmpty() && sourceContext.source().burdensItsServer();
+        boolean unwanted = definitions.subscriptions().isEmpty()
+                && definitions.publications().stream().noneMatch(each -> each.enabled() && each.keepsHistory())
+                && sourceContext.source().burdensItsServer();
         List<Source.Published> wanted = unwanted ? List.of() : List.copyOf(tables.values());
         if (!wanted.equals(published)) {
             sourceContext.source().publish(wanted);
