@@ -75,15 +75,10 @@ public final class LocalRepairs implements Repairs {
             Supplier<CompareReport> repaired = runner.locked(runner.auditor()::startRepair);
             replication.drainAfresh(runner);
             SubscriptionTask task = runner.task();
-            Problem failure = task.state().stoppedBy() == null
-                    ? task.view().waitingFor()
-                    : task.state().stoppedBy();
-            if (failure != null || !task.view().inStep()) {
-                throw failure == null
-                        ? Code.CANCELLED.exception(
-                                "The repair of %s was interrupted.".formatted(runner.name()),
-                                "It goes on when the subscription next runs.")
-                        : new ProblemException(failure);
+            if (task.state().stoppedBy() != null
+                    || task.view().waitingFor() != null
+                    || !task.view().inStep()) {
+                throw interrupted(runner);
             }
             CompareReport report = runner.locked(repaired);
             runner.noteOutcome(report);
@@ -231,11 +226,27 @@ public final class LocalRepairs implements Repairs {
         return report.get();
     }
 
+    private static ProblemException interrupted(SubscriptionRunner runner) {
+        SubscriptionTask task = runner.task();
+        Problem failure = task.state().stoppedBy() == null
+                ? task.view().waitingFor()
+                : task.state().stoppedBy();
+        return failure == null
+                ? Code.CANCELLED.exception(
+                        "The repair of %s was interrupted.".formatted(runner.name()),
+                        "It goes on when the subscription next runs.")
+                : new ProblemException(failure);
+    }
+
     /** A target may take a write and store something else, so only a compare proves a repair. */
     private static void requireRepairHeld(SubscriptionRunner runner) {
         CompareReport after = compareToTheEnd(runner);
         if (after.differenceCount() == 0) {
             return;
+        }
+        if (!after.drained()) {
+            // Changes that it could not apply show as differences, and say nothing about the repair.
+            throw interrupted(runner);
         }
         List<String> tables = after.tables().stream()
                 .filter(table -> table.missing() + table.extra() + table.different() > 0)

@@ -69,7 +69,9 @@ public final class RowMapping {
         // A file can keep another file's dirty bytes, but has no field for a database's infinite date.
         boolean keepsDirt = keepsBytes && !PostgresTypes.describes(source);
         this.source = source;
-        this.filter = article.filter().isBlank() ? null : RowFilter.compile(article.filter(), source, relaxed.keySet());
+        this.filter = article.filter().isBlank()
+                ? null
+                : RowFilter.compile(article.filter(), article.filterValues(), source, relaxed.keySet());
         this.sent = projection.positions().stream().mapToInt(Integer::intValue).toArray();
         this.cleanings = new @Nullable DirtyCellRules[sent.length];
         List<Column> columns = new ArrayList<>();
@@ -105,6 +107,9 @@ public final class RowMapping {
                 projection.settings(),
                 article.filter().strip(),
                 keepsDirt && filter == null && ruled.isEmpty() ? Map.of() : relaxed));
+        if (!article.filterValues().isEmpty()) {
+            deciding.add(article.filterValues());
+        }
         if (!softReturns.changesNothing()) {
             // A target that got its memos with the soft returns is refreshed, and so is one that is to get them again.
             deciding.add("lineEnds");

@@ -42,7 +42,7 @@ public record SubscriptionConfig(
             Path base,
             Map<String, Source.Published> published) {
         String name = subscription.name();
-        List<Article> articles = definitions.articlesOf(subscription.publication()).stream()
+        List<Article> articles = definitions.articlesFor(subscription).stream()
                 .filter(Article::enabled)
                 .toList();
         Optional<Publication> publication = definitions.publication(subscription.publication());

@@ -134,6 +134,12 @@ public final class SubscriptionSession implements AutoCloseable {
         return connection;
     }
 
+    /** Where the target's checkpoint stands, if that is a commit of this queue. */
+    @Nullable
+    Commit storedPosition() {
+        return isResumable() ? connection.position() : null;
+    }
+
     public TableRoutes routes() {
         return routes;
     }

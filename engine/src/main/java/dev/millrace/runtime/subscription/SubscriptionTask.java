@@ -65,6 +65,7 @@ public final class SubscriptionTask implements AutoCloseable {
     private final ApplyProgress progress = new ApplyProgress();
     private SubscribedArticles subscribed;
     private @Nullable SubscriptionSession session;
+    private volatile @Nullable Commit resumedAt;
     private Instant pingAt = Instant.MIN;
     private @Nullable DifferenceCounts repairTally;
 
@@ -131,6 +132,11 @@ public final class SubscriptionTask implements AutoCloseable {
             open.writer().bringForward(side, table);
             return table;
         });
+    }
+
+    /** The position that the latest connection found in the target. Null if it had none that this queue holds. */
+    public @Nullable Commit resumedAt() {
+        return resumedAt;
     }
 
     public ApplyProgress progress() {
@@ -269,7 +275,9 @@ public final class SubscriptionTask implements AutoCloseable {
         try {
             return host.run(() -> {
                 noteSource();
-                return session().retrying(work);
+                T result = session().retrying(work);
+                lifecycle.requestEnded(knownPosition(), false);
+                return result;
             });
         } catch (ClashException clash) {
             fail(clash);
@@ -279,6 +287,7 @@ public final class SubscriptionTask implements AutoCloseable {
             if (host.isRunning() && ExtensionErrorHandler.isExtensions(failure)) {
                 fail(failure);
             }
+            lifecycle.requestEnded(knownPosition(), failure.code().effect() == Code.Effect.PASSES);
             disconnect();
             throw failure;
         }
@@ -301,6 +310,7 @@ public final class SubscriptionTask implements AutoCloseable {
                     sentinels,
                     progress);
             pingAt = sourceContext.clock().instant().plus(PING_INTERVAL);
+            resumedAt = session.storedPosition();
             host.targetConnected();
         }
         lifecycle.connected();
@@ -315,6 +325,14 @@ public final class SubscriptionTask implements AutoCloseable {
                     .troubleWith(
                             subscribed.articles().stream().map(Article::table).toList()));
         }
+    }
+
+    private @Nullable Commit knownPosition() {
+        return session != null
+                        && session.connection().isPlaced()
+                        && !session.connection().isNew()
+                ? session.connection().position()
+                : state().target.position();
     }
 
     private static long lsnOf(@Nullable Commit position) {
@@ -352,11 +370,7 @@ public final class SubscriptionTask implements AutoCloseable {
         } catch (RuntimeException another) {
             failure = UnexpectedFailures.of(another);
         }
-        Commit position = session != null
-                        && session.connection().isPlaced()
-                        && !session.connection().isNew()
-                ? session.connection().position()
-                : state().target.position();
+        Commit position = knownPosition();
         disconnect(failure.code() == Code.TARGET_UNREACHABLE ? failure.problem() : null);
         boolean isTransient = failure.code().effect() == Code.Effect.PASSES;
         if (!failure.problem().equals(state().waitingFor())) {
