@@ -2,10 +2,7 @@ package dev.millrace.api;
 
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /**
  * The checklist of a cutover. The target may take over if every step passed.
@@ -38,66 +35,43 @@ public record CutoverReport(
 
     /** The whole report as a document for someone who was not there. It holds no row values. */
     public String markdown() {
-        List<String> parts = new ArrayList<>(List.of(
-                "# Cutover of " + escape(subscription),
-                go() ? "**Go.** The target may take over." : "**No-go.** The target must not take over yet.",
-                "- Source: %s\n- Target: %s\n- Checked: %s\n- Tables compared: %,d, with %,d rows\n- Open: %,d. Accepted as absent: %,d"
-                        .formatted(
-                                escape(source),
-                                escape(target),
-                                time.truncatedTo(ChronoUnit.SECONDS),
-                                tables.size(),
-                                tables.stream()
-                                        .mapToLong(CompareReport.TableCounts::rows)
-                                        .sum(),
-                                open.size(),
-                                accepted.size())));
-        section(
-                parts,
-                "Checks",
-                List.of("Check", "Result", "Detail"),
-                steps,
-                step -> List.of(step.name(), step.passed() ? "passed" : "FAILED", step.detail()));
-        section(parts, "Open", List.of("Kind", "Name", "Why"), open, CutoverReport::cells);
-        section(
-                parts,
-                "Accepted as absent",
-                List.of("Kind", "Name", "Why", "Accepted by", "On"),
-                accepted,
-                each -> List.of(
-                        each.item().kind(),
-                        each.item().label(),
-                        each.item().reason(),
-                        each.user(),
-                        each.time().truncatedTo(ChronoUnit.SECONDS)));
-        section(parts, "Excluded", List.of("Kind", "Name", "Why"), excluded, CutoverReport::cells);
-        section(
-                parts,
-                "Rows",
-                List.of("Table", "Source rows", "Missing", "Extra", "Different"),
-                tables,
-                table -> List.of(table.table(), table.rows(), table.missing(), table.extra(), table.different()));
-        return String.join("\n\n", parts) + "\n";
+        return new ReportText(
+                        "Cutover of " + subscription,
+                        go() ? "Go." : "No-go.",
+                        go() ? "The target may take over." : "The target must not take over yet.")
+                .facts(
+                        "Source: " + source,
+                        "Target: " + target,
+                        "Checked: " + time.truncatedTo(ChronoUnit.SECONDS),
+                        "Tables compared: %,d, with %,d rows"
+                                .formatted(
+                                        tables.size(),
+                                        tables.stream()
+                                                .mapToLong(CompareReport.TableCounts::rows)
+                                                .sum()),
+                        "Open: %,d. Accepted as absent: %,d".formatted(open.size(), accepted.size()))
+                .table(
+                        "Checks",
+                        List.of("Check", "Result", "Detail"),
+                        steps,
+                        step -> List.of(step.name(), step.passed() ? "passed" : "FAILED", step.detail()))
+                .table("Open", List.of("Kind", "Name", "Why"), open, CutoverReport::cells)
+                .table(
+                        "Accepted as absent",
+                        List.of("Kind", "Name", "Why", "Accepted by", "On"),
+                        accepted,
+                        each -> List.of(
+                                each.item().kind(),
+                                each.item().label(),
+                                each.item().reason(),
+                                each.user(),
+                                each.time().truncatedTo(ChronoUnit.SECONDS)))
+                .table("Excluded", List.of("Kind", "Name", "Why"), excluded, CutoverReport::cells)
+                .counts(tables)
+                .markdown();
     }
 
     private static List<?> cells(NotCopied item) {
         return List.of(item.kind(), item.label(), item.reason());
-    }
-
-    private static <T> void section(
-            List<String> parts, String title, List<String> headings, List<T> items, Function<T, List<?>> cells) {
-        if (!items.isEmpty()) {
-            parts.add("## " + title);
-            parts.add(row(headings) + "\n|" + "---|".repeat(headings.size()) + "\n"
-                    + items.stream().map(cells).map(CutoverReport::row).collect(Collectors.joining("\n")));
-        }
-    }
-
-    private static String row(List<?> cells) {
-        return cells.stream().map(cell -> escape(cell.toString())).collect(Collectors.joining(" | ", "| ", " |"));
-    }
-
-    private static String escape(String text) {
-        return text.replaceAll("[\\\\|*<`\\[]", "\\\\$0").replaceAll("\\R", "<br>");
     }
 }

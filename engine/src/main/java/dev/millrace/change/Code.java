@@ -16,6 +16,8 @@ public enum Code {
     NO_DICTIONARY(Effect.STOPS, 5004),
     NOT_SUPPORTED(Effect.STOPS, 5004),
     LIMIT_EXCEEDED(Effect.STOPS),
+    MOMENT_UNREACHABLE(Effect.STOPS),
+    TARGET_NOT_EMPTY(Effect.STOPS),
 
     // The dictionary and our state
     DICTIONARY_DAMAGED(Effect.STOPS, 5103),
@@ -26,6 +28,8 @@ public enum Code {
     STATE_DAMAGED(Effect.STOPS, 5103),
     STATE_MOVED(Effect.STOPS),
     IO_FAILED(Effect.PASSES),
+    ALERT_NOT_SENT(Effect.PASSES),
+    MASS_CHANGE(Effect.PASSES),
     DISK_FULL(Effect.PASSES),
     STATE_UNWRITABLE(Effect.PASSES),
 

@@ -6,6 +6,7 @@ import dev.millrace.api.Subscription;
 import dev.millrace.app.cli.command.SubscriptionCommand;
 import dev.millrace.app.cli.output.JsonValues;
 import dev.millrace.app.cli.report.NotCopiedReport;
+import dev.millrace.app.report.Reports;
 import dev.millrace.change.ProblemException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,7 +30,10 @@ public final class CutoverCommand extends SubscriptionCommand {
                     "Accept, on record, that the target lacks what matches: a name, or KIND:NAME, with * for any text.")
     List<String> without = new ArrayList<>();
 
-    @Option(names = "--report", paramLabel = "FILE", description = "Also write the full report, in Markdown.")
+    @Option(
+            names = "--report",
+            paramLabel = "FILE",
+            description = "Also write the full report: as a web page if FILE ends in .html, or else in Markdown.")
     @Nullable
     Path reportFile;
 
@@ -62,7 +66,7 @@ public final class CutoverCommand extends SubscriptionCommand {
     private void save(List<String> documents) {
         try {
             if (reportFile != null) {
-                Files.writeString(reportFile, String.join("\n", documents));
+                Files.writeString(reportFile, Reports.contentFor(reportFile, String.join("\n", documents)));
             }
         } catch (IOException e) {
             throw ProblemException.io("write the report " + reportFile, e);

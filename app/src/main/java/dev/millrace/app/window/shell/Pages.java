@@ -4,6 +4,7 @@ import dev.millrace.app.window.alerts.AlertsController;
 import dev.millrace.app.window.compare.CompareController;
 import dev.millrace.app.window.conflicts.ConflictsController;
 import dev.millrace.app.window.console.ConsoleController;
+import dev.millrace.app.window.cutover.CutoverScreenController;
 import dev.millrace.app.window.extensions.ExtensionsController;
 import dev.millrace.app.window.fix.FixController;
 import dev.millrace.app.window.overview.OverviewController;
@@ -37,6 +38,7 @@ final class Pages {
                     case Page.Compare _ -> Feather.COLUMNS;
                     case Page.Conflicts _ -> Feather.GIT_MERGE;
                     case Page.Extensions _ -> Feather.PACKAGE;
+                    case Page.Cutover _ -> Feather.FLAG;
                     case Page.Rows _ -> Feather.GRID;
                 }));
         return tab;
@@ -79,6 +81,10 @@ final class Pages {
                 Views.load(
                         "extensions",
                         new ExtensionsController(new SubscriptionActions(workspace, dictionary, name), life));
+            case Page.Cutover(var dictionary, String name) ->
+                Views.load(
+                        "cutover-screen",
+                        new CutoverScreenController(new SubscriptionActions(workspace, dictionary, name), life));
             case Page.Rows(var dictionary, String name) ->
                 Views.load("rows", new RowsController(workspace, dictionary, name, life));
         };

@@ -7,7 +7,8 @@ import java.util.ResourceBundle;
 
 /** The window's texts, which lie in one file for each group of screens. */
 public final class Words {
-    public static final ResourceBundle BUNDLE = join("shell", "monitor", "setup", "repair", "conflicts", "history");
+    public static final ResourceBundle BUNDLE =
+            join("shell", "monitor", "setup", "repair", "cutover", "conflicts", "history");
 
     private Words() {}
 

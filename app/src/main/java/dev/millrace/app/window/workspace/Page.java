@@ -31,6 +31,8 @@ public sealed interface Page {
 
     record Extensions(OpenDictionary dictionary, String subscription) implements Owned {}
 
+    record Cutover(OpenDictionary dictionary, String subscription) implements Owned {}
+
     record Rows(OpenDictionary dictionary, String table) implements Owned {}
 
     /** A {@code .replq} on its own, or the queues of a dictionary that another process owns. */
@@ -69,6 +71,7 @@ public sealed interface Page {
             case Compare(var _, String name) -> text("page.compare", name);
             case Conflicts(var _, String name) -> text("page.conflicts", name);
             case Extensions(var _, String name) -> text("page.extensions", name);
+            case Cutover(var _, String name) -> text("page.cutover", name);
             case Rows(var _, String name) -> name;
         };
     }
@@ -83,6 +86,8 @@ public sealed interface Page {
             case Conflicts(var dictionary, var name) ->
                 dictionary.definitions().get().subscription(name).isPresent();
             case Extensions(var dictionary, var name) ->
+                dictionary.definitions().get().subscription(name).isPresent();
+            case Cutover(var dictionary, var name) ->
                 dictionary.definitions().get().subscription(name).isPresent();
             case Rows(var dictionary, var name) ->
                 dictionary.definitions().get().table(name).isPresent();
