@@ -269,7 +269,12 @@ public final class Catalog implements Setup {
 
     private CatalogContents adopt(DictionaryFiles.Reading reading) throws IOException {
         CatalogContents contents = copy.with(reading.rows());
-        keep(CatalogFiles.copy(contents, null));
+        CatalogFiles.Copy next = CatalogFiles.copy(contents, null);
+        if (!next.equals(copy)) {
+            // Whoever saved the dictionary may have died before syncing it, and our copy must not outlive what it says.
+            files.syncNames();
+        }
+        keep(next);
         stamps = reading.stamps();
         return contents;
     }

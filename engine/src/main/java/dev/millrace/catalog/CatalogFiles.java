@@ -2,13 +2,16 @@ package dev.millrace.catalog;
 
 import dev.millrace.api.HistoryLimit;
 import dev.millrace.disk.Disk;
+import dev.millrace.disk.Secrets;
 import dev.millrace.json.Json;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** {@code catalog.json} and {@code passwords.json} in the state folder. */
@@ -72,11 +75,18 @@ final class CatalogFiles {
     }
 
     Map<String, String> readPasswords() throws IOException {
-        return read(passwords, Passwords.class).map(Passwords::passwords).orElse(Map.of());
+        return converted(
+                read(passwords, Passwords.class).map(Passwords::passwords).orElse(Map.of()), Secrets::reveal);
     }
 
     void writePasswords(Map<String, String> byKey) throws IOException {
-        write(passwords, new Passwords(VERSION, byKey));
+        write(passwords, new Passwords(VERSION, converted(byKey, Secrets::protect)));
+    }
+
+    private static Map<String, String> converted(Map<String, String> byKey, UnaryOperator<String> conversion) {
+        Map<String, String> all = new HashMap<>(byKey);
+        all.replaceAll((_, password) -> conversion.apply(password));
+        return all;
     }
 
     private <T> Optional<T> read(Path file, Class<T> type) throws IOException {

@@ -95,6 +95,10 @@ final class DictionaryFiles {
         promote(am);
     }
 
+    void syncNames() throws IOException {
+        disk.syncFolder(folder());
+    }
+
     private byte[] readRows() throws IOException {
         Optional<Disk.Stamp> found = disk.stat(add);
         if (found.isEmpty() || found.get().folder()) {

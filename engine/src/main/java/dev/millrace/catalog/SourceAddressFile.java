@@ -2,10 +2,12 @@ package dev.millrace.catalog;
 
 import dev.millrace.change.ProblemException;
 import dev.millrace.disk.Disk;
+import dev.millrace.disk.Secrets;
 import dev.millrace.json.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** {@code source.json} in the state folder: the address and password of a source that is a server. */
 public final class SourceAddressFile {
@@ -23,17 +25,39 @@ public final class SourceAddressFile {
                 return Optional.empty();
             }
             Stored stored = Json.readVersioned(disk.readAll(file), Stored.class, VERSION, file.toString());
-            return Optional.of(new TargetAddress(stored.address(), stored.password()));
+            return Optional.of(new TargetAddress(stored.address(), Secrets.reveal(stored.password())));
         } catch (IOException e) {
             throw ProblemException.io("read " + file, e);
         }
+    }
+
+    /** The address as it is now, so that a new login counts at the next connection. Each call looks at the file's time. */
+    public static Supplier<TargetAddress> following(Disk disk, Path stateFolder, TargetAddress otherwise) {
+        return new Supplier<>() {
+            private Optional<Disk.Stamp> seen = Optional.empty();
+            private TargetAddress address = otherwise;
+
+            @Override
+            public synchronized TargetAddress get() {
+                try {
+                    Optional<Disk.Stamp> stamp = disk.stat(fileIn(stateFolder));
+                    if (!stamp.equals(seen)) {
+                        address = read(disk, stateFolder).orElse(otherwise);
+                        seen = stamp;
+                    }
+                    return address;
+                } catch (IOException e) {
+                    throw ProblemException.io("read " + fileIn(stateFolder), e);
+                }
+            }
+        };
     }
 
     public static void write(Disk disk, Path stateFolder, TargetAddress source) {
         Path file = fileIn(stateFolder);
         try {
             disk.createPrivateFolder(stateFolder);
-            disk.replace(file, Json.write(new Stored(VERSION, source.address(), source.password())));
+            disk.replace(file, Json.write(new Stored(VERSION, source.address(), Secrets.protect(source.password()))));
             FileRights.ownerOnly(file);
         } catch (IOException e) {
             throw ProblemException.io("write " + file, e);
