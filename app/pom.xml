@@ -134,8 +134,12 @@
         <targetPath>icons</targetPath>
       </resource>
       <resource>
-        <directory>../docs</directory>
-        <targetPath>docs</targetPath>
+        <directory>..</directory>
+        <includes>
+          <include>README.md</include>
+          <include>docs/**</include>
+        </includes>
+        <targetPath>manual</targetPath>
       </resource>
     </resources>
     <plugins>

@@ -22,7 +22,20 @@ class ArchitectureTest {
     private static final List<List<String>> LAYERS_FROM_THE_TOP = List.of(
             List.of("runtime"),
             List.of("connector"),
-            List.of("schema", "twoway", "conflict", "extension", "decision", "ring", "sync", "apply", "events", "net"),
+            List.of(
+                    "flashback",
+                    "hold",
+                    "keepextra",
+                    "schema",
+                    "twoway",
+                    "conflict",
+                    "extension",
+                    "decision",
+                    "ring",
+                    "sync",
+                    "apply",
+                    "events",
+                    "net"),
             List.of("spi", "state"),
             List.of("queue", "replq", "catalog"),
             List.of("xbase"),
@@ -70,7 +83,17 @@ class ArchitectureTest {
                 .resideInAnyPackage(packagesOf("apply"), packagesOf("sync"))
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(Stream.of("conflict", "twoway", "extension", "decision", "ring", "schema", "replq")
+                .resideInAnyPackage(Stream.of(
+                                "flashback",
+                                "hold",
+                                "keepextra",
+                                "conflict",
+                                "twoway",
+                                "extension",
+                                "decision",
+                                "ring",
+                                "schema",
+                                "replq")
                         .map(ArchitectureTest::packagesOf)
                         .toArray(String[]::new))
                 .check(ENGINE);

@@ -16,6 +16,7 @@ public enum Code {
     NO_DICTIONARY(Effect.STOPS, 5004),
     NOT_SUPPORTED(Effect.STOPS, 5004),
     LIMIT_EXCEEDED(Effect.STOPS),
+    SERVICE_FAILED(Effect.STOPS),
     MOMENT_UNREACHABLE(Effect.STOPS),
     TARGET_NOT_EMPTY(Effect.STOPS),
 

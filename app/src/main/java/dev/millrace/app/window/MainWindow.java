@@ -46,7 +46,7 @@ public record MainWindow(Stage stage, Workspace workspace) {
                         .map(open -> text("app.titleWith", open.name()))
                         .orElse(text("app.title")));
         stage.setMinWidth(Math.min(screen.getWidth(), 1000));
-        stage.setMinHeight(Math.min(screen.getHeight(), 620));
+        stage.setMinHeight(Math.min(screen.getHeight(), 520));
         stage.setMaximized(preferences.size("maximized", 0) > 0);
         stage.setOnCloseRequest(request -> {
             request.consume();

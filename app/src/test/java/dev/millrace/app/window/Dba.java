@@ -194,7 +194,13 @@ public final class Dba implements AutoCloseable {
                 part,
                 () -> texts().filter(shown -> shown.contains(part))
                         .findAny()
-                        .map(_ -> stage.getScene().snapshot(null)));
+                        .map(_ -> front().getScene().snapshot(null)));
+    }
+
+    /** Marks a screen worth looking at. See {@link Pictures#takeIfWanted}. */
+    public Dba pictured(String name) {
+        Pictures.takeIfWanted(this, name);
+        return this;
     }
 
     public Dba noLongerSees(String part) {
@@ -216,9 +222,10 @@ public final class Dba implements AutoCloseable {
 
     /** Every node in sight, the topmost first. A prompt hides what is behind it. */
     public Stream<Node> inSight() {
+        Window front = front();
         return Window.getWindows().reversed().stream()
                 .filter(window ->
-                        window.equals(stage) || (window instanceof PopupWindow && !(window instanceof Tooltip)))
+                        window.equals(front) || (window instanceof PopupWindow && !(window instanceof Tooltip)))
                 .flatMap(window -> {
                     Parent root = window.getScene().getRoot();
                     root.applyCss();
@@ -239,6 +246,14 @@ public final class Dba implements AutoCloseable {
         });
         System.clearProperty("millrace.home");
         assertThat(uncaught).as("failures on the FX thread").isEmpty();
+    }
+
+    /** The manual while it is open, and else the main window. */
+    private Window front() {
+        return Window.getWindows().stream()
+                .filter(window -> window instanceof Stage other && stage.equals(other.getOwner()))
+                .findAny()
+                .orElse(stage);
     }
 
     // On a busy machine a key that is released in a later turn repeats, and a double click falls apart.

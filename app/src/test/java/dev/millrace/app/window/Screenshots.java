@@ -21,7 +21,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.application.Platform;
 import javafx.scene.input.KeyCode;
-import javax.imageio.ImageIO;
 
 /**
  * Makes the manual's pictures by using the real window: {@code Screenshots DIR}. With {@code --all} it takes every
@@ -291,23 +290,13 @@ public final class Screenshots {
         for (Preferences.Appearance theme : List.of(Preferences.Appearance.DARK, Preferences.Appearance.LIGHT)) {
             String file = theme == Preferences.Appearance.DARK ? name + "-dark" : name;
             if (all || IN_THE_MANUAL.contains(file)) {
-                show(theme);
-                ImageIO.write(
-                        PalettePicture.of(dba.pictureWith(showing)),
-                        "png",
-                        into.resolve(file + ".png").toFile());
+                dba.onFx(() -> dba.workspace().feedback().notices().removeIf(_ -> true));
+                Pictures.take(dba, theme, showing, into.resolve(file));
             }
         }
-        show(Preferences.Appearance.LIGHT);
-    }
-
-    // Lists and switches take some frames to settle.
-    private void show(Preferences.Appearance theme) {
-        long tick = dba.onFx(() -> {
-            dba.workspace().preferences().appearance().set(theme);
-            dba.workspace().feedback().notices().clear();
-            return dba.workspace().ticks().get();
+        dba.onFx(() -> {
+            dba.workspace().preferences().appearance().set(Preferences.Appearance.LIGHT);
+            return dba;
         });
-        dba.waitsUntil("a moment", () -> dba.onFx(dba.workspace().ticks()::get) > tick + 1);
     }
 }

@@ -47,7 +47,7 @@ class WordsTest {
                             .results()
                             .map(match -> match.group(1))
                             .filter(key -> groups.contains(key.substring(0, key.indexOf('.')))
-                                    && !key.matches(".*\\.(json|md)"))
+                                    && !key.matches(".*\\.(json|md|html|css)"))
                             .forEach(asked::add);
                 }
             }

@@ -13,10 +13,11 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.Pane;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** Shows notices in a corner. They take no focus. */
+/** Shows notices below the tree. They take no focus. */
 record NoticeLayer(ObservableList<Feedback.Notice> notices, Pane corner) {
     void bind() {
         notices.subscribe(() ->
@@ -31,16 +32,17 @@ record NoticeLayer(ObservableList<Feedback.Notice> notices, Pane corner) {
         Views.tone(icon, notice.tone());
         Label message = new Label(notice.message());
         message.setWrapText(true);
-        message.setMaxSize(Double.MAX_VALUE, 120);
-        HBox.setHgrow(message, Priority.ALWAYS);
+        message.setMaxSize(Double.MAX_VALUE, 90);
+        Views.revealWhenCut(message);
         Button close = new Button("", new FontIcon(Feather.X));
         close.getStyleClass().addAll("flat", "button-icon");
         close.setAccessibleText(text("action.close"));
         close.setOnAction(_ -> dismiss.run());
-        HBox card = new HBox(icon, message);
-        notice.actions().forEach(action -> card.getChildren().add(Views.button(action.after(dismiss))));
-        card.getChildren().add(close);
-        card.getStyleClass().addAll("row", "notice");
+        VBox content = new VBox(6, message);
+        notice.actions().forEach(action -> content.getChildren().add(Views.button(action.after(dismiss))));
+        HBox.setHgrow(content, Priority.ALWAYS);
+        HBox card = new HBox(icon, content, close);
+        card.getStyleClass().add("notice");
         return card;
     }
 }

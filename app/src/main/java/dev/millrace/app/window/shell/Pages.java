@@ -19,6 +19,7 @@ import dev.millrace.app.window.workspace.Workspace;
 import java.nio.file.Path;
 import javafx.scene.Parent;
 import javafx.scene.control.Tab;
+import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
@@ -42,6 +43,23 @@ final class Pages {
                     case Page.Rows _ -> Feather.GRID;
                 }));
         return tab;
+    }
+
+    /** Where the manual explains a page, or the first steps if none shows. */
+    static String helpTopic(@Nullable Page page) {
+        return switch (page) {
+            case null -> "window.md";
+            case Page.Overview _ -> "window.md#overview";
+            case Page.Queue _, Page.QueueFile _ -> "window.md#queue";
+            case Page.Console _ -> "window.md#console";
+            case Page.Alerts _ -> "window.md#alerts";
+            case Page.Fix _ -> "window.md#fix";
+            case Page.Compare _ -> "window.md#compare";
+            case Page.Conflicts _ -> "window.md#conflicts";
+            case Page.Extensions _ -> "window.md#extensions";
+            case Page.Cutover _ -> "window.md#cutover";
+            case Page.Rows _ -> "window.md#table";
+        };
     }
 
     static Parent view(Workspace workspace, Page page) {

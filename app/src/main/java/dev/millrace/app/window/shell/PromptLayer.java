@@ -6,6 +6,7 @@ import dev.millrace.app.window.palette.PaletteController;
 import dev.millrace.app.window.palette.PaletteViewModel;
 import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.ui.Focus;
+import dev.millrace.app.window.ui.HelpRequest;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.wizard.WizardController;
 import dev.millrace.app.window.workspace.Prompt;
@@ -75,6 +76,13 @@ final class PromptLayer {
         scrim.setOnKeyPressed(press -> {
             if (press.getCode() == KeyCode.ESCAPE) {
                 dismiss.run();
+            }
+            if (press.getCode() == KeyCode.F1) {
+                HelpRequest.send(
+                        scrim,
+                        prompt instanceof Prompt.NewReplication
+                                ? "window.md"
+                                : Pages.helpTopic(workspace.activePage().getValue()));
             }
             // Otherwise the menu's accelerators would act behind the prompt.
             if (press.isShortcutDown() || press.getCode().isFunctionKey() || press.getCode() == KeyCode.ESCAPE) {

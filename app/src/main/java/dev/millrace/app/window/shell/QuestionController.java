@@ -3,6 +3,7 @@ package dev.millrace.app.window.shell;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.app.window.support.Tone;
+import dev.millrace.app.window.ui.HelpRequest;
 import dev.millrace.app.window.ui.Icons;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.workspace.Prompt;
@@ -50,6 +51,9 @@ final class QuestionController {
         card.setAccessibleText(question.title() + " " + question.message());
         if (question.answers().isEmpty() || question.tone() == Tone.DANGER) {
             dismiss.setText(text("action.close"));
+        }
+        if (question.code() != null) {
+            answers.getChildren().add(HelpRequest.buttonFor(question.code()));
         }
         question.answers().forEach(answer -> answers.getChildren().add(Views.button(answer.after(closing))));
     }

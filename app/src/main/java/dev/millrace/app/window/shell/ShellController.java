@@ -4,11 +4,13 @@ import static dev.millrace.app.window.support.Observables.whenPresent;
 import static dev.millrace.app.window.support.Words.text;
 
 import atlantafx.base.controls.ToggleSwitch;
+import dev.millrace.app.window.help.ManualWindow;
 import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Preferences;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.ui.Focus;
+import dev.millrace.app.window.ui.HelpRequest;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.welcome.WelcomeController;
 import dev.millrace.app.window.workspace.ItemActions;
@@ -19,6 +21,7 @@ import dev.millrace.app.window.workspace.Prompt;
 import dev.millrace.app.window.workspace.Workspace;
 import java.time.Duration;
 import java.util.stream.Stream;
+import javafx.css.PseudoClass;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.Parent;
@@ -40,10 +43,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Binds the menu and the toolbar, and shows the welcome screen or the workbench beneath them. */
 public final class ShellController {
+    private static final double WIDTH_FOR_ALL_WORDS = 1240;
+    private static final double NOTICE_WIDTH = 256;
+
     private final Workspace workspace;
     private final ShellViewModel viewModel;
     private final Opener opener;
     private @Nullable WorkbenchController workbench;
+    private @Nullable ManualWindow manual;
+
+    @FXML
+    private Node topBar;
 
     @FXML
     private StackPane root;
@@ -150,6 +160,12 @@ public final class ShellController {
         footer.getChildren().add(Views.load("status-bar", new StatusBarController(new StatusBarViewModel(workspace))));
         new PromptLayer(workspace, prompts, () -> MenuCommands.of(menus.getMenus())).bind();
         new NoticeLayer(workspace.feedback().notices(), notices).bind();
+        notices.setMaxWidth(NOTICE_WIDTH);
+        notices.translateYProperty().bind(footer.heightProperty().negate());
+        root.widthProperty()
+                .subscribe(width -> topBar.pseudoClassStateChanged(
+                        PseudoClass.getPseudoClass("narrow"), width.doubleValue() < WIDTH_FOR_ALL_WORDS));
+        root.addEventHandler(HelpRequest.TYPE, request -> manual().show(request.place()));
     }
 
     private void bindMenus() {
@@ -193,8 +209,21 @@ public final class ShellController {
     private WorkbenchController workbench() {
         if (workbench == null) {
             workbench = new WorkbenchController(workspace);
+            workbench.placeBelowTree(notices);
         }
         return workbench;
+    }
+
+    private ManualWindow manual() {
+        if (manual == null) {
+            manual = new ManualWindow(root.getScene());
+        }
+        return manual;
+    }
+
+    @FXML
+    private void help() {
+        HelpRequest.send(root, Pages.helpTopic(workspace.activePage().getValue()));
     }
 
     @FXML

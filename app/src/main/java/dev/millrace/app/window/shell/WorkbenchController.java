@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import javafx.fxml.FXML;
+import javafx.geometry.Insets;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.SplitPane;
@@ -44,6 +45,14 @@ final class WorkbenchController {
 
     Parent view() {
         return view;
+    }
+
+    /** The tree makes room, so that what lies over its lower end covers nothing, and nothing else moves. */
+    void placeBelowTree(Region overlay) {
+        tree.paddingProperty()
+                .bind(overlay.heightProperty()
+                        .map(height -> new Insets(0, 0, height.doubleValue() > 0 ? height.doubleValue() + 6 : 0, 0)));
+        tree.widthProperty().subscribe((_, width) -> overlay.setMaxWidth(Math.max(width.doubleValue(), 200)));
     }
 
     void focusNextPane() {

@@ -29,6 +29,9 @@ public final class Banner extends HBox {
     @FXML
     private Pane buttons;
 
+    @FXML
+    private Pane help;
+
     public Banner() {
         Parent content = Views.load("banner", this);
         setHgrow(content, Priority.ALWAYS);
@@ -62,6 +65,7 @@ public final class Banner extends HBox {
             remedy.setText(advice.problem().remedy());
             buttons.getChildren()
                     .setAll(advice.remedies().stream().map(Views::button).toList());
+            help.getChildren().setAll(HelpRequest.buttonFor(advice.problem().code()));
             Views.show(buttons, !advice.remedies().isEmpty());
         }
     }

@@ -66,7 +66,8 @@ public final class Feedback {
     public void fail(Advice advice) {
         Problem problem = advice.problem();
         if (problem.code() != Code.CANCELLED) {
-            show(new Prompt.Question(Tone.DANGER, problem.message(), problem.remedy(), advice.remedies()));
+            show(new Prompt.Question(
+                    Tone.DANGER, problem.message(), problem.remedy(), advice.remedies(), problem.code()));
         }
     }
 
