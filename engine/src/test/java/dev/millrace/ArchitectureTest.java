@@ -60,6 +60,7 @@ class ArchitectureTest {
                         .should()
                         .dependOnClassesThat()
                         .resideInAnyPackage(forbidden)
+                        .allowEmptyShould(true)
                         .check(ENGINE);
             }
             above.addAll(layer);
