@@ -15,6 +15,9 @@ public class ProblemException extends RuntimeException {
 
     /** A failed read or write of one of our own files. {@code doing} reads like "write the queue". */
     public static ProblemException io(String doing, IOException cause) {
+        if (cause.getCause() instanceof ProblemException known) {
+            return known;
+        }
         String reason = switch (cause) {
             case NoSuchFileException missing -> missing.getFile() + " does not exist";
             case AccessDeniedException denied -> "no permission for " + denied.getFile();
