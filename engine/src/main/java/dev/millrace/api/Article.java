@@ -141,6 +141,12 @@ public record Article(
         return toBuilder().filterValues(values).build();
     }
 
+    /** The names in its filter for which a subscription has no value. */
+    public List<String> valuesLackedBy(Subscription subscription) {
+        Map<String, String> given = withValuesOf(subscription).filterValues;
+        return valueNames().stream().filter(each -> !given.containsKey(each)).toList();
+    }
+
     /** The names of the values that its filter asks each subscription for, in lower case. */
     public List<String> valueNames() {
         return VALUE_NAME

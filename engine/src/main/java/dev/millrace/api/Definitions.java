@@ -56,6 +56,15 @@ public record Definitions(
                 .toList();
     }
 
+    /** The names of the values that a publication's filters ask each subscription for. */
+    public List<String> valueNamesOf(String publication) {
+        return articlesOf(publication).stream()
+                .flatMap(article -> article.valueNames().stream())
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
     public List<Subscription> subscriptionsOf(String publication) {
         return subscriptions.stream()
                 .filter(subscription -> subscription.publication().equalsIgnoreCase(publication))

@@ -4,6 +4,7 @@ import dev.millrace.change.Dirt;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.LocalTime;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -25,6 +26,12 @@ import org.jspecify.annotations.Nullable;
  * @param twoWay whether the target's own changes are to flow back. A mirror that is two-way already stays so
  * @param conflicts the rule for every table, or null to leave each as it is
  * @param filters conditions by table, which hold for this target alone
+ * @param filterValues what the filters mean by {@code :name}, added to those of an earlier run
+ * @param directions by table or pattern, which way changes travel in a two-way mirror
+ * @param keepExtra see {@link Subscription#keepExtra}. A mirror that keeps them already goes on doing so
+ * @param targetEncoding the code page of a target that is a folder, or empty
+ * @param compareAt the time of the daily compare, or null to leave it as it is
+ * @param historyOnly whether to record the source's changes and copy them nowhere. The target is then empty
  */
 public record MirrorPlan(
         String source,
@@ -42,7 +49,13 @@ public record MirrorPlan(
         boolean changesOnly,
         boolean twoWay,
         @Nullable ConflictRule conflicts,
-        Map<String, String> filters) {
+        Map<String, String> filters,
+        Map<String, String> filterValues,
+        Map<String, Direction> directions,
+        boolean keepExtra,
+        String targetEncoding,
+        @Nullable LocalTime compareAt,
+        boolean historyOnly) {
     // Two letters at least, so that a Windows drive is a path.
     private static final Pattern URL = Pattern.compile("(?is)\\s*[a-z][a-z0-9+.:-]+://.*");
 
@@ -74,7 +87,13 @@ public record MirrorPlan(
                 .changesOnly(changesOnly)
                 .twoWay(twoWay)
                 .conflicts(conflicts)
-                .filters(filters);
+                .filters(filters)
+                .filterValues(filterValues)
+                .directions(directions)
+                .keepExtra(keepExtra)
+                .targetEncoding(targetEncoding)
+                .compareAt(compareAt)
+                .historyOnly(historyOnly);
     }
 
     public MirrorPlan withDictionary(Path value) {
@@ -145,6 +164,12 @@ public record MirrorPlan(
         private boolean twoWay;
         private @Nullable ConflictRule conflicts;
         private Map<String, String> filters = Map.of();
+        private Map<String, String> filterValues = Map.of();
+        private Map<String, Direction> directions = Map.of();
+        private boolean keepExtra;
+        private String targetEncoding = "";
+        private @Nullable LocalTime compareAt;
+        private boolean historyOnly;
 
         private Builder(String source, String target) {
             this.source = source;
@@ -221,6 +246,36 @@ public record MirrorPlan(
             return this;
         }
 
+        public Builder filterValues(Map<String, String> value) {
+            filterValues = value;
+            return this;
+        }
+
+        public Builder directions(Map<String, Direction> value) {
+            directions = value;
+            return this;
+        }
+
+        public Builder keepExtra(boolean value) {
+            keepExtra = value;
+            return this;
+        }
+
+        public Builder targetEncoding(String value) {
+            targetEncoding = value;
+            return this;
+        }
+
+        public Builder compareAt(@Nullable LocalTime value) {
+            compareAt = value;
+            return this;
+        }
+
+        public Builder historyOnly(boolean value) {
+            historyOnly = value;
+            return this;
+        }
+
         public MirrorPlan build() {
             return new MirrorPlan(
                     source,
@@ -238,7 +293,13 @@ public record MirrorPlan(
                     changesOnly,
                     twoWay,
                     conflicts,
-                    filters);
+                    filters,
+                    filterValues,
+                    directions,
+                    keepExtra,
+                    targetEncoding,
+                    compareAt,
+                    historyOnly);
         }
     }
 }

@@ -8,6 +8,8 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,7 @@ public record Subscription(
         Boolean keepExtra,
         Map<String, String> filterValues,
         @Nullable LocalTime compareAt) {
+    private static final Pattern SERVER = Pattern.compile("[^/]+://[^/?]+");
     private static final LocalTime NIGHT = LocalTime.of(2, 0);
 
     /** The files of release 0.1.0 lack the last three parts. */
@@ -149,6 +152,25 @@ public record Subscription(
                 false,
                 Map.of(),
                 NIGHT);
+    }
+
+    /** Another subscription with these settings, which has had no change yet. */
+    public Subscription duplicate(String otherName, String otherTarget, Map<String, String> otherValues) {
+        return toBuilder()
+                .name(otherName)
+                .target(otherTarget)
+                .filterValues(otherValues)
+                .comment("")
+                .enabled(true)
+                .replqLsn(0)
+                .build();
+    }
+
+    /** Whether an address has this target's scheme, user, host and port, so that its password is meant for it too. */
+    public boolean isOnServerOf(String address) {
+        Matcher own = SERVER.matcher(target);
+        Matcher other = SERVER.matcher(address.strip());
+        return own.lookingAt() && other.lookingAt() && own.group().equals(other.group());
     }
 
     /** A time of day as people type it, such as 2:00 or 23:30. Null for blank text. */

@@ -38,10 +38,9 @@ final class ArticleChecks {
                 new DefinitionCodec.OfArticle().nameOf(article));
     }
 
-    /** Checks all that an article says about the columns of its table. */
-    static void checkColumns(Article article, TableSchema table) {
-        boolean byRecordNumber = article.identity().stream().anyMatch(Column.RECORD_NUMBER.name()::equalsIgnoreCase);
-        TableSchema captured = byRecordNumber
+    /** The table with the record number as a column, if the article goes by it. */
+    static TableSchema captured(Article article, TableSchema table) {
+        return goesByRecordNumber(article)
                 ? new TableSchema(
                         table.name(),
                         Stream.concat(table.columns().stream(), Stream.of(Column.RECORD_NUMBER))
@@ -50,7 +49,16 @@ final class ArticleChecks {
                         table.charset(),
                         table.traits())
                 : table;
-        if (byRecordNumber && article.identity().size() > 1) {
+    }
+
+    private static boolean goesByRecordNumber(Article article) {
+        return article.identity().stream().anyMatch(Column.RECORD_NUMBER.name()::equalsIgnoreCase);
+    }
+
+    /** Checks all that an article says about the columns of its table. */
+    static void checkColumns(Article article, TableSchema table) {
+        TableSchema captured = captured(article, table);
+        if (goesByRecordNumber(article) && article.identity().size() > 1) {
             throw Code.INVALID_ARGUMENT.exception(
                     "Article %s mixes _recno with other identity columns.".formatted(article.name()),
                     "Use either _recno alone or columns of the table.");

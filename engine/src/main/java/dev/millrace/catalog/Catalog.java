@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.commons.io.function.IORunnable;
 import org.jspecify.annotations.Nullable;
@@ -37,18 +38,19 @@ public final class Catalog implements Setup {
     private final DictionaryFiles files;
     private final Path stateFolder;
     private final CatalogFiles state;
-    private final Function<TableEntry, TableSchema> schemas;
+    private final Supplier<Function<TableEntry, TableSchema>> schemas;
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     private CatalogFiles.Copy copy;
     private List<Optional<Disk.Stamp>> stamps = List.of();
     private volatile Snapshot seen;
 
-    private Catalog(Disk disk, Path dictionary, Path stateFolder, @Nullable Function<TableEntry, TableSchema> schemas)
+    private Catalog(
+            Disk disk, Path dictionary, Path stateFolder, @Nullable Supplier<Function<TableEntry, TableSchema>> schemas)
             throws IOException {
         this.files = new DictionaryFiles(disk, dictionary);
         this.stateFolder = stateFolder;
         this.state = new CatalogFiles(disk, stateFolder);
-        this.schemas = schemas == null ? files::schemaOf : schemas;
+        this.schemas = schemas == null ? () -> files::schemaOf : schemas;
         DictionaryFiles.Reading reading = files.read();
         disk.createPrivateFolder(stateFolder);
         this.copy = state.readCopy();
@@ -63,6 +65,15 @@ public final class Catalog implements Setup {
     /** {@code schemas} describes the tables that articles are checked against. With null, they are files. */
     public static Catalog open(
             Disk disk, Path dictionary, Path stateFolder, @Nullable Function<TableEntry, TableSchema> schemas) {
+        return openWithLookups(disk, dictionary, stateFolder, schemas == null ? null : () -> schemas);
+    }
+
+    /** The same with a new lookup for each batch of edits, which may keep what it has learnt. */
+    public static Catalog openWithLookups(
+            Disk disk,
+            Path dictionary,
+            Path stateFolder,
+            @Nullable Supplier<Function<TableEntry, TableSchema>> schemas) {
         try {
             return new Catalog(disk, dictionary, stateFolder, schemas);
         } catch (IOException e) {
@@ -154,7 +165,7 @@ public final class Catalog implements Setup {
     @Override
     public Optional<Problem> check(List<Edit> edits) {
         try {
-            new CatalogDraft(seen.contents(), schemas).apply(edits);
+            new CatalogDraft(seen.contents(), schemas.get()).apply(edits);
             return Optional.empty();
         } catch (ProblemException refused) {
             return Optional.of(refused.problem());
@@ -233,7 +244,7 @@ public final class Catalog implements Setup {
     private void change(Consumer<CatalogDraft> edit) {
         notifying(() -> {
             reread();
-            CatalogDraft draft = new CatalogDraft(seen.contents(), schemas);
+            CatalogDraft draft = new CatalogDraft(seen.contents(), schemas.get());
             edit.accept(draft);
             save(seen.contents(), draft.contents(), draft.newPasswords());
         });

@@ -49,7 +49,9 @@ final class CatalogDraft {
     }
 
     void apply(List<Edit> edits) {
+        DefinitionSet before = live.copy();
         edits.forEach(this::apply);
+        SubscriptionChecks.checkValues(before, live, table -> schemas.computeIfAbsent(table, readSchema));
         ArticleChecks.checkTargetsDiffer(live.articles().values(), changedArticles);
         ArticleChecks.checkIdentitiesAgree(live.articles().values(), changedArticles);
     }
@@ -105,10 +107,30 @@ final class CatalogDraft {
                                         old.with(subscription),
                                         old.subscription().replqLsn()));
             }
+            case Edit.DuplicateSubscription duplicate -> duplicate(duplicate);
             case Edit.DropSubscription(String name) ->
                 live.subscriptions().remove(live.subscriptions().require(name));
             case Edit.LimitHistory(HistoryLimit limit) -> history = checked(limit);
         }
+    }
+
+    private void duplicate(Edit.DuplicateSubscription edit) {
+        StoredSubscription original = live.subscriptions().require(edit.original());
+        Subscription copy = original.subscription().duplicate(edit.name(), edit.target(), edit.filterValues());
+        TargetAddress target = TargetAddress.parse(edit.target());
+        for (StoredSubscription other : live.subscriptions().values()) {
+            if (other.subscription().publication().equals(copy.publication())
+                    && other.subscription().target().equals(target.address())) {
+                throw Code.DUPLICATE_NAME.exception(
+                        "Subscription %s has that target already."
+                                .formatted(other.subscription().name()),
+                        "Give the new subscription a target of its own.");
+            }
+        }
+        SubscriptionChecks.requireEachValue(copy, live.articles().values());
+        boolean sameServer = original.subscription().isOnServerOf(target.address());
+        live.subscriptions()
+                .add(checked(StoredSubscription.of(copy).withPasswordKey(sameServer ? original.passwordKey() : ""), 0));
     }
 
     private static HistoryLimit checked(HistoryLimit limit) {
@@ -201,7 +223,7 @@ final class CatalogDraft {
     private StoredSubscription checked(StoredSubscription stored, long replqLsn) {
         Subscription subscription = stored.subscription();
         DictionaryNames.check("subscription", subscription.name());
-        ExtensionChecks.check(subscription);
+        SubscriptionChecks.checkExtensions(subscription);
         TargetAddress target = TargetAddress.parse(subscription.target());
         if (target.address().isEmpty()) {
             throw Code.INVALID_ARGUMENT.exception(

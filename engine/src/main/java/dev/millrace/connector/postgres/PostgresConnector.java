@@ -1,6 +1,7 @@
 package dev.millrace.connector.postgres;
 
 import dev.millrace.api.AddressKind;
+import dev.millrace.api.AddressSetting;
 import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.TableEntry;
 import dev.millrace.catalog.Catalog;
@@ -24,14 +25,36 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** A PostgreSQL database as a source. {@code writer} reaches the same database as a target. */
 public record PostgresConnector(TargetConnector writer) implements SourceConnector {
+    private static final AddressKind KIND = new AddressKind(
+            "PostgreSQL",
+            AddressKind.Place.SERVER,
+            "postgres(ql)?:",
+            "postgresql://",
+            "postgresql://host:5432/database",
+            "",
+            false,
+            false,
+            List.of(
+                    new AddressSetting(
+                            "sslmode",
+                            "TLS",
+                            "Only verify-full proves that the server is the right one. By default TLS is used if the server offers it.",
+                            List.of("disable", "prefer", "require", "verify-ca", "verify-full")),
+                    new AddressSetting(
+                            "sslrootcert",
+                            "Certificate of the authority",
+                            "A file, for verify-ca and verify-full. By default root.crt in PostgreSQL's own folder.",
+                            List.of())));
+
     @Override
     public AddressKind kind() {
-        return AddressKind.server("PostgreSQL", "postgres(ql)?:", "postgresql://", "postgresql://host:5432/database");
+        return KIND;
     }
 
     @Override
@@ -67,11 +90,8 @@ public record PostgresConnector(TargetConnector writer) implements SourceConnect
 
     @Override
     public Catalog openCatalog(Disk disk, TargetAddress source, Path dictionary, Path stateFolder) {
-        return Catalog.open(
-                disk,
-                dictionary,
-                stateFolder,
-                table -> PostgresTables.schemaOf(source.address(), source.password(), table));
+        Supplier<TargetAddress> login = login(disk, stateFolder, source);
+        return Catalog.openWithLookups(disk, dictionary, stateFolder, () -> new SchemaLookup(login.get()));
     }
 
     @Override
@@ -83,11 +103,26 @@ public record PostgresConnector(TargetConnector writer) implements SourceConnect
             Catalog catalog,
             ChangeQueue queue,
             Consumer<Runnable> closers) {
-        Source source =
-                PostgresSource.open(disk, clock, address.address(), address.password(), catalog.stateFolder(), queue);
+        Supplier<TargetAddress> login = login(disk, catalog.stateFolder(), address);
+        PostgresSource source = PostgresSource.open(disk, clock, login, catalog.stateFolder(), queue);
         closers.accept(source::close);
+        AtomicReference<TargetAddress> used = new AtomicReference<>(address);
         return new Opened(
-                source, new PostgresTables(address.address(), address.password(), catalog::definitions), () -> {});
+                source, new PostgresTables(address.address(), address.password(), catalog::definitions), () -> {
+                    TargetAddress now = login.get();
+                    if (!now.equals(used.getAndSet(now))) {
+                        source.reconnect();
+                    }
+                });
+    }
+
+    /** Another database counts only from the next time that the dictionary is opened. */
+    private Supplier<TargetAddress> login(Disk disk, Path stateFolder, TargetAddress opened) {
+        Supplier<TargetAddress> stored = SourceAddressFile.following(disk, stateFolder, opened);
+        return () -> {
+            TargetAddress now = stored.get();
+            return now.equals(opened) || placeOf(now.address()).equals(placeOf(opened.address())) ? now : opened;
+        };
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.millrace.connector.postgres;
 
 import dev.millrace.api.SourceHealth;
+import dev.millrace.catalog.TargetAddress;
 import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
 import dev.millrace.change.Problem;
@@ -92,6 +93,23 @@ public final class PostgresSource implements Source {
         return new PostgresSource(
                 new StreamSupervisor.Context(disk, clock, stateFolder.resolve("postgres"), queue),
                 SourceAddress.parse(address, password));
+    }
+
+    /** The same for a login that may change. */
+    static PostgresSource open(
+            Disk disk, InstantSource clock, Supplier<TargetAddress> login, Path stateFolder, ChangeQueue queue) {
+        Supplier<SourceAddress> latest = () -> {
+            TargetAddress now = login.get();
+            return SourceAddress.parse(now.address(), now.password());
+        };
+        return new PostgresSource(
+                new StreamSupervisor.Context(disk, clock, stateFolder.resolve("postgres"), queue),
+                latest.get().following(latest));
+    }
+
+    /** Has the next step connect anew, without the pause that a failed login has earned. */
+    void reconnect() {
+        streamLock.reconnect();
     }
 
     /** Keeps away from the slot for as long as there is a reason, as a copy of a dictionary must. */

@@ -68,6 +68,7 @@ final class ArticleDefaults {
                     "Give it a primary key, or leave it out with --exclude %s.".formatted(name)));
         }
         if (survey.needsEncoding()
+                && !draft.plan().historyOnly()
                 && (address.isEmpty() || Connectors.target(address).needsCodePage())) {
             return survey.withProblem(Code.UNKNOWN_CODE_PAGE.problem(
                     "Table %s holds text beyond ASCII, and states no code page.".formatted(name),
@@ -108,10 +109,11 @@ final class ArticleDefaults {
 
     /** A file's fields keep their short names. */
     private boolean holdsFiles() {
-        return targets()
-                .anyMatch(target -> Connectors.target(target)
-                        .holdsFiles(() -> !target.equals(address)
-                                || visit.target().orElseThrow().keepsBytes()));
+        return draft.plan().historyOnly()
+                || targets()
+                        .anyMatch(target -> Connectors.target(target)
+                                .holdsFiles(() -> !target.equals(address)
+                                        || visit.target().orElseThrow().keepsBytes()));
     }
 
     private Stream<String> targets() {

@@ -1,10 +1,12 @@
 package dev.millrace.runtime.mirror;
 
 import dev.millrace.api.Article;
+import dev.millrace.api.Direction;
 import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.TableSurvey;
 import dev.millrace.change.Problem;
 import dev.millrace.connector.SourceSurvey;
+import dev.millrace.types.PostgresTypes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -37,6 +39,8 @@ final class ArticlePlanner {
     private final ArticleDefaults defaults;
     private final Map<SourceSurvey.Listed, List<String>> chosenKeys;
     private final Map<SourceSurvey.Listed, List<String>> earlierKeys;
+    private final Map<SourceSurvey.Listed, Direction> chosenDirections;
+    private final Map<SourceSurvey.Listed, Direction> earlierDirections;
     private final Map<String, Article> earlier = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     // A table is captured once, so all of its articles must have the same key.
     private final Map<String, List<String>> capturedKeys = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -48,6 +52,8 @@ final class ArticlePlanner {
         defaults = new ArticleDefaults(draft, visit);
         chosenKeys = draft.chooser().keysOf(plan.keys());
         earlierKeys = draft.chooser().keysOf(draft.settings().keys());
+        chosenDirections = draft.chooser().directionsOf(plan.directions());
+        earlierDirections = draft.chooser().directionsOf(draft.settings().directionPatterns());
         draft.existing()
                 .articlesOf(draft.subscription().earlierPublication())
                 .forEach(article -> earlier.putIfAbsent(article.table(), article));
@@ -84,6 +90,16 @@ final class ArticlePlanner {
             if (inherits) {
                 source.keyWarning(table, survey.key()).ifPresent(warnings::add);
             }
+            if (plan.historyOnly() && survey.schema() != null) {
+                PostgresTypes.lacksOldRows(survey.schema(), "source")
+                        .map(lack -> lack.code()
+                                .problem(
+                                        "The source does not log the old rows of table %s, so it cannot be rewound or undone."
+                                                .formatted(table.name()),
+                                        "Run this there: ALTER TABLE %s REPLICA IDENTITY FULL;"
+                                                .formatted(table.entry().path())))
+                        .ifPresent(warnings::add);
+            }
             planned.add(new Planned(table, survey, articleOf(table, survey.key()), warnings));
         }
         return planned;
@@ -107,11 +123,13 @@ final class ArticlePlanner {
     }
 
     private Article articleOf(SourceSurvey.Listed table, List<String> key) {
-        Article article =
-                Optional.ofNullable(earlier.get(table.name())).orElseGet(() -> defaults.newArticle(table, key));
+        Article article = Optional.ofNullable(earlier.get(table.name()))
+                .orElseGet(() -> defaults.newArticle(table, key)
+                        .withDirection(earlierDirections.getOrDefault(table, Direction.BOTH)));
         return article.toBuilder()
                 .publication(publication)
                 .identity(key)
+                .direction(chosenDirections.getOrDefault(table, article.direction()))
                 .conflicts(Objects.requireNonNullElse(plan.conflicts(), article.conflicts()))
                 .filter(plan.filters().entrySet().stream()
                         .filter(filter -> filter.getKey().equalsIgnoreCase(article.table()))

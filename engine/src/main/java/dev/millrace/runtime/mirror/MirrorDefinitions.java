@@ -4,6 +4,7 @@ import dev.millrace.api.Article;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Engine;
+import dev.millrace.api.HistoryLimit;
 import dev.millrace.api.Mirror;
 import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.Publication;
@@ -52,12 +53,12 @@ final class MirrorDefinitions {
         if (plan.twoWay()) {
             requireTwoWay(planned);
         }
-        if (existing.publication(publication).isEmpty()) {
-            edits.add(new Edit.CreatePublication(new Publication(publication, "", true)));
-        }
+        definePublication();
         (draft.source().listsEveryTable() ? draft.source().tables() : chosen).forEach(this::defineEntry);
         defineArticles(planned);
-        defineSubscription();
+        if (!plan.historyOnly()) {
+            defineSubscription();
+        }
         save(engine.setup(), planned);
         List<TableSurvey> surveys =
                 planned.stream().map(ArticlePlanner.Planned::survey).toList();
@@ -133,6 +134,19 @@ final class MirrorDefinitions {
                         .map(table -> table.table().name())
                         .toList())
                 .write(disk, state, publication);
+    }
+
+    private void definePublication() {
+        boolean historyOnly = draft.plan().historyOnly();
+        Publication old = existing.publication(publication).orElse(null);
+        if (old == null) {
+            edits.add(new Edit.CreatePublication(new Publication(publication, "", true, historyOnly)));
+        } else if (historyOnly && !old.keepsHistory()) {
+            edits.add(new Edit.AlterPublication(old.name(), old.withKeepsHistory(true)));
+        }
+        if (historyOnly && !existing.history().keepsHistory()) {
+            edits.add(new Edit.LimitHistory(HistoryLimit.DEFAULT));
+        }
     }
 
     private void defineEntry(SourceSurvey.Listed table) {

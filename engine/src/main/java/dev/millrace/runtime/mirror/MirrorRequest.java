@@ -5,6 +5,7 @@ import dev.millrace.api.MirrorPlan;
 import dev.millrace.catalog.Catalog;
 import dev.millrace.catalog.StateFolder;
 import dev.millrace.catalog.TargetAddress;
+import dev.millrace.change.Code;
 import dev.millrace.connector.SourceSurvey;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.RealPaths;
@@ -15,6 +16,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A {@link MirrorPlan} with its two ends and its dictionary resolved.
@@ -25,7 +29,10 @@ record MirrorRequest(
         Disk disk, InstantSource clock, MirrorPlan plan, SourceEndpoint source, TargetAddress target, Path dictionary) {
     static final Definitions NOTHING_DEFINED = new Definitions(List.of(), List.of(), List.of(), List.of(), List.of());
 
+    private static final Pattern SHARE = Pattern.compile("(?i)smb:[/\\\\]");
+
     static MirrorRequest of(Disk disk, InstantSource clock, MirrorPlan plan, Path dataFolder) {
+        requireConsistent(plan);
         TargetAddress target = targetOf(plan);
         SourceEndpoint source = SourceEndpoint.typed(disk, plan.source());
         Path dictionary = plan.dictionary() == null
@@ -60,11 +67,42 @@ record MirrorRequest(
             return new TargetAddress("", "");
         }
         TargetSpec typed = Connectors.absoluteVisitor(plan.target(), plan.password());
-        return new TargetAddress(
-                plan.targetSchema().isEmpty()
-                        ? typed.address()
-                        : Connectors.target(typed.address()).inSchema(typed.address(), plan.targetSchema()),
-                typed.password());
+        String address = typed.address();
+        if (!plan.targetSchema().isEmpty()) {
+            address = Connectors.target(address).inSchema(address, plan.targetSchema());
+        }
+        if (!plan.targetEncoding().isEmpty()) {
+            address = Connectors.target(address).withEncoding(address, plan.targetEncoding());
+        }
+        return new TargetAddress(address, typed.password());
+    }
+
+    private static void requireConsistent(MirrorPlan plan) {
+        boolean speaksOfTarget = !plan.target().isBlank()
+                || plan.twoWay()
+                || plan.keepExtra()
+                || plan.changesOnly()
+                || plan.conflicts() != null
+                || plan.compareAt() != null
+                || !Stream.of(plan.filters(), plan.filterValues(), plan.directions())
+                        .allMatch(Map::isEmpty)
+                || !(plan.targetSchema() + plan.targetEncoding()).isEmpty();
+        if (plan.historyOnly() && speaksOfTarget) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "A history alone has no target, and records every row.",
+                    "Leave out the target, its options and any filter. A mirror with a target keeps a history too.");
+        }
+        if (plan.keepExtra() && plan.twoWay()) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "A two-way mirror brings the target's own rows to the source, so it cannot keep them apart.",
+                    "Choose either two-way or keeping the target's own rows.");
+        }
+        if (plan.dictionary() != null
+                && SHARE.matcher(plan.dictionary().toString()).lookingAt()) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "A dictionary cannot lie on an smb:// share, since its queue needs a local disk.",
+                    "Give a local path for the dictionary, or leave it out.");
+        }
     }
 
     private static SourceEndpoint withStoredPassword(Disk disk, SourceEndpoint typed, Path dictionary) {

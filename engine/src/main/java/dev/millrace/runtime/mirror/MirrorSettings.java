@@ -1,6 +1,7 @@
 package dev.millrace.runtime.mirror;
 
 import dev.millrace.api.Definitions;
+import dev.millrace.api.Direction;
 import dev.millrace.api.MirrorPlan;
 import dev.millrace.disk.Disk;
 import dev.millrace.spi.NamePattern;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param keys identity columns by table pattern
  * @param conflicts the rule as text, or null for the default
  * @param published every table that has had an article. One whose article was dropped since is not taken in by itself
+ * @param directions by table pattern
  * @param currentDefaults false in a dictionary that release 0.1.0 or a procedure began, which keeps the old ones
  */
 record MirrorSettings(
@@ -31,11 +33,12 @@ record MirrorSettings(
         Map<String, List<String>> keys,
         @Nullable String conflicts,
         Set<String> published,
+        @Nullable Map<String, Direction> directions,
         boolean currentDefaults) {
     private record Stored(Map<String, MirrorSettings> publications) {}
 
     static MirrorSettings of(String source, boolean currentDefaults) {
-        return new MirrorSettings(source, "", Map.of(), null, Set.of(), currentDefaults);
+        return new MirrorSettings(source, "", Map.of(), null, Set.of(), null, currentDefaults);
     }
 
     /** Whether a dictionary is new, or was begun by a mirror of this release. */
@@ -53,19 +56,27 @@ record MirrorSettings(
         Map<String, List<String>> patterns = new TreeMap<>(keys);
         patterns.putAll(plan.keys());
         patterns.keySet().removeIf(typed -> !new NamePattern(typed).hasWildcard());
+        Map<String, Direction> ways = new TreeMap<>(directionPatterns());
+        ways.putAll(plan.directions());
+        ways.keySet().removeIf(typed -> !new NamePattern(typed).hasWildcard());
         return new MirrorSettings(
                 source,
                 plan.encoding().isEmpty() ? encoding : plan.encoding(),
                 patterns,
                 plan.conflicts() == null ? conflicts : plan.conflicts().text(),
                 published,
+                ways.isEmpty() ? null : ways,
                 currentDefaults);
+    }
+
+    Map<String, Direction> directionPatterns() {
+        return directions == null ? Map.of() : directions;
     }
 
     MirrorSettings withPublished(Collection<String> tables) {
         Set<String> all = new TreeSet<>(published);
         all.addAll(tables);
-        return new MirrorSettings(source, encoding, keys, conflicts, all, currentDefaults);
+        return new MirrorSettings(source, encoding, keys, conflicts, all, directions, currentDefaults);
     }
 
     void write(Disk disk, Path stateFolder, String publication) {

@@ -63,6 +63,7 @@ public record Mirrors(Millrace millrace, Disk disk, InstantSource clock, Path da
             MirrorDraft draft = MirrorDraft.of(request, source, existing);
             if (source.problems().isEmpty()) {
                 draft.chooser().requireMatches();
+                draft.requireBranchSettings();
             }
             return PlanCheck.run(draft, progress);
         }
@@ -76,10 +77,13 @@ public record Mirrors(Millrace millrace, Disk disk, InstantSource clock, Path da
         requireSameKindOfSource(request, existing);
         try (SourceSurvey source = request.survey(existing)) {
             // All that can be refused now is, so that a mistake leaves no dictionary behind.
-            source.requireSuitable(Connectors.target(target), target);
+            if (!plan.historyOnly()) {
+                source.requireSuitable(Connectors.target(target), target);
+            }
             source.requireFit();
             MirrorDraft draft = MirrorDraft.of(request, source, existing);
             draft.chooser().requireMatches();
+            draft.requireBranchSettings();
             new RingChecks(draft).refuseIfNew();
             if (!Files.exists(request.dictionary())) {
                 Catalog.requireDictionaryName(request.dictionary());

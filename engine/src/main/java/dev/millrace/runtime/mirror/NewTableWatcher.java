@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -49,8 +50,12 @@ public final class NewTableWatcher {
         for (Publication publication : catalog.definitions().publications()) {
             try {
                 catalog.definitions().subscriptionsOf(publication.name()).stream()
-                        .filter(subscription -> subscription.enabled() && publication.enabled())
+                        .filter(Subscription::enabled)
                         .findFirst()
+                        .or(() -> Optional.of(PlannedSubscription.forHistory(publication.name())
+                                        .base())
+                                .filter(_ -> publication.keepsHistory()))
+                        .filter(_ -> publication.enabled())
                         .ifPresent(this::look);
                 failing.remove(publication.name());
             } catch (ProblemException failure) {
@@ -92,12 +97,16 @@ public final class NewTableWatcher {
     private void takeIn(Subscription subscription, MirrorSettings settings) {
         Definitions existing = catalog.definitions();
         SourceEndpoint stored = SourceEndpoint.stored(context.disk(), catalog.stateFolder());
+        boolean historyOnly = subscription.name().isEmpty();
         MirrorRequest request = new MirrorRequest(
                 context.disk(),
                 context.clock(),
-                MirrorPlan.of(settings.source(), subscription.target()).withEncoding(settings.encoding()),
+                MirrorPlan.builder(settings.source(), subscription.target())
+                        .encoding(settings.encoding())
+                        .historyOnly(historyOnly)
+                        .build(),
                 stored.address().address().isEmpty() ? SourceEndpoint.typed(context.disk(), settings.source()) : stored,
-                new TargetAddress(subscription.target(), catalog.password(subscription.name())),
+                new TargetAddress(subscription.target(), historyOnly ? "" : catalog.password(subscription.name())),
                 dictionary);
         try (SourceSurvey source = request.survey(existing)) {
             MirrorDraft draft = MirrorDraft.of(

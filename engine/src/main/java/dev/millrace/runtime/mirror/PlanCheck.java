@@ -88,11 +88,14 @@ final class PlanCheck {
     private TargetRequirements inspect(ArticlePlanner.Planned table, TableSchema schema) {
         String name = schema.name();
         Map<Dirt, DirtRule> rules = draft.plan().rules();
-        Article article = table.survey().key().isEmpty()
-                ? table.article().toBuilder().identity(schema.keyNames()).build()
-                : table.article();
+        Article article = draft.bound(
+                table.survey().key().isEmpty()
+                        ? table.article().toBuilder()
+                                .identity(schema.keyNames())
+                                .build()
+                        : table.article());
         Target to = target;
-        boolean keepsBytes = to != null && to.keepsBytes();
+        boolean keepsBytes = to == null ? draft.plan().historyOnly() : to.keepsBytes();
         TargetRequirements.RowFit rowFit = TargetRequirements.RowFit.ALWAYS;
         try {
             RowMapping whole = RowMapping.of(schema, article, rules, keepsBytes, List.of());
@@ -117,7 +120,7 @@ final class PlanCheck {
             }
         }
         if (to == null) {
-            return TargetRequirements.ANY_DATABASE;
+            return keepsBytes ? new TargetRequirements(true, false, rowFit, () -> {}) : TargetRequirements.ANY_DATABASE;
         }
         String address = draft.subscription().address();
         return new TargetRequirements(
@@ -132,10 +135,11 @@ final class PlanCheck {
                     "Add the column there if it is wanted.");
             add(table, column, problem, false);
         }
-        if (fit.presence() == Target.Presence.POPULATED) {
+        if (fit.presence() == Target.Presence.POPULATED
+                && !draft.subscription().with(draft.plan()).keepExtra()) {
             Problem problem = Code.TARGET_DIFFERS.problem(
                     "The target's table %s already holds rows.".formatted(table),
-                    "They are compared first, and nothing is overwritten unless you repair.");
+                    "They are compared with the source first, and nothing is overwritten unless you repair. If they are the target's own and must stay, choose to keep the target's own rows (--keep-extra).");
             add(table, "", problem, false);
         }
     }

@@ -57,7 +57,7 @@ final class PlanPreview {
                 survey.key(),
                 survey.keyReason(),
                 renamed));
-        fitting.put(table.article(), source);
+        fitting.put(draft.bound(table.article()), source);
     }
 
     void leaveOut(String table, Problem why) {
@@ -77,7 +77,7 @@ final class PlanPreview {
                 .forEach(table -> notCarried.add(
                         new NotCopied(NotCopied.TABLE, "", table.name(), "It is neither asked for nor excluded.")));
         List<String> statements = List.of();
-        if (draft.source().problems().isEmpty()) {
+        if (draft.source().problems().isEmpty() && !draft.plan().historyOnly()) {
             SourceSchema declared = draft.source().declaredSchema();
             if (target == null) {
                 declared.others().stream()

@@ -11,19 +11,24 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * The subscription that a plan makes, or the one that it edits.
  *
- * @param base the stored one, or a new one with nothing set
+ * @param base the stored one, or a new one with nothing set. For a history alone it has no name and is never stored
  * @param address the target's, as it will be stored
  * @param publication the one that it will follow, which differs from the base's if it leaves a shared one
  */
 record PlannedSubscription(Subscription base, boolean isNew, String address, String publication) {
     private static final String SHARED = "mirror";
+    private static final String HISTORY = "history";
 
     static PlannedSubscription of(MirrorRequest request, SourceSurvey source, Definitions existing) {
         MirrorPlan plan = request.plan();
+        if (plan.historyOnly()) {
+            return forHistory(HISTORY);
+        }
         String address = request.target().address();
         Optional<Subscription> stored = existing.subscriptions().stream()
                 .filter(each -> each.publication().matches("(?i)" + SHARED + "(-.+)?"))
@@ -31,18 +36,26 @@ record PlannedSubscription(Subscription base, boolean isNew, String address, Str
                 .min(Comparator.comparing(
                         each -> !keepingDefaults(request, each).equals(each.target())));
         Subscription base = stored.orElseGet(() -> Subscription.of(freeName(address, existing), SHARED, address));
-        // Other targets of this dictionary must not get this one's filters and exclusions, nor it their names.
+        // Other targets of this dictionary must not get this one's filters, directions and exclusions, nor it their
+        // names.
         boolean mayNeedOtherNames = stored.isEmpty()
                 && existing.publication(SHARED).isPresent()
                 && request.hasCurrentDefaults(existing)
                 && source.hasLongNames();
         boolean leaves = base.publication().equalsIgnoreCase(SHARED)
-                && (!plan.filters().isEmpty() || !plan.excluded().isEmpty() || mayNeedOtherNames);
+                && (!plan.filters().isEmpty()
+                        || !plan.excluded().isEmpty()
+                        || !plan.directions().isEmpty()
+                        || mayNeedOtherNames);
         return new PlannedSubscription(
                 base,
                 stored.isEmpty(),
                 addressOf(request, existing, stored),
                 leaves ? SHARED + "-" + base.name() : base.publication());
+    }
+
+    static PlannedSubscription forHistory(String publication) {
+        return new PlannedSubscription(Subscription.of("", publication, ""), true, "", publication);
     }
 
     String name() {
@@ -61,12 +74,18 @@ record PlannedSubscription(Subscription base, boolean isNew, String address, Str
     Subscription with(MirrorPlan plan) {
         Map<Dirt, DirtRule> rules = new HashMap<>(base.rules());
         rules.putAll(plan.rules());
+        Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        values.putAll(base.filterValues());
+        values.putAll(plan.filterValues());
         return base.toBuilder()
                 .publication(publication)
                 .target(address)
                 .user(plan.user().isEmpty() ? base.user() : plan.user())
                 .rules(rules)
                 .twoWay(isTwoWay(plan))
+                .keepExtra(base.keepExtra() || plan.keepExtra())
+                .filterValues(values)
+                .compareAt(plan.compareAt() == null ? base.compareAt() : plan.compareAt())
                 .build();
     }
 

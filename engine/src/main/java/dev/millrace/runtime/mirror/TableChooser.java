@@ -1,5 +1,6 @@
 package dev.millrace.runtime.mirror;
 
+import dev.millrace.api.Direction;
 import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.NotCopied;
 import dev.millrace.change.Code;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -83,6 +85,7 @@ final class TableChooser {
         Stream.of(
                         plan.tables(),
                         plan.keys().keySet(),
+                        plan.directions().keySet(),
                         plan.excluded().stream()
                                 .filter(typed -> !isKnownAlready(typed))
                                 .toList())
@@ -121,15 +124,25 @@ final class TableChooser {
 
     /** A table's own key comes first, and then that of the longest pattern whose columns the table has. */
     Map<SourceSurvey.Listed, List<String>> keysOf(Map<String, List<String>> byPattern) {
-        Map<SourceSurvey.Listed, List<String>> keys = new HashMap<>();
+        return byTable(byPattern, source::hasColumns);
+    }
+
+    /** A table's own name comes first, and then the longest pattern. */
+    Map<SourceSurvey.Listed, Direction> directionsOf(Map<String, Direction> byPattern) {
+        return byTable(byPattern, (_, _) -> true);
+    }
+
+    private <T> Map<SourceSurvey.Listed, T> byTable(
+            Map<String, T> byPattern, BiPredicate<SourceSurvey.Listed, T> suits) {
+        Map<SourceSurvey.Listed, T> chosen = new HashMap<>();
         byPattern.entrySet().stream()
-                .sorted(Comparator.comparing((Map.Entry<String, List<String>> key) -> isPattern(key.getKey()))
-                        .thenComparingInt(key -> -key.getKey().length())
+                .sorted(Comparator.comparing((Map.Entry<String, T> choice) -> isPattern(choice.getKey()))
+                        .thenComparingInt(choice -> -choice.getKey().length())
                         .thenComparing(Map.Entry::getKey))
-                .forEach(key -> matching(key.getKey()).stream()
-                        .filter(table -> !isPattern(key.getKey()) || source.hasColumns(table, key.getValue()))
-                        .forEach(table -> keys.putIfAbsent(table, key.getValue())));
-        return keys;
+                .forEach(choice -> matching(choice.getKey()).stream()
+                        .filter(table -> !isPattern(choice.getKey()) || suits.test(table, choice.getValue()))
+                        .forEach(table -> chosen.putIfAbsent(table, choice.getValue())));
+        return chosen;
     }
 
     /** A table that is left out anyway, or has gone since it was excluded, may still be named. */

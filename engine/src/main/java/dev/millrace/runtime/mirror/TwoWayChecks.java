@@ -1,6 +1,7 @@
 package dev.millrace.runtime.mirror;
 
 import dev.millrace.api.CheckReport;
+import dev.millrace.api.Direction;
 import dev.millrace.apply.mapping.RowMapping;
 import dev.millrace.change.Code;
 import dev.millrace.change.Column;
@@ -28,11 +29,16 @@ final class TwoWayChecks {
                 TwoWaySites.unfit(draft.subscription().address(), List.of()).or(() -> unfit(table));
         if (unfit.isPresent()) {
             return List.of(CheckReport.Finding.of(schema.name(), "", unfit.get(), true));
-        } else if (schema.columns().stream().noneMatch(Column::autoIncrement)) {
+        } else if (table.article().direction() != Direction.BOTH
+                || schema.columns().stream().noneMatch(Column::autoIncrement)) {
             return List.of();
         }
         TableSchema sent = RowMapping.of(
-                        schema, table.article(), draft.plan().rules(), target != null && target.keepsBytes(), List.of())
+                        schema,
+                        draft.bound(table.article()),
+                        draft.plan().rules(),
+                        target != null && target.keepsBytes(),
+                        List.of())
                 .target();
         List<TwoWayTarget.Counter> atBranch = target == null || isAbsent(target, sent)
                 ? TwoWayTarget.Counter.unboundedOf(sent)
@@ -51,6 +57,9 @@ final class TwoWayChecks {
 
     /** Whatever the target is. */
     static Optional<Problem> unfit(ArticlePlanner.Planned table) {
+        if (!table.article().direction().comesIn()) {
+            return Optional.empty();
+        }
         return TwoWaySites.unfit(table.article())
                 .or(() -> Optional.ofNullable(table.survey().schema())
                         .flatMap(schema -> PostgresTypes.lacksOldRows(schema, "hub")));

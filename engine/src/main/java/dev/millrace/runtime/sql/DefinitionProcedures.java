@@ -246,7 +246,14 @@ final class DefinitionProcedures {
             return;
         }
         refuseMistyped(subscription.target());
-        String summary = "Subscription %s created%s".formatted(name, note);
+        List<String> asked = definitions().valueNamesOf(subscription.publication());
+        String summary = "Subscription %s created%s%s"
+                .formatted(
+                        name,
+                        note,
+                        asked.isEmpty()
+                                ? ""
+                                : ". It waits for sp_SetFilterValue to give it: " + String.join(", ", asked));
         if (call.text(4).isEmpty()) {
             run.hold(key("subscription", name), new Edit.CreateSubscription(subscription), summary);
             return;
@@ -262,6 +269,18 @@ final class DefinitionProcedures {
                     new Edit.AlterSubscription(
                             name, stored.toBuilder().enabled(true).build()),
                     summary);
+        });
+    }
+
+    void duplicateSubscription(ProcedureCall call) {
+        run.now(() -> {
+            Subscription original = subscription(call.name(0));
+            refuseMistyped(call.text(2));
+            Map<String, String> values =
+                    FilterValueList.parse(call.text(3), definitions().valueNamesOf(original.publication()));
+            return edit(
+                    new Edit.DuplicateSubscription(original.name(), call.name(1), call.text(2), values),
+                    "Subscription %s created like %s".formatted(call.name(1), original.name()));
         });
     }
 

@@ -30,6 +30,7 @@ enum Procedure {
     GET_CONFLICTS("sp_GetConflicts", "subscription, [id]"),
     RESOLVE_CONFLICT("sp_ResolveConflict", "subscription, id, side, [force]"),
     EXCLUDE_TABLE("sp_ExcludeTable", "publication, pattern, [excluded]"),
+    DUPLICATE_SUBSCRIPTION("sp_DuplicateSubscription", "subscription, new name, target, [filter values]"),
     SET_FILTER_VALUE("sp_SetFilterValue", "subscription, name, [value]"),
     MODIFY_DATABASE("sp_ModifyDatabase", "property, value"),
     ADD_TABLE("sp_AddTable", "name, path, [encoding]"),

@@ -26,8 +26,8 @@ final class ScriptRun {
     static final class Ended extends RuntimeException {}
 
     /** It is looked for in the text, since the failure may be that such a statement cannot be read, or come ahead of it. */
-    private static final Pattern HOLDS_BACK =
-            Pattern.compile("(?i)SetColumnRule|AddExtension|SetExtensionSetting|(IN|EX)CLUDE_COLUMNS|'FILTER'");
+    private static final Pattern HOLDS_BACK = Pattern.compile(
+            "(?i)SetColumnRule|AddExtension|SetExtensionSetting|(IN|EX)CLUDE_COLUMNS|'FILTER'|'DIRECTION'|'KEEP_EXTRA'|SetFilterValue");
 
     private final Supplier<Setup> setup;
     private final boolean holdsBack;

@@ -106,6 +106,14 @@ final class ScriptWriter {
                         present.subscription(name).map(DefinitionProperties::of),
                         DefinitionProperties.of(subscription),
                         name);
+            case Edit.DuplicateSubscription(String original, String name, String target, Map<String, String> values) ->
+                call(
+                        Procedure.DUPLICATE_SUBSCRIPTION,
+                        3,
+                        original,
+                        name,
+                        TargetAddress.parse(target).address(),
+                        FilterValueList.format(values));
             case Edit.DropSubscription(String name) -> call(Procedure.DROP_SUBSCRIPTION, 1, name);
             case Edit.LimitHistory(HistoryLimit limit) ->
                 DefinitionProperties.of(limit)

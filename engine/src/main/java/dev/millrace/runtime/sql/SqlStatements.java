@@ -91,6 +91,7 @@ public final class SqlStatements implements Statements {
                 requireNoTransaction();
                 run.now(() -> exclusions().set(call));
             }
+            case DUPLICATE_SUBSCRIPTION -> editor(run).duplicateSubscription(call);
             case SET_FILTER_VALUE -> editor(run).setFilterValue(call);
             case MODIFY_DATABASE -> editor(run).modifyDatabase(call);
             case MODIFY_TABLE -> editor(run).modifyTable(call);

@@ -15,11 +15,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** SAP's three views of the definitions and two of ours, as tables in memory. */
+/** SAP's three views of the definitions and those of our own, as tables in memory. */
 final class SystemViews {
     static final List<String> NAMES = List.of(
             "system.publications",
@@ -27,7 +28,9 @@ final class SystemViews {
             "system.articles",
             "system.subscriptions",
             "system.extensions",
-            "system.columnrules");
+            "system.columnrules",
+            "system.filtervalues",
+            "system.dictionary");
 
     private record View(TableSchema schema, List<List<@Nullable Object>> rows) implements TableReader {
         @Override
@@ -77,6 +80,17 @@ final class SystemViews {
                                 name,
                                 "Publication Article Column_Name Rule Value Type",
                                 all.articles().stream().flatMap(SystemViews::ruleRows));
+                    case "system.filtervalues" ->
+                        view(
+                                name,
+                                "Subscription Name Value",
+                                all.subscriptions().stream().flatMap(SystemViews::valueRows));
+                    case "system.dictionary" ->
+                        view(
+                                name,
+                                "History_Age History_Size",
+                                Stream.of(StatementOutput.row(
+                                        all.history().ageText(), all.history().sizeText())));
                     default -> null;
                 });
     }
@@ -141,6 +155,11 @@ final class SystemViews {
                         rule.kind().name(),
                         rule.value(),
                         rule.type()));
+    }
+
+    private static Stream<List<@Nullable Object>> valueRows(Subscription one) {
+        return new TreeMap<>(one.filterValues())
+                .entrySet().stream().map(value -> StatementOutput.row(one.name(), value.getKey(), value.getValue()));
     }
 
     private static TableReader view(String name, String columns, Stream<List<@Nullable Object>> rows) {

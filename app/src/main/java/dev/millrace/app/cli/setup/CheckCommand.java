@@ -19,7 +19,10 @@ import picocli.CommandLine.Parameters;
 public final class CheckCommand extends Subcommand {
     private static final int RECORDS_SHOWN = 20;
 
-    @Parameters(index = "0", paramLabel = "SOURCE", description = "A folder of tables, or postgresql://user@host/db.")
+    @Parameters(
+            index = "0",
+            paramLabel = "SOURCE",
+            description = "A folder of tables, smb://user@server/share/folder or postgresql://user@host/db.")
     String source;
 
     @Parameters(

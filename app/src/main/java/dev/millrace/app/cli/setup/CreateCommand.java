@@ -18,7 +18,10 @@ public final class CreateCommand extends Subcommand {
     @Parameters(index = "0", paramLabel = "DICTIONARY", description = "The new dictionary, an .add file.")
     Path dictionary;
 
-    @Parameters(index = "1", paramLabel = "SOURCE", description = "A folder of tables, or postgresql://user@host/db.")
+    @Parameters(
+            index = "1",
+            paramLabel = "SOURCE",
+            description = "A folder of tables, smb://user@server/share/folder or postgresql://user@host/db.")
     String source;
 
     @Override

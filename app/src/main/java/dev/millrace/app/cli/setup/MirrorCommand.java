@@ -2,7 +2,9 @@ package dev.millrace.app.cli.setup;
 
 import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Engine;
+import dev.millrace.api.HistoryLimit;
 import dev.millrace.api.Mirror;
+import dev.millrace.api.Subscription;
 import dev.millrace.api.TableSurvey;
 import dev.millrace.app.cli.command.Subcommand;
 import dev.millrace.app.cli.command.UsageException;
@@ -10,8 +12,6 @@ import dev.millrace.app.cli.operate.ProcessCommand;
 import dev.millrace.app.cli.report.NotCopiedReport;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,15 +27,17 @@ public final class MirrorCommand extends Subcommand {
     @Parameters(
             index = "0",
             paramLabel = "SOURCE",
-            description = "A folder of tables, in which only --two-way writes, or postgresql://user@host/db.")
+            description =
+                    "A folder of tables or smb://user@server/share/folder, in which only --two-way writes, or postgresql://user@host/db.")
     String source;
 
     @Parameters(
             index = "1",
+            arity = "0..1",
             paramLabel = "TARGET",
             description =
-                    "A folder, sqlite:FILE, postgresql://user@host/db, mariadb://user@host/db, kafka://host:port/prefix, jsonl:FILE, or an OpenADS server as tls://user@host/folder or tcp://.")
-    String target;
+                    "A folder, smb://user@server/share/folder, sqlite:FILE, postgresql://user@host/db, mariadb://user@host/db, kafka://host:port/prefix, jsonl:FILE, or an OpenADS server as tls://user@host/folder or tcp://.")
+    String target = "";
 
     @Mixin
     PlanOptions options = new PlanOptions();
@@ -60,15 +62,15 @@ public final class MirrorCommand extends Subcommand {
     String conflicts;
 
     @Option(
-            names = "--filter",
-            paramLabel = "TABLE=CONDITION",
-            description = "Give this target only the rows that meet it.")
-    Map<String, String> filters = new LinkedHashMap<>();
+            names = "--compare-at",
+            paramLabel = "HH:MM",
+            description = "The time of the daily compare. By default 02:00.")
+    String compareAt = "";
 
     @Override
     protected boolean run() {
-        if (target.isBlank()) {
-            throw new UsageException("TARGET is empty.");
+        if (target.isBlank() && !options.historyOnly) {
+            throw new UsageException("TARGET is missing or empty. To keep a history and no copy, add --history-only.");
         }
         ConflictRule rule = conflicts == null ? null : ConflictRule.parse(conflicts);
         Mirror mirror = options.withPlan(
@@ -77,12 +79,22 @@ public final class MirrorCommand extends Subcommand {
                 target,
                 changesOnly,
                 plan -> millrace()
-                        .mirror(plan.withTwoWay(twoWay).withConflicts(rule).withFilters(filters)));
+                        .mirror(plan.toBuilder()
+                                .twoWay(twoWay)
+                                .conflicts(rule)
+                                .compareAt(Subscription.timeOfDay(compareAt))
+                                .build()));
         try (Engine engine = mirror.engine()) {
             millrace().dictionaries().remember(engine.dictionary());
             output().text("Dictionary: " + engine.dictionary());
             boolean complete = printKeys(mirror);
-            askPasswordIfNeeded(engine, mirror.subscription());
+            if (options.historyOnly) {
+                HistoryLimit limit = engine.setup().definitions().history();
+                output().text("Keeping a history of %s within %s. Changes are recorded only while Millrace runs."
+                        .formatted(limit.ageText(), limit.sizeText()));
+            } else {
+                askPasswordIfNeeded(engine, mirror.subscription());
+            }
             return ProcessCommand.deliver(this, engine, !once) && complete;
         }
     }

@@ -1,5 +1,6 @@
 package dev.millrace.app.cli.setup;
 
+import dev.millrace.api.Direction;
 import dev.millrace.api.DirtRule;
 import dev.millrace.api.MirrorPlan;
 import dev.millrace.app.cli.command.EncodingName;
@@ -12,6 +13,7 @@ import dev.millrace.change.ProblemException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -71,6 +73,42 @@ final class PlanOptions {
                     "What a database gets for a dirty cell. KIND is bad-number, bad-date, bad-logical, inner-nul, bad-text or all.")
     List<String> rules = new ArrayList<>();
 
+    @Option(
+            names = "--target-encoding",
+            paramLabel = "NAME",
+            converter = EncodingName.class,
+            description =
+                    "The code page of a folder target: of the tables that are made, and of those that state none.")
+    String targetEncoding = "";
+
+    @Option(
+            names = "--keep-extra",
+            description = "The target's tables have rows of their own, which are never compared or deleted.")
+    boolean keepExtra;
+
+    @Option(
+            names = "--history-only",
+            description = "Copy to no target: only record the changes, for rewind, history and undo.")
+    boolean historyOnly;
+
+    @Option(
+            names = "--filter",
+            paramLabel = "TABLE=CONDITION",
+            description = "Give this target only the rows that meet it. It may name a --value as :NAME.")
+    Map<String, String> filters = new LinkedHashMap<>();
+
+    @Option(
+            names = "--value",
+            paramLabel = "NAME=VALUE",
+            description = "What :NAME in the filters means for this target.")
+    Map<String, String> values = new LinkedHashMap<>();
+
+    @Option(
+            names = "--direction",
+            paramLabel = "TABLE=outward|inward|both",
+            description = "With --two-way, which way a table's changes travel. TABLE may have *.")
+    List<String> directions = new ArrayList<>();
+
     /** Runs work on the plan, and again with a typed password if a login fails and someone can be asked. */
     <T> T withPlan(Terminal terminal, String source, String target, boolean changesOnly, Function<MirrorPlan, T> work) {
         Map<Code, String> typed = new EnumMap<>(Code.class);
@@ -114,7 +152,20 @@ final class PlanOptions {
         }
         Map<String, String> codePages = codePagesByTable();
         String encoding = Objects.requireNonNullElse(codePages.remove(""), "");
+        Map<String, Direction> ways = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        for (String direction : directions) {
+            Map.Entry<String, String> pair = pair(direction, "--direction TABLE=outward|inward|both");
+            ways.put(pair.getKey(), Direction.parse(pair.getValue()));
+        }
+        Map<String, String> named = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        values.forEach((name, value) -> named.put(name.strip().replaceFirst("^:", ""), value));
         return MirrorPlan.builder(source, target)
+                .targetEncoding(targetEncoding)
+                .keepExtra(keepExtra)
+                .historyOnly(historyOnly)
+                .filters(filters)
+                .filterValues(named)
+                .directions(ways)
                 .password(password)
                 .dictionary(dictionary)
                 .tables(tables)

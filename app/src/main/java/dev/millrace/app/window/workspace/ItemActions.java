@@ -56,6 +56,7 @@ public record ItemActions(Workspace workspace, Item item) {
                 yield withEditing(
                         actions.fix(),
                         actions.compare(),
+                        Action.of("action.cutover", () -> workspace.show(new Page.Cutover(dictionary, item.name()))),
                         actions.extensions(),
                         actions.conflicts(),
                         paused ? actions.resume() : actions.pause(),

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param slot empty for a name of our own making
  * @param publications existing ones to read; if there are none, we keep one of our own
  * @param messages the prefixes of the logical messages to pass on
+ * @param later gives the address with the login that counts now, if that may change
  */
 public record SourceAddress(
         ServerAddress server,
@@ -25,7 +27,8 @@ public record SourceAddress(
         boolean failover,
         List<String> messages,
         long spillBytes,
-        long walAlertBytes) {
+        long walAlertBytes,
+        @Nullable Supplier<SourceAddress> later) {
     private static final Pattern FORM = Pattern.compile("(?is)(?:jdbc:)?postgres(?:ql)?://(.*)");
     private static final long DEFAULT_SPILL_MB = 32 << 10;
     private static final long DEFAULT_WAL_ALERT_MB = 1 << 10;
@@ -58,7 +61,21 @@ public record SourceAddress(
                 failover,
                 messages,
                 spill,
-                alert);
+                alert,
+                null);
+    }
+
+    /** An address whose connections log in as the supplier then says. */
+    public SourceAddress following(Supplier<SourceAddress> latest) {
+        return new SourceAddress(server, slot, publications, failover, messages, spillBytes, walAlertBytes, latest);
+    }
+
+    /** With the login and TLS settings that count now. */
+    public SourceAddress current() {
+        return later == null
+                ? this
+                : new SourceAddress(
+                        later.get().server(), slot, publications, failover, messages, spillBytes, walAlertBytes, later);
     }
 
     public String place() {

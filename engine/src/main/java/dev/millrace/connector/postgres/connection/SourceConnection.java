@@ -56,7 +56,7 @@ public final class SourceConnection implements AutoCloseable {
     }
 
     public static SourceConnection connect(SourceAddress address) {
-        return connect(address, Map.of(), server -> {
+        return connect(address.current(), Map.of(), server -> {
             server.pooled = server.call("set up a session", PostgresLogin::adaptToPooler);
             if (!server.pooled) {
                 server.execute("set up a session", SETTINGS);

@@ -46,6 +46,10 @@ final class SourceRetry {
         retryAt = clock.instant().plus(pause);
     }
 
+    void skipPause() {
+        retryAt = Instant.MIN;
+    }
+
     void clear() {
         problem = null;
         backoff.reset();

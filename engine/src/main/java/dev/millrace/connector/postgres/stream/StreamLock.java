@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -23,6 +24,7 @@ public final class StreamLock implements AutoCloseable {
     private static final Duration MEASURE_INTERVAL = Duration.ofSeconds(1);
 
     private final ReentrantLock lock = new ReentrantLock(true);
+    private final AtomicBoolean reconnectWanted = new AtomicBoolean();
     private final InstantSource clock;
     private final StreamSupervisor supervisor;
     private final SourceRetry retry;
@@ -128,6 +130,11 @@ public final class StreamLock implements AutoCloseable {
         });
     }
 
+    /** It does not wait for the lock, which a thread may hold for as long as the server is silent. */
+    public void reconnect() {
+        reconnectWanted.set(true);
+    }
+
     public void release() {
         lock.lock();
         try {
@@ -161,6 +168,10 @@ public final class StreamLock implements AutoCloseable {
     private boolean capturing(BooleanSupplier step) {
         lock.lock();
         try {
+            if (reconnectWanted.getAndSet(false)) {
+                disconnect();
+                retry.skipPause();
+            }
             if (wanted.isEmpty() && !supervisor.holdsSlot()) {
                 checkedAt = clock.instant();
                 retry.clear();
