@@ -3,6 +3,8 @@ package dev.millrace.api;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a compare or a repair found. The counts are exact, while the list of differences ends at {@link #MAX_LISTED}.
@@ -10,6 +12,7 @@ import java.util.Map;
  * @param resent whether the target cannot be read, so that a repair sent every row again and compared none
  * @param drained false if changes were waiting that could not be applied, which then show as differences
  * @param unjudged by table, what extensions have changed and a compare therefore passes over, such as "extra rows"
+ * @param leftOut the subscription's tables that it did not cover, since others were chosen or they are held
  */
 public record CompareReport(
         String subscription,
@@ -19,10 +22,49 @@ public record CompareReport(
         boolean drained,
         List<TableCounts> tables,
         List<Difference> differences,
-        Map<String, String> unjudged) {
+        Map<String, String> unjudged,
+        List<String> leftOut) {
     public static final int MAX_LISTED = 10_000;
 
-    public record TableCounts(String table, long rows, long missing, long extra, long different) {}
+    public CompareReport(
+            String subscription,
+            Instant time,
+            boolean repaired,
+            boolean resent,
+            boolean drained,
+            List<TableCounts> tables,
+            List<Difference> differences,
+            Map<String, String> unjudged,
+            @Nullable List<String> leftOut) {
+        this.subscription = subscription;
+        this.time = time;
+        this.repaired = repaired;
+        this.resent = resent;
+        this.drained = drained;
+        this.tables = tables;
+        this.differences = differences;
+        this.unjudged = unjudged;
+        this.leftOut = leftOut == null ? List.of() : List.copyOf(leftOut);
+    }
+
+    /** A report that covers every table. */
+    public CompareReport(
+            String subscription,
+            Instant time,
+            boolean repaired,
+            boolean resent,
+            boolean drained,
+            List<TableCounts> tables,
+            List<Difference> differences,
+            Map<String, String> unjudged) {
+        this(subscription, time, repaired, resent, drained, tables, differences, unjudged, List.of());
+    }
+
+    public record TableCounts(String table, long rows, long missing, long extra, long different) {
+        public long differenceCount() {
+            return missing + extra + different;
+        }
+    }
 
     /** One row that is not as it should be. In each cell, before is the target's value and after is the source's. */
     public record Difference(Kind kind, String table, String key, List<CellView> cells) {}
@@ -34,8 +76,33 @@ public record CompareReport(
     }
 
     public long differenceCount() {
-        return tables.stream()
-                .mapToLong(table -> table.missing() + table.extra() + table.different())
-                .sum();
+        return sum(TableCounts::differenceCount);
+    }
+
+    /** The counts of all its tables together, under an empty name. */
+    public TableCounts total() {
+        return new TableCounts(
+                "",
+                sum(TableCounts::rows),
+                sum(TableCounts::missing),
+                sum(TableCounts::extra),
+                sum(TableCounts::different));
+    }
+
+    /** A sentence that says what a repair would write or, in a repair's own report, what it wrote. */
+    public String repairSummary() {
+        TableCounts all = total();
+        return (repaired
+                        ? "The repair added %,d, changed %,d and deleted %,d rows in the target."
+                        : "A repair would add %,d, change %,d and delete %,d rows in the target.")
+                .formatted(all.missing(), all.different(), all.extra());
+    }
+
+    public CompareReport leavingOut(List<String> others) {
+        return new CompareReport(subscription, time, repaired, resent, drained, tables, differences, unjudged, others);
+    }
+
+    private long sum(ToLongFunction<TableCounts> count) {
+        return tables.stream().mapToLong(count).sum();
     }
 }

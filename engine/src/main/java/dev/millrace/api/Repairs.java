@@ -5,24 +5,48 @@ import java.util.Optional;
 
 /** Proves a copy right, and repairs it when it is not. Long calls show in {@link SubscriptionStatus#progress}. */
 public interface Repairs {
-    /** Compares every table while changes go on flowing. */
-    CompareReport compare(String subscription);
+    default CompareReport compare(String subscription) {
+        return compare(subscription, List.of());
+    }
 
     /**
-     * Compares, and writes the differences. This also frees a subscription that is stopped, whatever its position. If rows
-     * still differ afterwards, it fails with {@code TARGET_DIFFERS} and says why.
+     * Compares while changes go on flowing.
+     *
+     * @param tables here and below, by their names in the target or the source; none means all
      */
-    CompareReport repair(String subscription);
+    CompareReport compare(String subscription, List<String> tables);
 
-    /** Empties the subscription's tables in the target. They are loaded again when it next runs. */
-    void reload(String subscription);
+    default CompareReport repair(String subscription) {
+        return repair(subscription, List.of());
+    }
+
+    /**
+     * Compares, and writes the differences. A repair of all tables also frees a subscription that is stopped, whatever its
+     * position. If rows still differ afterwards, it fails with {@code TARGET_DIFFERS} and says why.
+     */
+    CompareReport repair(String subscription, List<String> tables);
+
+    default void reload(String subscription) {
+        reload(subscription, List.of());
+    }
+
+    /** Empties tables in the target. They are loaded again when the subscription next runs. */
+    void reload(String subscription, List<String> tables);
+
+    /** Counts the rows that {@link #reload} would delete, and changes nothing. */
+    ReloadPreview previewReload(String subscription, List<String> tables);
+
+    default void followChangesOnly(String subscription) {
+        followChangesOnly(subscription, List.of());
+    }
 
     /** Accepts the target's rows as they are, and applies only the changes from now on. */
-    void followChangesOnly(String subscription);
+    void followChangesOnly(String subscription, List<String> tables);
 
     /** Ends a compare that is under way, whose caller then gets {@code CANCELLED}. */
     void cancel(String subscription);
 
+    /** After a compare or repair of some tables, it still has what the one before found in the others. */
     Optional<CompareReport> lastCompare(String subscription);
 
     /** The change at which a subscription is stopped, if one is the cause. */

@@ -16,6 +16,7 @@ import dev.millrace.change.Problem;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowKey;
 import dev.millrace.change.TableSchema;
+import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,7 @@ public final class ChangeRouter {
     private final TargetSchemas targetSchemas;
     private final ApplyProgress progress;
     private final IncompleteRows incompleteRows;
-    private long routed;
+    private final IdentityHashMap<TableRoute, long[]> routed = new IdentityHashMap<>();
 
     public ChangeRouter(
             TargetConnection connection,
@@ -42,11 +43,11 @@ public final class ChangeRouter {
     }
 
     void beginBatch() {
-        routed = 0;
+        routed.clear();
     }
 
     void batchCommitted() {
-        progress.wrote(routed);
+        routed.forEach((route, count) -> progress.applied(route.article().nameInTarget(), count[0]));
         targetSchemas.save();
         connection.interceptor().batchCommitted();
     }
@@ -157,7 +158,7 @@ public final class ChangeRouter {
                 sink.add(each, policy, queued.size());
             }
             route.setWritten(true);
-            routed++;
+            routed.computeIfAbsent(route, _ -> new long[1])[0]++;
         }
         return changes.isEmpty() ? null : changes.getLast();
     }

@@ -35,6 +35,7 @@ public final class TargetConnection implements AutoCloseable {
     private final Map<String, TableSyncState> states = new HashMap<>();
     private final List<CommitParticipant> participants = new ArrayList<>();
     private ChangeInterceptor interceptor = new ChangeInterceptor() {};
+    private Consumer<Map<String, TableSyncState>> stateListener = _ -> {};
     private @Nullable Checkpoint stored;
     private Commit position;
     private boolean placed;
@@ -88,6 +89,12 @@ public final class TargetConnection implements AutoCloseable {
 
     public void addParticipant(CommitParticipant participant) {
         participants.add(participant);
+    }
+
+    /** Tells of every table's state now, and then of those that each commit sets. */
+    public void watchStates(Consumer<Map<String, TableSyncState>> listener) {
+        stateListener = listener;
+        listener.accept(states);
     }
 
     /** It comes after those that were added before. */
@@ -227,6 +234,7 @@ public final class TargetConnection implements AutoCloseable {
         position = transaction.newPosition;
         states.putAll(transaction.newStates);
         participants.forEach(CommitParticipant::committed);
+        stateListener.accept(transaction.newStates);
     }
 
     /** Does work only to see whether it fails. */

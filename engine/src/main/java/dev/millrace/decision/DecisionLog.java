@@ -9,10 +9,12 @@ import dev.millrace.disk.Disk;
 import dev.millrace.queue.ChangeQueue;
 import dev.millrace.queue.QueueCursor;
 import dev.millrace.queue.QueueEntry;
+import dev.millrace.state.Actor;
 import dev.millrace.state.StateFile;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -68,7 +70,7 @@ public final class DecisionLog {
     }
 
     public void record(Decision decision, StopCause stop, String table) {
-        record(decision, stop, table, System.getProperty("user.name", ""));
+        record(decision, stop, table, Actor.current());
     }
 
     public void record(Decision decision, StopCause stop, String table, String user) {
@@ -76,6 +78,7 @@ public final class DecisionLog {
         long lastLsn = stop.lsn();
         long keptAfterLsn = 0;
         long count = 0;
+        Map<String, Long> byTable = new HashMap<>();
         if (whole || decision.kind() == Decision.Kind.SKIP) {
             try (ChangeQueue kept = ChangeQueue.open(disk, clock, skipped)) {
                 QueueCursor cursor = queue.cursorAfter(stop.afterLsn());
@@ -86,13 +89,15 @@ public final class DecisionLog {
                         kept.append(change);
                         lastLsn = lsn;
                         count++;
+                        byTable.merge(change.table().name(), 1L, Long::sum);
                     }
                 }
                 kept.commit("", "");
                 kept.sync();
             }
         }
-        DecisionRecord record = new DecisionRecord(clock.instant(), user, decision, table, stop.problem(), count, null);
+        DecisionRecord record =
+                new DecisionRecord(clock.instant(), user, decision, table, stop.problem(), count, null, byTable);
         Entry entry = new Entry(record, queue.id(), whole ? stop.afterLsn() + 1 : stop.lsn(), lastLsn, keptAfterLsn);
         save(Stream.concat(entries.stream(), Stream.of(entry)).toList());
         index(entry);
@@ -109,7 +114,14 @@ public final class DecisionLog {
         read(entry, batches);
         DecisionRecord old = entry.record();
         DecisionRecord done = new DecisionRecord(
-                old.time(), old.user(), old.decision(), old.table(), old.cause(), old.skipped(), clock.instant());
+                old.time(),
+                old.user(),
+                old.decision(),
+                old.table(),
+                old.cause(),
+                old.skipped(),
+                clock.instant(),
+                old.skippedByTable());
         Entry replayed = new Entry(done, entry.queueId(), entry.firstLsn(), entry.lastLsn(), entry.keptAfterLsn());
         save(entries.stream().map(each -> each.equals(entry) ? replayed : each).toList());
     }

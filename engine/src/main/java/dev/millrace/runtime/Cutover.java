@@ -182,7 +182,9 @@ final class Cutover {
             return "";
         }
         List<String> lines = new ArrayList<>();
-        lines.add("Open: %,d. Settle each, or accept it with --without PATTERN.".formatted(open.size()));
+        lines.add(
+                "Open: %,d. Settle each, or accept that the target goes without it (on the command line: --without PATTERN)."
+                        .formatted(open.size()));
         open.stream()
                 .collect(Collectors.groupingBy(
                         item -> List.of(item.kind(), item.reason()), LinkedHashMap::new, Collectors.toList()))
@@ -207,7 +209,7 @@ final class Cutover {
             return new Step(
                     "Compare",
                     false,
-                    "Rows that differ: %,d. Repair the subscription.".formatted(report.differenceCount() - excused));
+                    "Rows that differ: %,d. %s".formatted(report.differenceCount() - excused, report.repairSummary()));
         }
         long rows = tables.stream().mapToLong(CompareReport.TableCounts::rows).sum();
         String apart = report.unjudged().isEmpty()
@@ -249,7 +251,7 @@ final class Cutover {
 
     private static Step stillness(boolean still) {
         return new Step(
-                "Source is still",
+                "No new writes",
                 still,
                 still
                         ? "Nothing was written meanwhile."

@@ -1,12 +1,16 @@
 package dev.millrace.runtime;
 
+import dev.millrace.api.Article;
 import dev.millrace.api.CompareReport;
 import dev.millrace.api.CutoverReport;
 import dev.millrace.api.Decision;
 import dev.millrace.api.DecisionRecord;
+import dev.millrace.api.LoggedEvent.Kind;
+import dev.millrace.api.ReloadPreview;
 import dev.millrace.api.Repairs;
 import dev.millrace.api.StoppedChange;
 import dev.millrace.api.SubscriptionStatus;
+import dev.millrace.apply.table.TableRoute;
 import dev.millrace.catalog.Catalog;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
@@ -19,11 +23,12 @@ import dev.millrace.runtime.subscription.SubscriptionRunner;
 import dev.millrace.runtime.subscription.SubscriptionTask;
 import dev.millrace.schema.SchemaSync;
 import dev.millrace.spi.ReadableTarget;
+import dev.millrace.sync.TableChoice;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -50,56 +55,98 @@ public final class LocalRepairs implements Repairs {
     }
 
     @Override
-    public CompareReport compare(String subscription) {
+    public CompareReport compare(String subscription, List<String> tables) {
         return request(subscription, runner -> {
             // Refused before connecting, by which even a paused copy of the dictionary would fence the original.
             if (Connectors.takesEvents(runner.config().target().address())) {
                 throw ReadableTarget.notReadable();
             }
             replication.capture();
+            TableChoice chosen = choose(runner, tables);
             if (runner.mayApply()) {
                 replication.drainAfresh(runner);
             }
-            requireReadableSource(runner);
-            return compareToTheEnd(runner);
-        });
-    }
-
-    @Override
-    public CompareReport repair(String subscription) {
-        return request(subscription, runner -> {
-            prepareRestart(runner);
-            requireReadableSource(runner);
-            // What can still be applied is no difference, and what cannot shows here as the stop that the repair frees.
-            replication.drainAfresh(runner);
-            Supplier<CompareReport> repaired = runner.locked(runner.auditor()::startRepair);
-            replication.drainAfresh(runner);
-            SubscriptionTask task = runner.task();
-            if (task.state().stoppedBy() != null
-                    || task.view().waitingFor() != null
-                    || !task.view().inStep()) {
-                throw interrupted(runner);
-            }
-            CompareReport report = runner.locked(repaired);
-            runner.noteOutcome(report);
-            if (!report.resent() && report.differenceCount() > 0) {
-                requireRepairHeld(runner);
-                runner.auditor().keepAsLast(report);
-            }
-            forgetSkipped(runner);
+            requireReadableSource(runner, chosen);
+            CompareReport report = compareToTheEnd(runner, chosen);
+            record(
+                    runner,
+                    Kind.COMPARE,
+                    chosen,
+                    report.differenceCount() == 0
+                            ? "Compared %,d rows, and found no difference."
+                                    .formatted(report.total().rows())
+                            : "Compared %,d rows. %s".formatted(report.total().rows(), report.repairSummary()));
             return report;
         });
     }
 
     @Override
-    public void reload(String subscription) {
-        restart(subscription, SubscriptionAuditor::reload);
-        forgetSkipped(subscriptions.named(subscription));
+    public CompareReport repair(String subscription, List<String> tables) {
+        return request(subscription, runner -> {
+            TableChoice chosen = prepareRestart(runner, tables);
+            requireReadableSource(runner, chosen);
+            // What can still be applied is no difference, and what cannot shows here as the stop that the repair frees.
+            replication.drainAfresh(runner);
+            Supplier<CompareReport> repaired =
+                    runner.locked(() -> runner.auditor().startRepair(chosen));
+            replication.drainAfresh(runner);
+            SubscriptionTask task = runner.task();
+            boolean done = chosen.isAll()
+                    ? task.state().stoppedBy() == null
+                            && task.view().waitingFor() == null
+                            && task.view().inStep()
+                    : runner.auditor().follow(chosen);
+            if (!done) {
+                record(runner, Kind.REPAIR, chosen, "Started a repair, which did not reach its end.");
+                throw interrupted(runner);
+            }
+            CompareReport report = runner.locked(repaired);
+            record(
+                    runner,
+                    Kind.REPAIR,
+                    chosen,
+                    report.resent()
+                            ? "Sent %,d rows again.".formatted(report.total().rows())
+                            : report.repairSummary());
+            noteOutcome(runner);
+            if (!report.resent() && report.differenceCount() > 0) {
+                requireRepairHeld(runner, chosen);
+                if (report.leftOut().isEmpty()) {
+                    runner.auditor().keepAsLast(report);
+                }
+            }
+            runner.run(() -> runner.auditor().noteRepaired(report));
+            return report;
+        });
     }
 
     @Override
-    public void followChangesOnly(String subscription) {
-        restart(subscription, SubscriptionAuditor::followChangesOnly);
+    public void reload(String subscription, List<String> tables) {
+        restart(subscription, tables, SubscriptionAuditor::reload, "Started a reload.");
+    }
+
+    @Override
+    public ReloadPreview previewReload(String subscription, List<String> tables) {
+        return request(subscription, runner -> {
+            TableChoice chosen = choose(runner, tables);
+            if (Connectors.takesEvents(runner.config().target().address())) {
+                return new ReloadPreview(runner.config().assignment().articles().stream()
+                        .filter(article -> chosen.includes(TableRoute.nameOf(article)))
+                        .map(article -> new ReloadPreview.Table(article.nameInTarget(), -1, true))
+                        .toList());
+            }
+            replication.capture();
+            return runner.locked(() -> runner.auditor().previewReload(chosen));
+        });
+    }
+
+    @Override
+    public void followChangesOnly(String subscription, List<String> tables) {
+        restart(
+                subscription,
+                tables,
+                SubscriptionAuditor::followChangesOnly,
+                "Accepted the target's rows as they are, to follow changes only.");
     }
 
     @Override
@@ -157,10 +204,25 @@ public final class LocalRepairs implements Repairs {
 
     @Override
     public CutoverReport cutover(String subscription, List<String> without) {
-        return request(
-                subscription,
-                runner -> new Cutover(runner, replication, () -> compare(subscription), without)
-                        .run(sourceAddress.get()));
+        return request(subscription, runner -> {
+            CutoverReport report =
+                    new Cutover(runner, replication, () -> compare(subscription), without).run(sourceAddress.get());
+            List<String> failed = report.steps().stream()
+                    .filter(step -> !step.passed())
+                    .map(CutoverReport.Step::name)
+                    .toList();
+            record(
+                    runner,
+                    Kind.CUTOVER,
+                    TableChoice.ALL,
+                    (failed.isEmpty()
+                                    ? "Cutover: go."
+                                    : "Cutover: no-go. Steps that failed: %s.".formatted(String.join(", ", failed)))
+                            + (without.isEmpty()
+                                    ? ""
+                                    : " Accepted as absent: %s.".formatted(String.join(", ", without))));
+            return report;
+        });
     }
 
     <T> T request(String subscription, Function<SubscriptionRunner, T> work) {
@@ -175,15 +237,40 @@ public final class LocalRepairs implements Repairs {
         return Objects.requireNonNull(result.get());
     }
 
-    private void restart(String subscription, Consumer<SubscriptionAuditor> how) {
+    private void restart(
+            String subscription, List<String> tables, BiConsumer<SubscriptionAuditor, TableChoice> how, String event) {
         request(subscription, runner -> {
-            prepareRestart(runner);
-            runner.run(() -> how.accept(runner.auditor()));
+            TableChoice chosen = prepareRestart(runner, tables);
+            if (!chosen.isAll()) {
+                // The backlog stays, so edited articles and queued restructures must have their turn first.
+                replication.drainAfresh(runner);
+            }
+            runner.run(() -> how.accept(runner.auditor(), chosen));
+            record(runner, Kind.REPAIR, chosen, event);
             return runner;
         });
     }
 
-    private void prepareRestart(SubscriptionRunner runner) {
+    private static TableChoice choose(SubscriptionRunner runner, List<String> tables) {
+        return runner.locked(() -> runner.auditor().choose(tables));
+    }
+
+    private static void record(SubscriptionRunner runner, Kind kind, TableChoice tables, String message) {
+        runner.task().events().byUser(kind, runner.name(), String.join(", ", tables.names()), message);
+    }
+
+    /** The alerts go by what is known of all tables, also after a look at one. */
+    private static void noteOutcome(SubscriptionRunner runner) {
+        runner.auditor().lastReport().ifPresent(runner::noteOutcome);
+    }
+
+    private TableChoice prepareRestart(SubscriptionRunner runner, List<String> tables) {
+        if (!tables.isEmpty()) {
+            // A gap or another applier concerns every table, so only a restart of all may go past it.
+            replication.capture();
+            runner.requireRunnable();
+            return choose(runner, tables);
+        }
         replication.captureAcrossGap();
         Problem blocker = runner.config().blocker();
         if (blocker != null && blocker.code() == Code.ANOTHER_APPLIER) {
@@ -192,26 +279,29 @@ public final class LocalRepairs implements Repairs {
         }
         runner.requireRunnable();
         runner.forgetTarget();
+        return TableChoice.ALL;
     }
 
     /** The shadow of a table that cannot be captured is stale, and would pass a stale copy as equal. */
-    private void requireReadableSource(SubscriptionRunner runner) {
+    private void requireReadableSource(SubscriptionRunner runner, TableChoice chosen) {
         Optional<Problem> trouble = replication
                 .status()
                 .source()
-                .troubleWith(runner.config().tables())
+                .troubleWith(runner.config().assignment().articles().stream()
+                        .filter(article -> chosen.includes(TableRoute.nameOf(article)))
+                        .map(Article::table)
+                        .toList())
                 .or(runner.branch()::trouble);
         if (trouble.isPresent() && trouble.get().code() != Code.BLANK_KEY) {
             throw new ProblemException(trouble.get());
         }
     }
 
-    private static void forgetSkipped(SubscriptionRunner runner) {
-        runner.task().features().coverage().noteRewritten(runner.stopDecisions().log());
-    }
-
-    private static CompareReport compareToTheEnd(SubscriptionRunner runner) {
-        runner.run(runner::startRequestedCompare);
+    private static CompareReport compareToTheEnd(SubscriptionRunner runner, TableChoice tables) {
+        runner.run(() -> {
+            runner.startRequestedCompare();
+            runner.auditor().limitCompare(tables);
+        });
         Optional<CompareReport> report = Optional.empty();
         while (report.isEmpty()) {
             report = runner.locked(() -> {
@@ -222,7 +312,7 @@ public final class LocalRepairs implements Repairs {
                 return runner.auditor().compareStep(runner.mayApply());
             });
         }
-        runner.noteOutcome(report.get());
+        noteOutcome(runner);
         return report.get();
     }
 
@@ -239,8 +329,8 @@ public final class LocalRepairs implements Repairs {
     }
 
     /** A target may take a write and store something else, so only a compare proves a repair. */
-    private static void requireRepairHeld(SubscriptionRunner runner) {
-        CompareReport after = compareToTheEnd(runner);
+    private static void requireRepairHeld(SubscriptionRunner runner, TableChoice chosen) {
+        CompareReport after = compareToTheEnd(runner, chosen);
         if (after.differenceCount() == 0) {
             return;
         }
@@ -249,7 +339,7 @@ public final class LocalRepairs implements Repairs {
             throw interrupted(runner);
         }
         List<String> tables = after.tables().stream()
-                .filter(table -> table.missing() + table.extra() + table.different() > 0)
+                .filter(table -> table.differenceCount() > 0)
                 .map(CompareReport.TableCounts::table)
                 .toList();
         List<String> triggers = runner.locked(() -> runner.auditor().withSchema(SchemaSync::triggers));

@@ -4,18 +4,23 @@ import dev.millrace.api.CutoverReport.Acceptance;
 import dev.millrace.api.DecisionRecord;
 import dev.millrace.api.NotCopied;
 import dev.millrace.disk.Disk;
+import dev.millrace.state.Actor;
 import dev.millrace.state.StateFile;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOCase;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The tables and columns that one subscription's target does not get, as last seen, and the record of every absence that
@@ -23,19 +28,41 @@ import org.apache.commons.io.IOCase;
  * thread may use it.
  */
 public final class Coverage {
-    /** @param madeUpFor how many decisions there were at the last repair or reload */
-    private record Stored(List<NotCopied> lacking, List<Acceptance> accepted, int madeUpFor) {}
+    /**
+     * @param madeUpFor how many decisions there were when all tables were last known to equal the source's
+     * @param madeUpForIn the same for single source tables, by lower-case name
+     */
+    private record Stored(
+            List<NotCopied> lacking,
+            List<Acceptance> accepted,
+            int madeUpFor,
+            @Nullable Map<String, Integer> madeUpForIn) {
+        Stored with(List<NotCopied> nowLacking, List<Acceptance> nowAccepted) {
+            return new Stored(nowLacking, nowAccepted, madeUpFor, madeUpForIn);
+        }
+
+        /** By table, what the decision at this place in the log skipped, and nothing has made up for. */
+        Map<String, Long> stillSkipped(int place, DecisionRecord record) {
+            Map<String, Long> open = new HashMap<>(place < madeUpFor ? Map.of() : record.skippedByTable());
+            open.keySet()
+                    .removeIf(table ->
+                            madeUpForIn != null && place < madeUpForIn.getOrDefault(table.toLowerCase(Locale.ROOT), 0));
+            return open;
+        }
+    }
+
+    private record Skip(DecisionRecord record, Map<String, Long> byTable) {}
 
     private final InstantSource clock;
     private final StateFile<Stored> file;
-    private Stored now;
+    private volatile Stored now;
     private Map<List<String>, Acceptance> acceptances = Map.of();
     private volatile List<NotCopied> open = List.of();
 
     public Coverage(Disk disk, InstantSource clock, Path folder) {
         this.clock = clock;
         file = new StateFile<>(disk, folder.resolve("coverage.json"), Stored.class);
-        now = file.read().orElse(new Stored(List.of(), List.of(), 0));
+        now = file.read().orElse(new Stored(List.of(), List.of(), 0, null));
         index();
     }
 
@@ -50,28 +77,54 @@ public final class Coverage {
     }
 
     /** By LSN, the changes that decisions have left out, and that no replay, repair or reload has made up for. */
-    public synchronized Map<Long, NotCopied> skipped(List<DecisionRecord> decisions) {
+    public Map<Long, NotCopied> skipped(List<DecisionRecord> decisions) {
         Map<Long, NotCopied> items = new TreeMap<>();
-        decisions.stream()
-                .skip(now.madeUpFor())
-                .filter(record -> record.skipped() > 0)
-                .forEach(record -> {
-                    long lsn = record.decision().lsn();
-                    if (record.replayedAt() != null) {
-                        items.remove(lsn);
-                    } else {
-                        String reason =
-                                "Changes that %s left out: %,d. Replay the decision, or repair the subscription."
-                                        .formatted(record.user(), record.skipped());
-                        items.put(lsn, new NotCopied(NotCopied.SKIPPED_CHANGE, record.table(), "lsn-" + lsn, reason));
-                    }
-                });
+        openSkips(decisions).forEach((lsn, skip) -> {
+            long count =
+                    skip.byTable().values().stream().mapToLong(Long::longValue).sum();
+            String reason = "Changes that %s left out: %,d. Replay the decision, or repair the subscription."
+                    .formatted(skip.record().user(), count);
+            items.put(lsn, new NotCopied(NotCopied.SKIPPED_CHANGE, skip.record().table(), "lsn-" + lsn, reason));
+        });
         return items;
     }
 
-    /** A repair or a reload has made up for whatever these decisions left out. */
-    public synchronized void noteRewritten(List<DecisionRecord> decisions) {
-        save(new Stored(now.lacking(), now.accepted(), decisions.size()));
+    /** How many of those changes each source table has, whatever the case of its name. It never waits. */
+    public Map<String, Long> skippedByTable(List<DecisionRecord> decisions) {
+        Map<String, Long> counts = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        openSkips(decisions)
+                .values()
+                .forEach(skip -> skip.byTable().forEach((table, count) -> counts.merge(table, count, Long::sum)));
+        return counts;
+    }
+
+    private Map<Long, Skip> openSkips(List<DecisionRecord> decisions) {
+        Stored stored = now;
+        Map<Long, Skip> skips = new HashMap<>();
+        for (int place = 0; place < decisions.size(); place++) {
+            DecisionRecord record = decisions.get(place);
+            Map<String, Long> byTable = stored.stillSkipped(place, record);
+            if (record.replayedAt() != null) {
+                skips.remove(record.decision().lsn());
+            } else if (!byTable.isEmpty()) {
+                skips.put(record.decision().lsn(), new Skip(record, byTable));
+            }
+        }
+        return skips;
+    }
+
+    /** All tables have been made, or found, equal to the source's since the first so many decisions. */
+    public synchronized void noteMadeUpFor(int decisions) {
+        save(new Stored(now.lacking(), now.accepted(), Math.max(decisions, now.madeUpFor()), now.madeUpForIn()));
+    }
+
+    /** As {@link #noteMadeUpFor(int)}, for some source tables. */
+    public synchronized void noteMadeUpFor(int decisions, Collection<String> tables) {
+        if (decisions > now.madeUpFor()) {
+            Map<String, Integer> byTable = new HashMap<>(Objects.requireNonNullElse(now.madeUpForIn(), Map.of()));
+            tables.forEach(table -> byTable.merge(table.toLowerCase(Locale.ROOT), decisions, Math::max));
+            save(new Stored(now.lacking(), now.accepted(), now.madeUpFor(), byTable));
+        }
     }
 
     public synchronized Optional<Acceptance> acceptanceOf(NotCopied item) {
@@ -81,7 +134,7 @@ public final class Coverage {
     /** Records that the absence of those items is accepted which one of the patterns matches. */
     public synchronized void accept(List<NotCopied> items, List<String> patterns) {
         List<Acceptance> all = new ArrayList<>(now.accepted());
-        String user = System.getProperty("user.name", "");
+        String user = Actor.current();
         for (NotCopied item : items) {
             if (acceptanceOf(item).isEmpty()) {
                 patterns.stream()
@@ -90,7 +143,7 @@ public final class Coverage {
                         .ifPresent(pattern -> all.add(new Acceptance(item, pattern, user, clock.instant())));
             }
         }
-        save(new Stored(now.lacking(), all, now.madeUpFor()));
+        save(now.with(now.lacking(), all));
     }
 
     /** Records that an item is absent because of another, whose acceptance covers it. */
@@ -98,7 +151,7 @@ public final class Coverage {
         if (acceptanceOf(item).isEmpty()) {
             List<Acceptance> all = new ArrayList<>(now.accepted());
             all.add(new Acceptance(item, cause.pattern(), cause.user(), cause.time()));
-            save(new Stored(now.lacking(), all, now.madeUpFor()));
+            save(now.with(now.lacking(), all));
         }
     }
 
@@ -110,12 +163,12 @@ public final class Coverage {
     }
 
     synchronized void note(List<NotCopied> lacking) {
-        save(new Stored(List.copyOf(lacking), now.accepted(), now.madeUpFor()));
+        save(now.with(List.copyOf(lacking), now.accepted()));
     }
 
     /** What was accepted of one target says nothing of the next. */
     synchronized void forgetAcceptances() {
-        save(new Stored(now.lacking(), List.of(), now.madeUpFor()));
+        save(now.with(now.lacking(), List.of()));
     }
 
     private void save(Stored next) {

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -86,6 +87,17 @@ public final class DifferenceCounts {
 
     public boolean hasDifferences() {
         return !listed.isEmpty();
+    }
+
+    /** Forgets what the passes of other tables found meanwhile. */
+    public void retain(TableChoice chosen) {
+        tables.keySet().removeIf(table -> !chosen.includes(table.toLowerCase(Locale.ROOT)));
+        listed.removeIf(difference -> !tables.containsKey(difference.table()));
+    }
+
+    /** Counts a table that no pass has counted, as one that was loaded and had nothing to repair. */
+    public void cover(String table, long rows) {
+        tables.putIfAbsent(table, new CompareReport.TableCounts(table, rows, 0, 0, 0));
     }
 
     /** Forgets a table whose pass starts over. */

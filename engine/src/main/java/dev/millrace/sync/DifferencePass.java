@@ -170,6 +170,6 @@ final class DifferencePass implements SyncPass {
         return Code.TARGET_DIFFERS.exception(
                 "The target's table %s holds rows that differ from the source's."
                         .formatted(route.article().nameInTarget()),
-                "Compare to see them. Then repair, reload, or follow changes only.");
+                "Compare to see them, and how many rows a repair would delete. Then repair, reload, or follow changes only.");
     }
 }

@@ -65,4 +65,9 @@ public abstract class ForwardingRepairWriter implements RepairWriter {
     public boolean ownsRows() {
         return inner.ownsRows();
     }
+
+    @Override
+    public boolean reloadsByEmptying() {
+        return ownsRows() && inner.reloadsByEmptying();
+    }
 }

@@ -62,4 +62,9 @@ public interface RepairWriter {
     default boolean ownsRows() {
         return true;
     }
+
+    /** Whether a reload may start by emptying a table. If not, it repairs the table in place. */
+    default boolean reloadsByEmptying() {
+        return ownsRows();
+    }
 }

@@ -2,8 +2,9 @@ package dev.millrace.sync;
 
 import dev.millrace.apply.table.TableRoute;
 import dev.millrace.change.Row;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -14,12 +15,12 @@ final class SharedCommit {
     private static final int MAX_TABLES = 100;
     private static final long MAX_BYTES = 8L << 20;
 
-    private final Set<TableRoute> tables = new LinkedHashSet<>();
+    private final Map<TableRoute, Long> tables = new LinkedHashMap<>();
     private long rows;
     private long bytes;
 
     void add(TableRoute table, List<Row> written) {
-        tables.add(table);
+        tables.merge(table, (long) written.size(), Long::sum);
         rows += written.size();
         bytes += written.stream().mapToLong(row -> row.bytes().length).sum();
     }
@@ -29,7 +30,11 @@ final class SharedCommit {
     }
 
     Set<TableRoute> tables() {
-        return tables;
+        return tables.keySet();
+    }
+
+    long rows(TableRoute table) {
+        return tables.getOrDefault(table, 0L);
     }
 
     long rows() {

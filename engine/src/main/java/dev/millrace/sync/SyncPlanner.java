@@ -27,6 +27,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Keeps the checkpoint's states in line with the articles: which tables to create, load, refresh or verify. */
 public final class SyncPlanner {
@@ -174,18 +175,17 @@ public final class SyncPlanner {
     }
 
     /**
-     * Starts every table afresh, as the DBA chose.
+     * Starts tables afresh, as the DBA chose.
      *
      * @param choice {@link SyncEvent#EMPTIED} for a reload
      * @param jumped whether the connection has passed over changes, among which there may be restructures
      */
-    public void restart(SyncEvent choice, boolean jumped) {
-        // Emptying a table that has rows of its own would be an edit like any other there, and would take them along.
-        SyncEvent event = choice == SyncEvent.EMPTIED && !repairs.ownsRows() ? SyncEvent.RESCUE_CHOSEN : choice;
-        boolean reloads = event == SyncEvent.EMPTIED;
+    public void restart(SyncEvent choice, boolean jumped, List<TableRoute> chosen) {
+        boolean reloads = choice == SyncEvent.EMPTIED;
+        SyncEvent event = reloads ? SyncEvent.RESCUE_CHOSEN : choice;
         Map<TableRoute, TableSchema> all = new LinkedHashMap<>();
-        routes.all().forEach(route -> all.put(route, SourceSchemas.require(source, route)));
-        if (jumped && !reloads) {
+        chosen.forEach(route -> all.put(route, SourceSchemas.require(source, route)));
+        if (jumped && !(reloads && repairs.reloadsByEmptying())) {
             refuseLosses(all);
         }
         // The states go first, so that a crash cannot leave a jump with tables that claim to be in step.
@@ -193,25 +193,42 @@ public final class SyncPlanner {
         all.forEach((route, schema) -> {
             TableSyncState state = connection.states().get(route.name());
             if (state != null) {
-                states.put(
-                        route.name(),
-                        state.after(reloads ? SyncEvent.RESCUE_CHOSEN : event)
-                                .under(route.definition(schema), route.epoch(schema)));
+                states.put(route.name(), state.after(event).under(route.definition(schema), route.epoch(schema)));
             }
         });
         commit(states, jumped ? all : Map.of(), false);
         recreateVanished();
         adopt(newcomers());
+        Map<TableRoute, TableSchema> emptied = new LinkedHashMap<>(all);
+        emptied.keySet().retainAll(reloads ? emptiedByReload(chosen) : Set.of());
         connection.write(transaction -> {
-            Set<TableRoute> spared = reloads ? empty(all) : Set.of();
-            for (TableRoute route : routes.all()) {
+            Set<TableRoute> spared = empty(emptied);
+            for (TableRoute route : chosen) {
                 TableSyncState state = connection.stateOf(route);
-                TableSyncState next = state.after(spared.contains(route) ? SyncEvent.PASS_ENDED : event);
+                TableSyncState next = state.after(
+                        spared.contains(route) ? SyncEvent.PASS_ENDED : emptied.containsKey(route) ? choice : event);
                 // A table that was just made is loaded, which is quicker than repairing it.
                 boolean loads = state.phase().isLoad() && next.phase().extraRows() == SyncPhase.ExtraRows.DELETE;
                 transaction.setState(route.name(), loads ? state : next);
             }
         });
+    }
+
+    /**
+     * Those of the chosen tables that a reload empties. The rest are repaired in place, since emptying them would take
+     * other rows along: the target's own, or those of a table that refers to them and is not emptied.
+     */
+    public Set<TableRoute> emptiedByReload(List<TableRoute> chosen) {
+        Set<TableRoute> emptied = new HashSet<>(repairs.reloadsByEmptying() ? chosen : List.of());
+        boolean shrunk = connection.isReadable() && chosen.size() < routes.all().size();
+        while (shrunk) {
+            Set<String> names = emptied.stream().map(TableRoute::name).collect(Collectors.toSet());
+            shrunk = emptied.removeIf(route ->
+                    connection.readable().relations(route.wanted(SourceSchemas.require(source, route))).stream()
+                            .anyMatch(relation -> relation.parent().equalsIgnoreCase(route.name())
+                                    && !names.contains(relation.child().toLowerCase(Locale.ROOT))));
+        }
+        return emptied;
     }
 
     /** Truncates tables in the open transaction, and returns those that an interceptor spares. */

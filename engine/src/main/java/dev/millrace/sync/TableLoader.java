@@ -55,9 +55,13 @@ final class TableLoader {
             return;
         }
         progress.wrote(commit.rows());
-        commit.tables().stream()
-                .filter(table -> !connection.stateOf(table).phase().needsPass())
-                .forEach(table -> table.setLoadedKeys(null));
+        for (TableRoute table : commit.tables()) {
+            long rows = Objects.requireNonNull(table.loadedKeys()).count(commit.rows(table));
+            if (!connection.stateOf(table).phase().needsPass()) {
+                progress.loaded(table.article().nameInTarget(), rows);
+                table.setLoadedKeys(null);
+            }
+        }
     }
 
     /** A table's state once a chunk of the source is in. The last chunk also gives a table of ours its key. */

@@ -7,6 +7,7 @@ import dev.millrace.apply.TargetConnection;
 import dev.millrace.apply.row.Changes;
 import dev.millrace.apply.table.SourceSchemas;
 import dev.millrace.apply.table.SyncEvent;
+import dev.millrace.apply.table.SyncPhase;
 import dev.millrace.apply.table.TableRoute;
 import dev.millrace.apply.table.TableRoutes;
 import dev.millrace.apply.table.TableSyncState;
@@ -55,8 +56,12 @@ public final class TableSync {
 
     /** Takes the next pass one commit further, and adds what it repaired to the counts. */
     public void step(DifferenceCounts counts) {
-        TableRoute route =
-                due().findFirst().orElseThrow(() -> refused.values().iterator().next());
+        // A repair that the DBA asked for goes ahead of a pass that may stop the subscription.
+        TableRoute route = due().filter(
+                        each -> connection.stateOf(each).phase().extraRows() == SyncPhase.ExtraRows.DELETE)
+                .findFirst()
+                .or(() -> due().findFirst())
+                .orElseThrow(() -> refused.values().iterator().next());
         TableSyncState state = connection.stateOf(route);
         ChangeInterceptor interceptor = connection.interceptor();
         if (state.phase().fixesDifferences() && interceptor.vetsSync(route)) {

@@ -15,6 +15,14 @@ public final class LoadedKeys {
 
     private final LongHashSet touched = new LongHashSet();
 
+    private long rows;
+
+    /** Counts rows that the load has committed, and returns how many there are so far. */
+    public long count(long more) {
+        rows += more;
+        return rows;
+    }
+
     public void touch(Change change) {
         if (touched.size() < MAX_KEYS) {
             Changes.rowsOf(change).forEach(row -> touched.add(RowKey.of(row).hash64()));

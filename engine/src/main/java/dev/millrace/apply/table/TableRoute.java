@@ -40,7 +40,7 @@ public final class TableRoute {
         this.article = article;
         this.subscription = subscription;
         this.target = target;
-        name = article.nameInTarget().toLowerCase(Locale.ROOT);
+        name = nameOf(article);
     }
 
     public Article article() {
@@ -55,6 +55,10 @@ public final class TableRoute {
     /** The name under which the checkpoint notes the table. */
     public String name() {
         return name;
+    }
+
+    public static String nameOf(Article article) {
+        return article.nameInTarget().toLowerCase(Locale.ROOT);
     }
 
     /** A digest of all in the article that decides which cells reach the target. */

@@ -54,7 +54,7 @@ public record TableSyncState(
         }
     }
 
-    static String digest(String text) {
+    public static String digest(String text) {
         return Long.toUnsignedString(Hashing.xxh3_64().hashCharsToLong(text), Character.MAX_RADIX);
     }
 

@@ -5,6 +5,7 @@ import dev.millrace.api.ChangeView;
 import dev.millrace.api.Decision;
 import dev.millrace.api.Decision.Kind;
 import dev.millrace.api.DecisionRecord;
+import dev.millrace.api.LoggedEvent;
 import dev.millrace.api.StoppedChange;
 import dev.millrace.apply.StopCause;
 import dev.millrace.apply.mapping.RowMapping;
@@ -18,11 +19,14 @@ import dev.millrace.change.RowKey;
 import dev.millrace.decision.ChangeEdits;
 import dev.millrace.queue.QueueCursor;
 import dev.millrace.queue.QueueEntry;
+import dev.millrace.state.Actor;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Shows the change at which a subscription is stopped, and takes the DBA's decision about it. */
 public final class StopDecisions {
@@ -75,6 +79,15 @@ public final class StopDecisions {
         // Values that the columns cannot take are refused now, and not when the change is next met.
         ChangeEdits.applied(change, decision.edits());
         task.features().decisions().record(decision, stop, change.table().name());
+        DecisionRecord made = log().getLast();
+        task.events()
+                .record(
+                        LoggedEvent.Kind.DECISION,
+                        made.user(),
+                        task.name(),
+                        made.table(),
+                        ChangeView.of(stop.lsn(), change).key(),
+                        describe(made));
         task.retry();
     }
 
@@ -90,14 +103,48 @@ public final class StopDecisions {
 
     /** The rows take their present values, since later changes may have overtaken the ones that were skipped. */
     public void replay(long lsn) {
+        Set<String> keys = new HashSet<>();
         task.features()
                 .decisions()
                 .replay(
                         lsn,
                         changes -> task.writing(session -> {
                             session.writer().reconcile(changes);
+                            changes.stream()
+                                    .limit(2)
+                                    .forEach(change ->
+                                            keys.add(ChangeView.of(lsn, change).key()));
                             return changes;
                         }));
+        DecisionRecord replayed = log().reversed().stream()
+                .filter(record -> record.decision().lsn() == lsn && record.skipped() > 0)
+                .findFirst()
+                .orElseThrow();
+        task.events()
+                .record(
+                        LoggedEvent.Kind.DECISION,
+                        Actor.current(),
+                        task.name(),
+                        replayed.table(),
+                        keys.size() == 1 ? keys.iterator().next() : "",
+                        "Replayed what was skipped at LSN %d. Changes: %,d.".formatted(lsn, replayed.skipped()));
+    }
+
+    private static String describe(DecisionRecord made) {
+        Decision decision = made.decision();
+        String what = switch (decision.kind()) {
+            case RETRY -> "Retried the change";
+            case EDIT ->
+                "Edited %s in the change"
+                        .formatted(String.join(", ", decision.edits().keySet()));
+            case INSERT -> "Inserted the missing row of the update";
+            case OVERWRITE -> "Overwrote the target's row with the change";
+            case SKIP -> "Skipped the change";
+            case SKIP_TRANSACTION -> "Skipped all %,d changes of the transaction".formatted(made.skipped());
+            case APPROVE -> "Approved the schema change";
+        };
+        return "%s at LSN %d, which had stopped with %s."
+                .formatted(what, decision.lsn(), made.cause().code());
     }
 
     private Transaction read(StopCause stop) {

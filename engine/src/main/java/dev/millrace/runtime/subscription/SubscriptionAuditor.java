@@ -1,9 +1,12 @@
 package dev.millrace.runtime.subscription;
 
 import dev.millrace.api.CompareReport;
+import dev.millrace.api.ReloadPreview;
+import dev.millrace.api.TableStatus;
 import dev.millrace.apply.ClashException;
 import dev.millrace.apply.table.SyncEvent;
 import dev.millrace.apply.table.SyncPhase;
+import dev.millrace.apply.table.TableRoute;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
@@ -11,16 +14,23 @@ import dev.millrace.disk.Disk;
 import dev.millrace.schema.SchemaSync;
 import dev.millrace.spi.ReadableTarget;
 import dev.millrace.state.StateFile;
+import dev.millrace.sync.CompareReports;
 import dev.millrace.sync.Comparison;
 import dev.millrace.sync.DifferenceCounts;
+import dev.millrace.sync.TableChoice;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Compares and repairs one subscription, in steps, on whichever thread has its {@link SubscriptionTask}. */
@@ -32,6 +42,9 @@ public final class SubscriptionAuditor {
     private final StateFile<CompareReport> lastReport;
     private final StateFile<Comparison.Bookmark> bookmark;
     private @Nullable Comparison comparison;
+    private TableChoice compared = TableChoice.ALL;
+    private int decisionsBefore;
+    private int decisionsBeforeRepair;
     private boolean drained;
     private Instant bookmarkAt = Instant.MAX;
 
@@ -41,6 +54,10 @@ public final class SubscriptionAuditor {
         Disk disk = task.sourceContext().disk();
         lastReport = new StateFile<>(disk, task.folder().resolve("compare.json"), CompareReport.class);
         bookmark = new StateFile<>(disk, task.folder().resolve("comparing.json"), Comparison.Bookmark.class);
+        if (task.facts().isEmpty() && task.state().verifiedAt() != null) {
+            // An earlier release kept only the report.
+            lastReport.read().ifPresent(report -> task.facts().noteCompared(task.subscribed(), report));
+        }
     }
 
     /** Any thread may ask. */
@@ -57,8 +74,26 @@ public final class SubscriptionAuditor {
         comparison = (resuming ? bookmark.read() : Optional.<Comparison.Bookmark>empty())
                 .map(Comparison::new)
                 .orElseGet(Comparison::new);
+        compared = TableChoice.ALL;
+        // What a resumed compare has passed may be older than any decision.
+        decisionsBefore = resuming && bookmark.read().isPresent() ? 0 : decisionCount();
         drained = true;
         bookmarkAt = clock.instant().plus(BOOKMARK_INTERVAL);
+    }
+
+    /** Narrows the compare that has just been started. */
+    public void limitCompare(TableChoice tables) {
+        compared = tables;
+    }
+
+    /** Refuses a name that is none of the subscription's tables. No name means all. */
+    public TableChoice choose(List<String> tables) {
+        return TableChoice.of(task.subscribed(), tables);
+    }
+
+    /** Whether these tables follow the queue, with no pass left to run. */
+    public boolean follow(TableChoice tables) {
+        return tables.names().stream().allMatch(table -> task.facts().phase(table) == SyncPhase.FOLLOW);
     }
 
     public void cancelCompare() {
@@ -81,11 +116,11 @@ public final class SubscriptionAuditor {
                 if (!session.connection().isReadable()) {
                     throw ReadableTarget.notReadable();
                 }
-                boolean unfinished = session.compare(running, applying);
+                boolean unfinished = session.compare(running, compared, applying);
                 drained &= !session.takeChangesWaited();
                 return unfinished;
             });
-            return more ? keepBookmark(running) : Optional.of(finish(running.counts(), false));
+            return more ? keepBookmark(running) : Optional.of(finish(running.counts(), false, decisionsBefore));
         } catch (ClashException stopped) {
             return Optional.empty();
         } catch (ProblemException failure) {
@@ -94,29 +129,48 @@ public final class SubscriptionAuditor {
         }
     }
 
-    /** Marks every table for repair. {@link SubscriptionTask#step} does the work, and {@code report} then tells what it repaired. */
     public Supplier<CompareReport> startRepair() {
+        return startRepair(TableChoice.ALL);
+    }
+
+    /** Marks tables for repair. {@link SubscriptionTask#step} does the work, and the result then tells what it repaired. */
+    public Supplier<CompareReport> startRepair(TableChoice tables) {
         Problem cause = task.state().stoppedBy();
+        decisionsBeforeRepair = decisionCount();
         restart(
                 cause == null ? SyncEvent.REPAIR_CHOSEN : SyncEvent.RESCUE_CHOSEN,
-                cause != null && (cause.code() == Code.QUEUE_DAMAGED || cause.code() == Code.SCHEMA_CHANGED));
+                cause != null && (cause.code() == Code.QUEUE_DAMAGED || cause.code() == Code.SCHEMA_CHANGED),
+                tables);
         DifferenceCounts counts = new DifferenceCounts();
         task.collect(counts);
         return () -> {
             task.collect(null);
             drained = true;
-            return finish(counts, true);
+            counts.retain(tables);
+            for (TableStatus table : task.tables(task.subscribed())) {
+                if (table.state() == TableStatus.State.FOLLOWING
+                        && tables.includes(table.table().toLowerCase(Locale.ROOT))) {
+                    counts.cover(table.table(), Objects.requireNonNullElse(table.rows(), 0L));
+                }
+            }
+            return finish(counts, true, decisionsBeforeRepair);
         };
     }
 
-    public void reload() {
-        restart(SyncEvent.EMPTIED, true);
+    public void reload(TableChoice tables) {
+        int decisions = decisionCount();
+        restart(SyncEvent.EMPTIED, true, tables);
+        noteMadeUpFor(decisions, tables::includes);
     }
 
-    public void followChangesOnly() {
+    public ReloadPreview previewReload(TableChoice tables) {
+        return new ReloadPreview(task.using(session -> session.previewReload(tables)));
+    }
+
+    public void followChangesOnly(TableChoice tables) {
         Problem cause = task.state().stoppedBy();
         // A target that merely differs keeps its place, so that the changes made while the DBA decided still arrive.
-        restart(SyncEvent.CHANGES_ONLY_CHOSEN, cause != null && cause.code() != Code.TARGET_DIFFERS);
+        restart(SyncEvent.CHANGES_ONLY_CHOSEN, cause != null && cause.code() != Code.TARGET_DIFFERS, tables);
     }
 
     /** Whether the target's tables are meant to equal the source's, so that a scheduled compare makes sense. */
@@ -141,26 +195,69 @@ public final class SubscriptionAuditor {
         lastReport.write(report);
     }
 
-    private void restart(SyncEvent choice, boolean jump) {
+    private void restart(SyncEvent choice, boolean jump, TableChoice tables) {
         cancelCompare();
-        task.restart(choice, jump);
+        task.restart(choice, jump, tables);
+    }
+
+    private int decisionCount() {
+        return task.features().decisions().records().size();
+    }
+
+    /** What the first so many decisions skipped is no longer missing from the tables that are {@code equal}. */
+    private void noteMadeUpFor(int decisions, Predicate<String> equal) {
+        Set<String> done = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        Set<String> open = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        task.subscribed()
+                .articles()
+                .forEach(article -> (equal.test(TableRoute.nameOf(article)) ? done : open).add(article.table()));
+        done.removeIf(open::contains);
+        if (open.isEmpty()) {
+            task.features().coverage().noteMadeUpFor(decisions);
+        } else {
+            task.features().coverage().noteMadeUpFor(decisions, done);
+        }
     }
 
     private Optional<CompareReport> keepBookmark(Comparison running) {
         Instant now = clock.instant();
-        if (now.isAfter(bookmarkAt)) {
+        if (now.isAfter(bookmarkAt) && compared.isAll()) {
             bookmarkAt = now.plus(BOOKMARK_INTERVAL);
             bookmark.write(running.bookmark(running.counts().report(task.name(), now, false, drained)));
         }
         return Optional.empty();
     }
 
-    private CompareReport finish(DifferenceCounts counts, boolean repaired) {
+    private CompareReport finish(DifferenceCounts counts, boolean repaired, int decisions) {
+        boolean scheduleServed = !repaired && compared.isAll();
         cancelCompare();
-        CompareReport report = counts.report(task.name(), clock.instant(), repaired, drained);
-        lastReport.write(report);
-        bookmark.delete();
-        task.noteCompared(report.time(), !report.resent() && report.differenceCount() == 0);
+        CompareReport found = counts.report(task.name(), clock.instant(), repaired, drained);
+        CompareReport report =
+                found.leavingOut(CompareReports.leftOut(found, task.subscribed().articles()));
+        boolean whole = report.leftOut().isEmpty();
+        lastReport.write(
+                whole
+                        ? report
+                        : CompareReports.merged(
+                                lastReport.read(), report, task.subscribed().articles()));
+        task.facts().noteCompared(task.subscribed(), report);
+        Set<String> equal = CompareReports.equalTables(report);
+        noteMadeUpFor(decisions, equal::contains);
+        boolean clean = !report.resent() && report.differenceCount() == 0;
+        if (whole || scheduleServed) {
+            bookmark.delete();
+            task.noteCompared(report.time(), clean && whole);
+        } else if (!clean) {
+            task.noteCompared(task.state().comparedAt(), false);
+        }
         return report;
+    }
+
+    /** A repair has held, so its tables lack nothing that was skipped before it. */
+    public void noteRepaired(CompareReport report) {
+        Set<String> tables = report.tables().stream()
+                .map(table -> table.table().toLowerCase(Locale.ROOT))
+                .collect(Collectors.toSet());
+        noteMadeUpFor(decisionsBeforeRepair, tables::contains);
     }
 }

@@ -1,6 +1,7 @@
 package dev.millrace.runtime.subscription;
 
 import dev.millrace.api.Conflicts;
+import dev.millrace.api.ReloadPreview;
 import dev.millrace.apply.ApplyProgress;
 import dev.millrace.apply.BatchApplier;
 import dev.millrace.apply.ChangeRouter;
@@ -14,6 +15,7 @@ import dev.millrace.apply.table.TableRoutes;
 import dev.millrace.apply.table.TargetForeignKeys;
 import dev.millrace.apply.table.TargetSchemas;
 import dev.millrace.change.Change;
+import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
@@ -29,6 +31,7 @@ import dev.millrace.sync.DifferenceCounts;
 import dev.millrace.sync.RowReconciler;
 import dev.millrace.sync.SentinelKeys;
 import dev.millrace.sync.SyncPlanner;
+import dev.millrace.sync.TableChoice;
 import dev.millrace.sync.TableDiffer;
 import dev.millrace.sync.TableSync;
 import dev.millrace.sync.TruncationProbe;
@@ -36,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -161,13 +165,13 @@ public final class SubscriptionSession implements AutoCloseable {
     }
 
     /** One stretch of a compare, which applies changes on its way only if it may. Returns false at the end. */
-    boolean compare(Comparison comparison, boolean mayApply) {
+    boolean compare(Comparison comparison, TableChoice tables, boolean mayApply) {
         if (mayApply) {
             writer();
         } else {
             isResumable();
         }
-        return comparison.step(source, routes.all(), mayApply ? differ : stillDiffer, progress);
+        return comparison.step(source, tables.among(routes.all()), mayApply ? differ : stillDiffer, progress);
     }
 
     /** Whether a compare found changes in the queue that it could not apply. It forgets once asked. */
@@ -177,16 +181,53 @@ public final class SubscriptionSession implements AutoCloseable {
         return waited;
     }
 
-    /** Starts all tables afresh. It passes over the queue's backlog if told to, or if the target cannot go on from it. */
-    void restart(SyncEvent choice, boolean jump) {
+    /**
+     * Starts tables afresh. If that is all of them, it passes over the queue's backlog when told to, or when the target
+     * cannot go on from it.
+     */
+    void restart(SyncEvent choice, boolean jump, TableChoice tables) {
+        if (!tables.isAll() && !connection.isNew()) {
+            if (!connection.isPlaced()) {
+                connection.resume();
+            }
+            planner.restart(choice, false, tables.among(routes.all()));
+            return;
+        }
         boolean jumped = jump || connection.isNew() || !isResumable();
         if (jumped) {
             batches.rewind();
             connection.startAt(queue.head());
         }
         writer = new Writer();
-        planner.restart(choice, jumped);
+        planner.restart(choice, jumped, tables.among(routes.all()));
         handler.restarted(choice == SyncEvent.EMPTIED);
+    }
+
+    /** What a reload of these tables would remove from the target. */
+    List<ReloadPreview.Table> previewReload(TableChoice tables) {
+        List<TableRoute> chosen = tables.among(routes.all());
+        Set<TableRoute> emptied = planner.emptiedByReload(chosen);
+        return chosen.stream()
+                .map(route -> new ReloadPreview.Table(
+                        route.article().nameInTarget(), countRows(route), emptied.contains(route)))
+                .toList();
+    }
+
+    private long countRows(TableRoute route) {
+        TableSchema schema = source.schema(route.article().table()).orElse(null);
+        if (schema == null || !connection.isReadable()) {
+            return -1;
+        }
+        try {
+            return route.fit(schema).presence() == Target.Presence.ABSENT
+                    ? 0
+                    : connection.readable().count(route.mapping(schema).target());
+        } catch (ProblemException failure) {
+            if (failure.code().effect() == Code.Effect.PASSES) {
+                throw failure;
+            }
+            return -1;
+        }
     }
 
     @Override

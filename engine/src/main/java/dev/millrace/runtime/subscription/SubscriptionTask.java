@@ -3,6 +3,7 @@ package dev.millrace.runtime.subscription;
 import dev.millrace.api.Article;
 import dev.millrace.api.Conflicts;
 import dev.millrace.api.Guarantee;
+import dev.millrace.api.TableStatus;
 import dev.millrace.api.extension.Extension;
 import dev.millrace.apply.ApplyProgress;
 import dev.millrace.apply.ClashException;
@@ -19,12 +20,15 @@ import dev.millrace.extension.ExtensionHost;
 import dev.millrace.runtime.subscription.SubscriptionState.TargetFacts;
 import dev.millrace.spi.SourceContext;
 import dev.millrace.spi.Target;
+import dev.millrace.state.EventLog;
 import dev.millrace.state.UnexpectedFailures;
 import dev.millrace.sync.DifferenceCounts;
 import dev.millrace.sync.SentinelKeys;
+import dev.millrace.sync.TableChoice;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +66,7 @@ public final class SubscriptionTask implements AutoCloseable {
     private final SubscriptionFeatures features;
     private final ExtensionHost host;
     private final SentinelKeys sentinels;
+    private final TableFacts facts;
     private final ApplyProgress progress = new ApplyProgress();
     private SubscribedArticles subscribed;
     private @Nullable SubscriptionSession session;
@@ -96,6 +101,7 @@ public final class SubscriptionTask implements AutoCloseable {
         this.connector = connector;
         lifecycle = new SubscriptionLifecycle(sourceContext.disk(), sourceContext.clock(), folder);
         sentinels = new SentinelKeys(sourceContext.disk(), folder);
+        facts = new TableFacts(sourceContext.disk(), folder);
     }
 
     public View view() {
@@ -106,6 +112,22 @@ public final class SubscriptionTask implements AutoCloseable {
 
     public SubscriptionState state() {
         return lifecycle.state();
+    }
+
+    /** One for each article of the definitions as they now stand. Any thread may ask, and it does no I/O. */
+    public List<TableStatus> tables(SubscriptionConfig config) {
+        return tables(config.assignment());
+    }
+
+    List<TableStatus> tables(SubscribedArticles articles) {
+        return facts.statuses(
+                articles,
+                progress,
+                features.coverage().skippedByTable(features.decisions().records()));
+    }
+
+    public EventLog events() {
+        return sourceContext.events();
     }
 
     public ExtensionHost host() {
@@ -245,12 +267,20 @@ public final class SubscriptionTask implements AutoCloseable {
         return subscribed.subscription().name();
     }
 
-    /** Starts all tables afresh, and lifts any stop. */
-    void restart(SyncEvent choice, boolean jump) {
+    SubscribedArticles subscribed() {
+        return subscribed;
+    }
+
+    TableFacts facts() {
+        return facts;
+    }
+
+    /** Starts tables afresh, and lifts any stop. */
+    void restart(SyncEvent choice, boolean jump, TableChoice tables) {
         disconnect();
         writing(open -> {
             lifecycle.tablesOutdated();
-            open.restart(choice, jump);
+            open.restart(choice, jump, tables);
             return choice;
         });
         retry();
@@ -310,6 +340,7 @@ public final class SubscriptionTask implements AutoCloseable {
                     sentinels,
                     progress);
             pingAt = sourceContext.clock().instant().plus(PING_INTERVAL);
+            facts.watch(session.connection());
             resumedAt = session.storedPosition();
             host.targetConnected();
         }
@@ -341,6 +372,10 @@ public final class SubscriptionTask implements AutoCloseable {
 
     private void publish(SubscriptionSession open, @Nullable Instant contactAt) {
         boolean inStep = open.isInStep();
+        facts.noteLoaded(subscribed, progress.takeLoaded());
+        if (inStep) {
+            facts.save();
+        }
         if (inStep && !state().target.inStep()) {
             progress.show(null);
         }

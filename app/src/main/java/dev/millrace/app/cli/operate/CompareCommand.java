@@ -9,8 +9,14 @@ import dev.millrace.app.cli.command.SubscriptionCommand;
 import dev.millrace.app.cli.output.Output;
 import dev.millrace.app.cli.output.Wording;
 import dev.millrace.app.cli.report.StoppedReport;
+import dev.millrace.app.report.Reports;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +28,34 @@ public final class CompareCommand extends SubscriptionCommand {
     @Option(names = "--repair", description = "Also make the target equal to the source.")
     boolean repair;
 
+    @Option(
+            names = "--table",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Only this table, while the others flow. May be repeated.")
+    List<String> tables = new ArrayList<>();
+
+    @Option(
+            names = "--report",
+            paramLabel = "FILE",
+            description = "Also save the report: as HTML if the name ends in .html, or else as Markdown.")
+    @Nullable
+    Path reportFile;
+
     @Override
     protected boolean run(Engine engine) {
         Repairs repairs = engine.repairs();
-        return forEach(engine, name -> {
-            boolean equal = print(
-                    output(), showingProgress(engine, () -> repair ? repairs.repair(name) : repairs.compare(name)));
+        List<String> documents = new ArrayList<>();
+        boolean well = forEach(engine, name -> {
+            CompareReport report = showingProgress(
+                    engine, () -> repair ? repairs.repair(name, tables) : repairs.compare(name, tables));
+            documents.add(Reports.markdown(report));
+            boolean equal = print(output(), report);
+            if (tables.isEmpty() && !report.leftOut().isEmpty()) {
+                output().note("%s: left out, since they are held or set aside: %s. See millrace status."
+                        .formatted(name, String.join(", ", report.leftOut())));
+                equal = false;
+            }
             // Rows without a key cannot be compared, but the copy lacks them.
             Optional<Problem> heldBack = engine.replication()
                     .status()
@@ -37,22 +65,24 @@ public final class CompareCommand extends SubscriptionCommand {
             heldBack.ifPresent(problem -> output().problem(name, problem));
             return equal && heldBack.isEmpty();
         });
+        if (reportFile != null && !documents.isEmpty()) {
+            try {
+                Files.writeString(reportFile, Reports.contentFor(reportFile, String.join("\n", documents)));
+            } catch (IOException e) {
+                throw ProblemException.io("write the report " + reportFile, e);
+            }
+        }
+        return well;
     }
 
     /** Tells whether the copy is equal now. */
     public static boolean print(Output output, CompareReport report) {
         String name = report.subscription();
         report.differences().forEach(difference -> print(output, name, difference));
-        long rows = report.tables().stream()
-                .mapToLong(CompareReport.TableCounts::rows)
-                .sum();
-        long missing = report.tables().stream()
-                .mapToLong(CompareReport.TableCounts::missing)
-                .sum();
-        long extra = report.tables().stream()
-                .mapToLong(CompareReport.TableCounts::extra)
-                .sum();
-        long different = report.differenceCount() - missing - extra;
+        long rows = report.total().rows();
+        long missing = report.total().missing();
+        long extra = report.total().extra();
+        long different = report.total().different();
         output.record(
                 "name",
                 name,
@@ -74,6 +104,8 @@ public final class CompareCommand extends SubscriptionCommand {
                 report.resent(),
                 "unjudged",
                 report.unjudged(),
+                "leftOut",
+                report.leftOut(),
                 "drained",
                 report.drained());
         String scope = "%s in %s"
@@ -94,6 +126,9 @@ public final class CompareCommand extends SubscriptionCommand {
         if (report.differenceCount() > report.differences().size()) {
             output.note("%s: only the first %s are listed."
                     .formatted(name, Wording.count(report.differences().size(), "difference")));
+        }
+        if (!report.repaired() && report.differenceCount() > 0) {
+            output.note("%s: %s".formatted(name, report.repairSummary()));
         }
         report.unjudged()
                 .forEach((table, what) -> output.note(
