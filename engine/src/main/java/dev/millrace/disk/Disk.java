@@ -38,6 +38,14 @@ public interface Disk {
         return true;
     }
 
+    /**
+     * The address at which a file server on this machine offers a file or folder, if one does. That its clients have a
+     * file open cannot be seen through this disk.
+     */
+    default Optional<String> servedAs(Path path) {
+        return Optional.empty();
+    }
+
     /** The entries of a folder, sorted by name. */
     List<Path> list(Path folder) throws IOException;
 

@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,9 @@ public interface DiskFile extends Closeable {
 
     /** A part of the file to be read, as long as the buffer has room. */
     record Piece(long position, ByteBuffer into) {}
+
+    /** Bytes that may be locked. */
+    record Span(long position, long length) {}
 
     long size() throws IOException;
 
@@ -42,6 +46,25 @@ public interface DiskFile extends Closeable {
     @Nullable
     Lock tryLock(long position, long length, boolean shared) throws IOException;
 
+    /** Locks all of these or none, which a server does in one round trip. Returns null if someone else holds any. */
+    default @Nullable List<Lock> tryLock(List<Span> spans, boolean shared) throws IOException {
+        List<Lock> locks = new ArrayList<>(spans.size());
+        try {
+            for (Span span : spans) {
+                Lock lock = tryLock(span.position(), span.length(), shared);
+                if (lock == null) {
+                    return null;
+                }
+                locks.add(lock);
+            }
+            return locks;
+        } finally {
+            if (!locks.isEmpty() && locks.size() < spans.size()) {
+                unlock(locks);
+            }
+        }
+    }
+
     /** Releases several of this handle's locks, which a system may be able to do in one call. */
     default void unlock(List<Lock> locks) throws IOException {
         for (Lock lock : locks) {
@@ -51,6 +74,16 @@ public interface DiskFile extends Closeable {
 
     /** Whether someone else holds an exclusive lock on part of a range. Works on a file opened for reading. */
     boolean isLocked(long position, long length) throws IOException;
+
+    /** The same for any of several ranges, which a server answers in one round trip. */
+    default boolean isAnyLocked(List<Span> spans) throws IOException {
+        for (Span span : spans) {
+            if (isLocked(span.position(), span.length())) {
+                return true;
+            }
+        }
+        return false;
+    }
 
     /**
      * Takes part in the xBase open protocol until the file closes. Returns false if another program has the file
