@@ -65,6 +65,11 @@ public interface DiskFile extends Closeable {
         }
     }
 
+    /** Whether a lock keeps others from reading and writing its bytes, as on Windows and on shares. */
+    default boolean hasMandatoryLocks() {
+        return false;
+    }
+
     /** Releases several of this handle's locks, which a system may be able to do in one call. */
     default void unlock(List<Lock> locks) throws IOException {
         for (Lock lock : locks) {

@@ -52,7 +52,7 @@ public final class LocalSamba {
                 .flatMap(process -> settingsOf(process.pid()).stream())
                 .distinct()
                 .flatMap(settings -> sharesIn(settings).stream())
-                .sorted(Comparator.comparing(share -> -share.folder().length()))
+                .sorted(Comparator.comparingInt(share -> -share.folder().length()))
                 .toList();
         if (shares.isEmpty()) {
             return Optional.empty();

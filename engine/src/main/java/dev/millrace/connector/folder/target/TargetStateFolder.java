@@ -70,9 +70,9 @@ final class TargetStateFolder {
         for (Path other : disk.exists(states) ? disk.list(states) : List.<Path>of()) {
             try {
                 // Taking the lock of a live applier would stop it, so its commit must outlast its lock.
-                if (UnfinishedCommits.hasSealedJournal(disk, other)
+                if (UnfinishedCommits.hasWorkLeft(disk, other)
                         && !isLocked(other)
-                        && UnfinishedCommits.hasSealedJournal(disk, other)) {
+                        && UnfinishedCommits.hasWorkLeft(disk, other)) {
                     ids.add(String.valueOf(other.getFileName()));
                 }
             } catch (AccessDeniedException | NoSuchFileException _) {
