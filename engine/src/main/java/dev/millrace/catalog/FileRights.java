@@ -1,5 +1,6 @@
 package dev.millrace.catalog;
 
+import dev.millrace.disk.LocalDisk;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -12,6 +13,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 public final class FileRights {
     private FileRights() {}
 
+    /** On Windows a file takes its rights from its private folder, so that the service's account keeps them. */
     public static void ownerOnly(Path file) throws IOException {
         if (hasRights(file)) {
             Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
@@ -20,6 +22,9 @@ public final class FileRights {
 
     /** Lets a replacement be read by those who could read the original, and by nobody else. */
     static void copy(Path original, Path replacement) throws IOException {
+        if (LocalDisk.WINDOWS && Files.exists(original) && Files.exists(replacement)) {
+            new LocalDisk().copyRights(original, replacement);
+        }
         if (!hasRights(original) || !hasRights(replacement)) {
             return;
         }

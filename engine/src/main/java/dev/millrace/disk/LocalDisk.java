@@ -1,5 +1,6 @@
 package dev.millrace.disk;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -7,7 +8,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.AclFileAttributeView;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
@@ -17,14 +17,20 @@ import java.util.stream.Stream;
 
 /** The real file system. */
 public final class LocalDisk implements Disk {
+    public static final boolean WINDOWS = File.separatorChar == '\\';
+
     @Override
     public DiskFile open(Path file, Access access) throws IOException {
-        return new LocalFile(file, access, LinuxLocks.AVAILABLE);
+        return WINDOWS ? new WindowsFile(file, access) : new LocalFile(file, access, LinuxLocks.AVAILABLE);
     }
 
     @Override
     public Optional<Stamp> stat(Path path) throws IOException {
         try {
+            Optional<Stamp> opened = WINDOWS ? WindowsDisk.stat(path) : Optional.empty();
+            if (opened.isPresent()) {
+                return opened;
+            }
             BasicFileAttributes found = Files.readAttributes(path, BasicFileAttributes.class);
             return Optional.of(new Stamp(
                     found.size(),
@@ -34,6 +40,17 @@ public final class LocalDisk implements Disk {
         } catch (NoSuchFileException absent) {
             return Optional.empty();
         }
+    }
+
+    @Override
+    public boolean timesShowWrites(Path file) {
+        return !WINDOWS;
+    }
+
+    @Override
+    public Optional<String> servedAs(Path path) {
+        // Windows shows a client's open to local programs too.
+        return WINDOWS ? Optional.empty() : LocalSamba.addressOf(path);
     }
 
     @Override
@@ -56,49 +73,58 @@ public final class LocalDisk implements Disk {
     @Override
     public void createPrivateFolder(Path folder) throws IOException {
         createFolder(folder);
-        if (isPosix(folder)) {
+        if (WINDOWS) {
+            WindowsDisk.makePrivate(folder);
+        } else {
             Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
         }
     }
 
     @Override
     public void rename(Path from, Path to) throws IOException {
-        Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+        if (WINDOWS) {
+            WindowsDisk.rename(from, to);
+        } else {
+            Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+        }
     }
 
     @Override
     public boolean copyRights(Path from, Path to) throws IOException {
-        if (isPosix(from)) {
+        if (!WINDOWS) {
             return PosixRights.copy(from, to);
         }
-        AclFileAttributeView rights = Files.getFileAttributeView(from, AclFileAttributeView.class);
-        if (rights != null) {
-            Files.getFileAttributeView(to, AclFileAttributeView.class).setAcl(rights.getAcl());
-        }
+        WindowsDisk.copyRights(from, to);
         return true;
     }
 
     @Override
     public Path followLinks(Path path) throws IOException {
-        return Files.exists(path) ? path.toRealPath() : path;
+        return Files.exists(path) ? realPath(path) : path;
+    }
+
+    /** Of a file that exists. */
+    static Path realPath(Path path) throws IOException {
+        return WINDOWS ? WindowsDisk.realPath(path) : path.toRealPath();
     }
 
     @Override
     public void delete(Path path) throws IOException {
-        Files.deleteIfExists(path);
+        if (WINDOWS) {
+            WindowsDisk.delete(path);
+        } else {
+            Files.deleteIfExists(path);
+        }
     }
 
     @Override
     public void syncFolder(Path folder) throws IOException {
-        // Windows cannot open a folder, and its file system journals names by itself.
-        if (isPosix(folder)) {
+        if (WINDOWS) {
+            WindowsDisk.syncFolder(folder);
+        } else {
             try (FileChannel channel = FileChannel.open(folder, StandardOpenOption.READ)) {
                 channel.force(true);
             }
         }
-    }
-
-    private static boolean isPosix(Path path) {
-        return path.getFileSystem().supportedFileAttributeViews().contains("posix");
     }
 }

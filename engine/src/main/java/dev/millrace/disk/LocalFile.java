@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
@@ -16,17 +15,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file of the real file system. Interrupting a thread during its I/O closes the file for reading and writing, so
+ * A file on Unix. Interrupting a thread during its I/O closes the file for reading and writing, so
  * that everything fails until it is opened again; on Linux its locks stay until {@link #close}.
  */
 final class LocalFile implements DiskFile {
-    private static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
-
     private final Path path;
     private final boolean writable;
     private final boolean nativeLocks;
     private final @Nullable Object identity;
-    private volatile FileChannel channel;
+    private final FileChannel channel;
     private volatile @Nullable FileLocks locks;
     private boolean closed;
 
@@ -103,8 +100,7 @@ final class LocalFile implements DiskFile {
 
     @Override
     public boolean tryShare(boolean exclusive) throws IOException {
-        // On Windows the open itself is the protocol: it has failed already if someone has the file exclusively.
-        return WINDOWS ? !exclusive || tryReopenUnshared() : locks().tryShare(exclusive);
+        return locks().tryShare(exclusive);
     }
 
     @Override
@@ -136,29 +132,6 @@ final class LocalFile implements DiskFile {
             locks = linux == null ? new PortableLocks(channel, identity) : linux;
         }
         return locks;
-    }
-
-    private synchronized boolean tryReopenUnshared() throws IOException {
-        channel.close();
-        locks = null;
-        try {
-            channel = open(windowsOption("NOSHARE_READ"), windowsOption("NOSHARE_WRITE"));
-            return true;
-        } catch (FileSystemException inUse) {
-            channel = open();
-            return false;
-        }
-    }
-
-    // By name, because the compiler warns of every mention of this class, and the warning cannot be suppressed.
-    private static OpenOption windowsOption(String name) {
-        try {
-            return (OpenOption) Class.forName("com.sun.nio.file.ExtendedOpenOption")
-                    .getField(name)
-                    .get(null);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("This runtime lacks the module jdk.unsupported", e);
-        }
     }
 
     private FileChannel open(OpenOption... extra) throws IOException {

@@ -30,7 +30,7 @@ final class PortableLocks implements FileLocks {
     private final Object file;
     private DiskFile.@Nullable Lock openMark;
 
-    /** Windows gives files no identity, and needs none: there a lock belongs to its handle. */
+    /** A file that was deleted as it was opened has no identity, and no other handle. */
     PortableLocks(FileChannel channel, @Nullable Object identity) {
         this.channel = channel;
         this.file = identity == null ? channel : identity;

@@ -19,7 +19,7 @@ public final class RealPaths {
             while (!disk.exists(existing) && existing.getParent() != null) {
                 existing = existing.getParent();
             }
-            return existing.toRealPath().resolve(existing.relativize(path));
+            return LocalDisk.realPath(existing).resolve(existing.relativize(path));
         } catch (IOException e) {
             throw ProblemException.io("find " + typed, e);
         }

@@ -2,7 +2,6 @@ package dev.millrace.disk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.sun.jna.Platform;
 import com.sun.jna.platform.win32.Crypt32Util;
 import com.sun.jna.platform.win32.Win32Exception;
 import com.sun.jna.platform.win32.WinCrypt;
@@ -23,7 +22,7 @@ public final class Secrets {
 
     /** The text to store. It differs at each call. */
     public static String protect(String secret) {
-        if (secret.isEmpty() || !Platform.isWindows()) {
+        if (secret.isEmpty() || !LocalDisk.WINDOWS) {
             return secret;
         }
         byte[] sealed = Crypt32Util.cryptProtectData(
@@ -36,7 +35,7 @@ public final class Secrets {
         if (!stored.startsWith(MARK)) {
             return Optional.of(stored);
         }
-        if (!Platform.isWindows()) {
+        if (!LocalDisk.WINDOWS) {
             return Optional.empty();
         }
         try {

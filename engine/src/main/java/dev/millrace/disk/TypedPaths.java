@@ -47,7 +47,7 @@ public final class TypedPaths {
     public static ProblemException onWindows(String path) {
         return Code.INVALID_ARGUMENT.exception(
                 "The target %s is on a Windows drive or share, and this is not Windows.".formatted(path),
-                "Mount it, and give the path at which it is mounted.");
+                "Give a folder as smb://user@server/share/folder. Or mount it, and give the path at which it is mounted.");
     }
 
     /** Backslashes separate. The refusal does not quote the text, which may be a mistyped address with a password. */

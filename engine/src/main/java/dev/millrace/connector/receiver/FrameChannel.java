@@ -73,10 +73,11 @@ final class FrameChannel implements AutoCloseable {
 
     void send(byte[] frame) throws IOException {
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
-        try (Deflater deflater = new Deflater(Deflater.BEST_SPEED);
-                OutputStream packer =
-                        new DeflaterOutputStream(packed, deflater, Math.min(frame.length, BUFFER_BYTES))) {
+        Deflater deflater = new Deflater(Deflater.BEST_SPEED);
+        try (OutputStream packer = new DeflaterOutputStream(packed, deflater, Math.min(frame.length, BUFFER_BYTES))) {
             packer.write(frame);
+        } finally {
+            deflater.end();
         }
         write(packed.toByteArray());
     }
@@ -96,12 +97,14 @@ final class FrameChannel implements AutoCloseable {
             throw new EOFException();
         }
         byte[] frame;
-        try (Inflater inflater = new Inflater();
-                InputStream unpacker = new InflaterInputStream(
-                        new ByteArrayInputStream(packed), inflater, Math.min(length, BUFFER_BYTES))) {
+        Inflater inflater = new Inflater();
+        try (InputStream unpacker =
+                new InflaterInputStream(new ByteArrayInputStream(packed), inflater, Math.min(length, BUFFER_BYTES))) {
             frame = unpacker.readNBytes(mostBytes + 1);
         } catch (ZipException | EOFException e) {
             throw FrameReader.garbled();
+        } finally {
+            inflater.end();
         }
         if (frame.length == 0 || frame.length > mostBytes) {
             throw new ProtocolException("a frame unpacks to nothing, or to too much");

@@ -1,8 +1,11 @@
 package dev.millrace.connector.receiver;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.millrace.catalog.FileRights;
 import dev.millrace.change.Code;
 import dev.millrace.disk.Disk;
+import dev.millrace.disk.Secrets;
 import dev.millrace.json.Json;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -50,10 +53,16 @@ public final class ReceiverIdentity {
         Path file = folder.resolve("identity.json");
         try {
             if (renew || !disk.exists(file)) {
-                disk.replace(file, Json.write(generate()));
+                disk.replace(
+                        file,
+                        Secrets.protect(new String(Json.write(generate()), UTF_8))
+                                .getBytes(UTF_8));
             }
             FileRights.ownerOnly(file);
-            return new ReceiverIdentity(Json.readVersioned(disk.readAll(file), Stored.class, VERSION, file.toString()));
+            String json = Secrets.tryReveal(new String(disk.readAll(file), UTF_8))
+                    .orElseThrow(() -> new GeneralSecurityException("another machine protected it"));
+            return new ReceiverIdentity(
+                    Json.readVersioned(json.getBytes(UTF_8), Stored.class, VERSION, file.toString()));
         } catch (GeneralSecurityException e) {
             throw Code.STATE_DAMAGED.exception(
                     "%s holds no usable key.".formatted(file), "Restore it, or renew the token and pair again.");

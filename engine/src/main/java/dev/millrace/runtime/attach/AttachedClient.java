@@ -5,10 +5,13 @@ import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.api.Engine;
 import dev.millrace.api.QueueReader;
+import dev.millrace.api.Rewind;
 import dev.millrace.api.Statements;
 import dev.millrace.api.Table;
 import dev.millrace.api.TableSession;
+import dev.millrace.api.Undo;
 import dev.millrace.change.Code;
+import dev.millrace.state.Actor;
 import dev.millrace.state.UnexpectedFailures;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
@@ -36,14 +39,16 @@ final class AttachedClient {
     private record Exported(Object object, Class<?> type, long owner) {}
 
     private final ControlChannel wire;
+    private final String user;
     private final Supplier<Statements> statements;
     private final Map<Long, Exported> exported = new ConcurrentHashMap<>();
     private final AtomicLong lastHandle = new AtomicLong();
     private final Semaphore calls = new Semaphore(MAX_CALLS_AT_ONCE);
 
     /** {@code statements} makes a console of the client's own, since one holds an open transaction. */
-    AttachedClient(ControlChannel wire, Engine engine, Supplier<Statements> statements) {
+    AttachedClient(ControlChannel wire, String user, Engine engine, Supplier<Statements> statements) {
         this.wire = wire;
+        this.user = user;
         this.statements = statements;
         exported.put(0L, new Exported(engine, Engine.class, 0));
     }
@@ -74,13 +79,9 @@ final class AttachedClient {
         }
     }
 
-    void dismiss() {
-        wire.close();
-    }
-
     private void answer(ControlChannel.Call call) {
         try {
-            try {
+            try (Actor.Scope _ = Actor.actAs(user)) {
                 wire.send(new ControlChannel.Reply(call.id(), invoke(call), null));
             } catch (RuntimeException | Error | ReflectiveOperationException | JacksonException fault) {
                 Throwable cause =
@@ -146,6 +147,8 @@ final class AttachedClient {
         switch (exported.object()) {
             case TableSession session -> session.close();
             case QueueReader reader -> reader.close();
+            case Rewind rewind -> rewind.close();
+            case Undo undo -> undo.close();
             case Statements console -> console.execute("ROLLBACK");
             default -> {}
         }

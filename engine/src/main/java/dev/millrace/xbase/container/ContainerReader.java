@@ -2,10 +2,10 @@ package dev.millrace.xbase.container;
 
 import dev.millrace.change.CodePage;
 import dev.millrace.change.CodePages;
-import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.disk.Disk;
 import dev.millrace.xbase.container.ContainerRow.Property;
+import dev.millrace.xbase.lock.LockScheme;
 import dev.millrace.xbase.table.TableFile;
 import dev.millrace.xbase.table.TableLayout;
 import dev.millrace.xbase.table.TableRecordReader;
@@ -45,7 +45,7 @@ final class ContainerReader {
         try (TableFile table = TableFile.open(disk, file, Disk.Access.READ, String.valueOf(file.getFileName()), "")) {
             reader.readRows(table);
         } catch (IOException e) {
-            throw ProblemException.io("read the container " + file, e);
+            throw LockScheme.failure("read", "the container " + file, e);
         }
         return reader.container();
     }

@@ -31,7 +31,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -56,7 +55,7 @@ public final class TableIndexes {
     private final LockScheme scheme;
     private final String collation;
     private final IndexListings listings;
-    private Optional<Disk.Stamp> folderStamp = Optional.empty();
+    private @Nullable Boolean structural;
     private List<Path> paths = List.of();
     private String listing = "";
     private @Nullable Definitions surveyed;
@@ -188,7 +187,7 @@ public final class TableIndexes {
     /** Makes the next use look for the files and check their keys again. */
     public void forget() {
         survey = null;
-        folderStamp = Optional.empty();
+        listing = "";
         listings.forget();
     }
 
@@ -201,17 +200,16 @@ public final class TableIndexes {
 
     private IndexFiles openFiles(TableFile table) throws IOException {
         Path folder = IndexFileNames.folder(table.path());
-        Optional<Disk.Stamp> stamp = disk.stat(folder);
-        if (folderStamp.isEmpty() || !folderStamp.equals(stamp)) {
-            IndexFinder finder = listings.of(folder, stamp);
-            boolean complete = true;
-            if (folderStamp.isEmpty() || !finder.listing().equals(listing)) {
-                paths = finder.writableFilesOf(table);
-                listing = finder.listing();
-                // A file that a program is still making will change with no trace on the folder.
-                complete = !finder.metUnreadableFile();
-            }
-            folderStamp = complete ? stamp : Optional.empty();
+        if (structural != null && structural != table.layout().hasStructuralIndex()) {
+            listings.forget();
+        }
+        structural = table.layout().hasStructuralIndex();
+        // The folder's time may lie, so an unchanged one does not prove that no index has been made.
+        IndexFinder finder = listings.of(folder, disk.stat(folder));
+        if (!finder.listing().equals(listing)) {
+            paths = finder.writableFilesOf(table);
+            // A file that a program is still making will change with no trace on the folder.
+            listing = finder.metUnreadableFile() ? "" : finder.listing();
         }
         try {
             return IndexFiles.open(disk, paths, table, listings.longNamesOf(table), scheme);

@@ -1,5 +1,6 @@
 package dev.millrace.xbase.lock;
 
+import dev.millrace.disk.DiskFile;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -12,6 +13,14 @@ record ByteRange(long start, long length) {
 
     long end() {
         return start + length;
+    }
+
+    static List<DiskFile.Span> spans(List<ByteRange> ranges) {
+        List<DiskFile.Span> spans = new ArrayList<>(ranges.size());
+        for (ByteRange range : ranges) {
+            spans.add(new DiskFile.Span(range.start, range.length));
+        }
+        return spans;
     }
 
     /** The same bytes as ranges that neither overlap nor touch, since a handle cannot hold one byte twice. */

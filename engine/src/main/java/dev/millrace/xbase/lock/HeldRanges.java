@@ -13,30 +13,17 @@ final class HeldRanges implements DiskFile.Lock {
     static final int ATTEMPTS = 600;
     private static final long PAUSE_NANOS = 100_000;
 
-    private final List<DiskFile.Lock> locks = new ArrayList<>();
-
+    private final List<DiskFile.Lock> locks;
     private final DiskFile file;
 
-    private HeldRanges(DiskFile file) {
+    private HeldRanges(DiskFile file, List<DiskFile.Lock> locks) {
         this.file = file;
+        this.locks = new ArrayList<>(locks);
     }
 
     static DiskFile.@Nullable Lock tryTake(DiskFile file, List<ByteRange> ranges, boolean shared) throws IOException {
-        HeldRanges held = new HeldRanges(file);
-        try {
-            for (ByteRange range : ranges) {
-                DiskFile.Lock lock = file.tryLock(range.start(), range.length(), shared);
-                if (lock == null) {
-                    return null;
-                }
-                held.locks.add(lock);
-            }
-            return held;
-        } finally {
-            if (held.locks.size() < ranges.size()) {
-                held.close();
-            }
-        }
+        List<DiskFile.Lock> locks = file.tryLock(ByteRange.spans(ranges), shared);
+        return locks == null ? null : new HeldRanges(file, locks);
     }
 
     /** Tries for about a tenth of a second, holding nothing in between. {@code what} reads like "index a.cdx". */

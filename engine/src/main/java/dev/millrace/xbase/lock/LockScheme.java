@@ -4,6 +4,8 @@ import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.DiskFile;
+import dev.millrace.disk.FileInUseException;
+import dev.millrace.disk.LockedRangeException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,6 +27,8 @@ public enum LockScheme {
     HARBOUR_64(new ByteRange(0x7FFFFFFF00000001L, 65_537), RecordArea.HARBOUR_64),
     /** The ranges of all the others at once, which is safe whichever a program uses. */
     ANY(List.of(CLIPPER, CLIPPER_EXTENDED, COMIX, FOXPRO, HARBOUR_32, HARBOUR_64));
+
+    private static final int DBF_FLAGS = 28;
 
     @SuppressWarnings("ImmutableEnumChecker")
     private final List<RecordArea> areas;
@@ -62,7 +66,7 @@ public enum LockScheme {
 
     /** The locks of one open table. */
     public TableLocks of(DiskFile table, String name, long headerLength, int recordLength) {
-        return new TableLocks(areas, table, name, headerLength, recordLength);
+        return new TableLocks(this, table, name, headerLength, recordLength);
     }
 
     /** Locks a whole index file, as a reader or as its writer. Waits a moment, then fails with {@code TABLE_LOCKED}. */
@@ -79,6 +83,9 @@ public enum LockScheme {
     public DiskFile.Lock lockMemo(DiskFile file, String table) throws IOException {
         // Harbour locks the first byte. Others are reported to lock the byte that stands for a table's header.
         List<ByteRange> ranges = new ArrayList<>(List.of(ByteRange.at(0)));
+        if (this == ANY && file.hasMandatoryLocks()) {
+            refuseToCoverData(file.size(), "The memo file of " + table);
+        }
         areas.forEach(area -> ranges.add(area.header()));
         return HeldRanges.take(file, ranges, false, "the memo file of " + table);
     }
@@ -96,7 +103,50 @@ public enum LockScheme {
             if (probe.isOpenExclusively()) {
                 throw waitingFor(name + ", which another program has open exclusively");
             }
+        } catch (FileInUseException inUse) {
+            throw failure("open", name, inUse);
         }
+    }
+
+    /** A failed read or write: a wait if another program was in the way. {@code what} reads like "table orders". */
+    public static ProblemException failure(String verb, String what, IOException cause) {
+        return switch (cause) {
+            case FileInUseException _ -> waitingFor(what + ", which another program has open exclusively");
+            case LockedRangeException _ -> waitingFor(what + ", which another program has locked");
+            default -> ProblemException.io(verb + " " + what, cause);
+        };
+    }
+
+    List<RecordArea> areas() {
+        return areas;
+    }
+
+    /** The areas in which we lock. Where locks are mandatory, one inside a large table's data would fail others' reads. */
+    List<RecordArea> areasToLock(DiskFile table, String name) throws IOException {
+        if (!table.hasMandatoryLocks() || (this != ANY && this != FOXPRO)) {
+            return areas;
+        }
+        long size = table.size();
+        if (this == ANY) {
+            refuseToCoverData(size, "Table " + name);
+        }
+        return RecordArea.FOXPRO_UNINDEXED.liesIn(size) && locksAsIndexed(table.read(0, DBF_FLAGS + 1))
+                ? List.of(RecordArea.FOXPRO)
+                : areas;
+    }
+
+    private void refuseToCoverData(long size, String what) {
+        if (areas.stream().anyMatch(area -> area.liesIn(size))) {
+            throw Code.LIMIT_EXCEEDED.exception(
+                    "%s is over 1 GB, so locking it for every kind of program would keep them from reading parts of it."
+                            .formatted(what),
+                    "Name the lock scheme that its programs use, such as ?locks=foxpro after the target's address.");
+        }
+    }
+
+    /** Visual FoxPro always does, and the others when the table has a structural index. */
+    private static boolean locksAsIndexed(byte[] header) {
+        return (header[0] & 0xF0) == 0x30 || (header[DBF_FLAGS] & 1) != 0;
     }
 
     /** The problem of a lock that someone else holds. */

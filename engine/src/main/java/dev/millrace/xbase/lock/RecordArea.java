@@ -18,6 +18,11 @@ enum RecordArea {
         return ByteRange.at(header);
     }
 
+    /** Whether a file of this size has data where the area begins. */
+    boolean liesIn(long size) {
+        return size > header;
+    }
+
     /** The range that covers {@code count} records from {@code first} on, and no other record. */
     ByteRange records(long first, long count, long headerLength, int recordLength) {
         return switch (this) {

@@ -8,14 +8,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The header and record locks of one open table. Another program's lock on the whole table counts for each record. */
 public final class TableLocks {
-    private final List<RecordArea> areas;
+    private final LockScheme scheme;
     private final DiskFile file;
     private final String name;
     private final long headerLength;
     private final int recordLength;
+    private @Nullable List<RecordArea> areasToLock;
 
-    TableLocks(List<RecordArea> areas, DiskFile file, String name, long headerLength, int recordLength) {
-        this.areas = areas;
+    TableLocks(LockScheme scheme, DiskFile file, String name, long headerLength, int recordLength) {
+        this.scheme = scheme;
         this.file = file;
         this.name = name;
         this.headerLength = headerLength;
@@ -29,23 +30,21 @@ public final class TableLocks {
 
     /** Whether someone else has locked any of these records. It costs the same however many they are. */
     public boolean isAnyLocked(long first, long count) throws IOException {
-        for (RecordArea area : areas) {
-            ByteRange range = area.records(first, count, headerLength, recordLength);
-            if (count > 0 && file.isLocked(range.start(), range.length())) {
-                return true;
-            }
+        List<ByteRange> ranges = new ArrayList<>();
+        for (RecordArea area : scheme.areas()) {
+            ranges.add(area.records(first, count, headerLength, recordLength));
         }
-        return false;
+        return count > 0 && file.isAnyLocked(ByteRange.spans(ranges));
     }
 
     /** Takes the right to append. Waits a moment, then fails with {@code TABLE_LOCKED}. */
     public DiskFile.Lock lockHeader() throws IOException {
-        return HeldRanges.take(file, areas.stream().map(RecordArea::header).toList(), false, "table " + name);
+        return HeldRanges.take(file, areas().stream().map(RecordArea::header).toList(), false, "table " + name);
     }
 
     /** As {@link #lockHeader}, but returns null at once if it is taken. */
     public DiskFile.@Nullable Lock tryLockHeader() throws IOException {
-        return HeldRanges.tryTake(file, areas.stream().map(RecordArea::header).toList(), false);
+        return HeldRanges.tryTake(file, areas().stream().map(RecordArea::header).toList(), false);
     }
 
     /** Locks {@code count} records in a row, or returns null at once. */
@@ -64,20 +63,28 @@ public final class TableLocks {
         return HeldRanges.take(file, rangesOf(records), false, what + " of table " + name);
     }
 
-    private List<ByteRange> rangesOf(long first, long count) {
-        List<ByteRange> ranges = new ArrayList<>(areas.size());
-        for (RecordArea area : areas) {
+    /** Settled at the first lock, so that a commit that has begun is finished with the locks with which it began. */
+    private List<RecordArea> areas() throws IOException {
+        if (areasToLock == null) {
+            areasToLock = scheme.areasToLock(file, name);
+        }
+        return areasToLock;
+    }
+
+    private List<ByteRange> rangesOf(long first, long count) throws IOException {
+        List<ByteRange> ranges = new ArrayList<>(areas().size());
+        for (RecordArea area : areas()) {
             ranges.add(area.records(first, count, headerLength, recordLength));
         }
         return ByteRange.merged(ranges);
     }
 
-    private List<ByteRange> rangesOf(long[] records) {
+    private List<ByteRange> rangesOf(long[] records) throws IOException {
         List<ByteRange> ranges = new ArrayList<>();
         int from = 0;
         for (int to = 1; to <= records.length; to++) {
             if (to == records.length || records[to] != records[to - 1] + 1) {
-                for (RecordArea area : areas) {
+                for (RecordArea area : areas()) {
                     ranges.add(area.records(records[from], to - from, headerLength, recordLength));
                 }
                 from = to;

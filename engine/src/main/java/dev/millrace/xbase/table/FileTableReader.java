@@ -5,6 +5,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
+import dev.millrace.xbase.lock.LockScheme;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -81,12 +82,16 @@ public final class FileTableReader implements TableReader {
         }
     }
 
+    public Disk disk() {
+        return disk;
+    }
+
     /** Opens the file for one piece of work, for which entries are too slow or too strict. */
     public <T> T withFile(IOFunction<TableFile, T> reading) {
         try (TableFile table = TableFile.open(disk, path, Disk.Access.READ, name, encoding)) {
             return reading.apply(table);
         } catch (IOException e) {
-            throw ProblemException.io("read table " + name, e);
+            throw LockScheme.failure("read", "table " + name, e);
         }
     }
 }

@@ -14,11 +14,12 @@ record MemoFile(Path path, DiskFile file, MemoFormat format) {
 
     /** The start of the header as it is now, with a block size that can be used. */
     byte[] header() throws IOException {
-        byte[] header = new byte[MemoFormat.PREFIX];
-        if (file.read(0, ByteBuffer.wrap(header)) < header.length || format.blockSize(header) == 0) {
-            throw TableProblems.memoDamaged(path, "has no valid header");
-        }
-        return header;
+        return headerFrom(0);
+    }
+
+    /** It leaves out the first byte, which Harbour locks to write a memo, and which Windows then lets nobody read. */
+    int blockSize() throws IOException {
+        return format.blockSize(headerFrom(1));
     }
 
     /** Whether the header of a dBASE IV file points at a chain of freed blocks, and not at the end. */
@@ -27,5 +28,14 @@ record MemoFile(Path path, DiskFile file, MemoFormat format) {
         long next = format.nextBlock(header) * format.blockSize(header);
         // A memo there is one of ours, whose header update a crash cut off.
         return next + 4 <= file.size() && Bytes.unsigned(file.read(next, 4), 0, 4) != MemoFormat.DBT_4_MARK;
+    }
+
+    private byte[] headerFrom(int start) throws IOException {
+        byte[] header = new byte[MemoFormat.PREFIX];
+        int length = header.length - start;
+        if (file.read(start, ByteBuffer.wrap(header, start, length)) < length || format.blockSize(header) == 0) {
+            throw TableProblems.memoDamaged(path, "has no valid header");
+        }
+        return header;
     }
 }

@@ -56,7 +56,7 @@ final class MemoReader {
             return;
         }
         if (blockSize == 0) {
-            blockSize = memos.format().blockSize(memos.header());
+            blockSize = memos.blockSize();
         }
         long position = block * blockSize;
         if (position < memos.format().headerLength()) {

@@ -9,6 +9,9 @@ import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.DiskFile;
+import dev.millrace.disk.FileInUseException;
+import dev.millrace.disk.LockedRangeException;
+import dev.millrace.xbase.lock.LockScheme;
 import dev.millrace.xbase.table.field.Field;
 import dev.millrace.xbase.table.files.CpgFile;
 import dev.millrace.xbase.table.files.TableFiles;
@@ -69,13 +72,22 @@ public final class TableFile implements Closeable {
     }
 
     /**
-     * Opens a table that exists. A missing memo file is reported when rows are first read or written.
+     * Opens a table that exists. A missing memo file is reported when rows are first read or written. Where the
+     * system keeps us from a table that another program has to itself, that is {@code TABLE_LOCKED}.
      *
      * @param encoding a code page that overrides the one that the table states, or empty
      */
     public static TableFile open(Disk disk, Path path, Disk.Access access, String name, String encoding)
             throws IOException {
-        Disk.Access existing = access == Disk.Access.CREATE ? Disk.Access.WRITE : access;
+        try {
+            return openExisting(disk, path, access == Disk.Access.CREATE ? Disk.Access.WRITE : access, name, encoding);
+        } catch (FileInUseException | LockedRangeException busy) {
+            throw LockScheme.failure("open", "table " + name, busy);
+        }
+    }
+
+    private static TableFile openExisting(Disk disk, Path path, Disk.Access existing, String name, String encoding)
+            throws IOException {
         DiskFile file;
         try {
             file = disk.open(path, existing);
@@ -272,8 +284,9 @@ public final class TableFile implements Closeable {
         advanceCounters(records);
         try {
             write(firstNumber, withEndMark(records));
+            file.write(layout.countOffset(), Bytes.littleEndian(last, 4));
         } catch (IOException full) {
-            // Records beyond the header's count would be rows to Harbour, and would stop our other writers.
+            // Records beyond the header's count are rows to Harbour, and make FoxPro refuse the table as corrupt.
             try {
                 if (recordCount() == firstNumber - 1) {
                     truncate(firstNumber - 1);
@@ -283,7 +296,6 @@ public final class TableFile implements Closeable {
             }
             throw full;
         }
-        file.write(layout.countOffset(), Bytes.littleEndian(last, 4));
     }
 
     /** Ends the table after this many records, dropping any others. Memos stay. Hold the header lock. */

@@ -15,6 +15,7 @@ import dev.millrace.connector.jdbc.model.SqlType;
 import dev.millrace.connector.jdbc.model.StoredColumn;
 import dev.millrace.connector.jdbc.model.StoredTable;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -87,12 +88,16 @@ public final class SqliteDialect extends SqlDialect {
         SQLiteConfig config = new SQLiteConfig();
         config.setBusyTimeout((int) lockWait.toMillis());
         config.setGetGeneratedKeys(false);
-        if (toWrite && !exists) {
-            // So that reports and we do not block each other. A file of the user's keeps its mode.
+        URI uri = file.toUri();
+        boolean onShare = uri.getRawAuthority() != null;
+        if (toWrite && !exists && !onShare) {
+            // So that reports and we do not block each other. A file of the user's keeps its mode, and the log's
+            // shared memory does not reach another machine.
             config.setJournalMode(SQLiteConfig.JournalMode.WAL);
         }
-        Connection connection =
-                config.createConnection("jdbc:sqlite:" + (exists || toWrite ? file.toUri() : ":memory:"));
+        // SQLite takes a share's server only as a part of the path.
+        String name = onShare ? "file:////" + uri.getRawAuthority() + uri.getRawPath() : uri.toString();
+        Connection connection = config.createConnection("jdbc:sqlite:" + (exists || toWrite ? name : ":memory:"));
         opened = exists || toWrite ? identity() : Optional.empty();
         return connection;
     }

@@ -4,7 +4,10 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.disk.Disk;
+import dev.millrace.disk.DiskFile;
+import dev.millrace.disk.FileInUseException;
 import dev.millrace.xbase.index.file.IndexFileNames;
+import dev.millrace.xbase.lock.LockScheme;
 import dev.millrace.xbase.table.TableDialect;
 import dev.millrace.xbase.table.TableFile;
 import dev.millrace.xbase.table.files.TableFiles;
@@ -100,7 +103,7 @@ public final class IndexFinder {
         boolean adt = table.layout().dialect() == TableDialect.ADT;
         metUnreadableFile = false;
         for (Path file : strict && !adt ? named.getOrDefault("", List.of()) : List.<Path>of()) {
-            if (UNREADABLE.contains(extension(file)) && UnreadableIndex.namesColumnOf(disk, file, table.schema())) {
+            if (UNREADABLE.contains(extension(file)) && namesColumnOf(file, table)) {
                 refuse(true, file, table, "names one of its columns, and is in a format that cannot be kept up");
             }
         }
@@ -120,6 +123,15 @@ public final class IndexFinder {
             }
         }
         return found;
+    }
+
+    private boolean namesColumnOf(Path file, TableFile table) throws IOException {
+        try {
+            return UnreadableIndex.namesColumnOf(disk, file, table.schema());
+        } catch (FileInUseException inUse) {
+            requireOthers(file, IndexFileNames.stem(table.path()), inUse);
+            return false;
+        }
     }
 
     /** Programs often keep their indexes in a subfolder. One that has tables too is taken for a backup or another set. */
@@ -162,7 +174,13 @@ public final class IndexFinder {
     private boolean belongsTo(Path file, TableFile table, boolean strict) throws IOException {
         String stem = IndexFileNames.stem(table.path());
         boolean namedAfter = namesake(file).equals(stem);
-        IndexMatch own = IndexMatch.of(disk, file, table, namedAfter);
+        IndexMatch own;
+        try {
+            own = IndexMatch.of(disk, file, table, namedAfter);
+        } catch (FileInUseException inUse) {
+            requireOthers(file, stem, inUse);
+            return false;
+        }
         if (own.fit() == IndexMatch.Fit.UNREADABLE) {
             metUnreadableFile = true;
             return namedAfter || (namesake(file).isEmpty() && own.likeness() == stem.length());
@@ -173,7 +191,7 @@ public final class IndexFinder {
         }
         String equal = "";
         for (Map.Entry<String, Path> rival : tables.entrySet()) {
-            int compared = rival.getKey().equals(stem) ? 1 : own.compareTo(claim(file, rival.getValue()));
+            int compared = rival.getKey().equals(stem) ? 1 : compareWithRival(own, file, rival.getValue());
             if (compared < 0) {
                 return false;
             }
@@ -185,16 +203,61 @@ public final class IndexFinder {
         return equal.isEmpty();
     }
 
-    private IndexMatch claim(Path file, Path path) throws IOException {
-        // The folder in which a table's rewrite is drafted ends in the table's name.
-        if (disk.stat(path).map(Disk.Stamp::folder).orElse(true)) {
-            return IndexMatch.NONE;
+    /**
+     * Windows shows nothing of a file that a program has exclusively. Such an index is passed over if it bears another
+     * table's name, or if a program has another table exclusively, as for a reindex. Any other may be ours, and we wait.
+     */
+    private void requireOthers(Path file, String stem, FileInUseException inUse) throws IOException {
+        metUnreadableFile = true;
+        if (namesake(file).equals(stem) || (namesake(file).isEmpty() && !isAnotherTableInUse(file, stem))) {
+            throw LockScheme.failure("read", "index " + IndexFileNames.of(file), inUse);
         }
-        try (TableFile rival = TableFile.open(disk, path, Disk.Access.READ, TableFiles.baseName(path), "")) {
-            return IndexMatch.of(disk, file, rival, namesake(file).equals(IndexFileNames.stem(path)));
-        } catch (ProblemException _) {
-            return IndexMatch.NONE;
+    }
+
+    private boolean isAnotherTableInUse(Path index, String stem) throws IOException {
+        for (Map.Entry<String, Path> other : tables.entrySet()) {
+            if (!other.getKey().equals(stem)
+                    && IndexMatch.likeness(other.getKey(), index) >= IndexMatch.likeness(stem, index)
+                    && isTable(other.getValue())) {
+                try (DiskFile _ = disk.open(other.getValue(), Disk.Access.READ)) {
+                    // It opens, so no program has it exclusively.
+                } catch (FileInUseException _) {
+                    return true;
+                }
+            }
         }
+        return false;
+    }
+
+    /** Positive if an index fits its table better than it fits the rival. */
+    private int compareWithRival(IndexMatch own, Path file, Path rival) throws IOException {
+        if (!isTable(rival)) {
+            return 1;
+        }
+        String name = IndexFileNames.stem(rival);
+        boolean namedAfter = namesake(file).equals(name);
+        try (TableFile table = TableFile.open(disk, rival, Disk.Access.READ, TableFiles.baseName(rival), "")) {
+            return own.compareTo(IndexMatch.of(disk, file, table, namedAfter));
+        } catch (ProblemException unreadable) {
+            if (unreadable.code() != Code.TABLE_LOCKED) {
+                return 1;
+            }
+            // Only names can speak for a rival that a program has exclusively. Where they say nothing, we wait.
+            metUnreadableFile = true;
+            int likeness = IndexMatch.likeness(name, file);
+            if (namedAfter || (!own.namedAfter() && likeness > own.likeness())) {
+                return -1;
+            }
+            if (own.namedAfter() || own.likeness() > likeness) {
+                return 1;
+            }
+            throw unreadable;
+        }
+    }
+
+    /** The folder in which a table's rewrite is drafted ends in the table's name. */
+    private boolean isTable(Path path) throws IOException {
+        return !disk.stat(path).map(Disk.Stamp::folder).orElse(true);
     }
 
     private static void refuse(boolean strict, Path file, TableFile table, String reason) {

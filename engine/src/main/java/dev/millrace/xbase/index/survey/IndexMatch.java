@@ -43,9 +43,7 @@ record IndexMatch(Fit fit, int likeness, boolean namedAfter) implements Comparab
 
     static IndexMatch of(Disk disk, Path path, TableFile table, boolean namedAfter) throws IOException {
         String stem = IndexFileNames.stem(table.path());
-        int differs =
-                Arrays.mismatch(stem.toCharArray(), IndexFileNames.stem(path).toCharArray());
-        int likeness = differs < 0 ? stem.length() : differs;
+        int likeness = likeness(stem, path);
         try (IndexFile file =
                 IndexFile.open(disk, path, Disk.Access.READ, IndexFormat.of(IndexFileNames.of(path), table), null)) {
             Fit fit = file.trees.isEmpty() ? Fit.NONE : judge(file, table, likeness == stem.length());
@@ -53,6 +51,12 @@ record IndexMatch(Fit fit, int likeness, boolean namedAfter) implements Comparab
         } catch (ProblemException | NoSuchFileException _) {
             return new IndexMatch(Fit.UNREADABLE, likeness, namedAfter);
         }
+    }
+
+    static int likeness(String table, Path index) {
+        int differs =
+                Arrays.mismatch(table.toCharArray(), IndexFileNames.stem(index).toCharArray());
+        return differs < 0 ? table.length() : differs;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.millrace.xbase.index.survey;
 
+import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.xbase.container.Containers;
@@ -31,7 +32,10 @@ public final class LongFieldNames {
     public static LongFieldNames of(TableFile table, Containers containers) {
         try {
             return new LongFieldNames(table, containers.fieldNames(table));
-        } catch (ProblemException _) {
+        } catch (ProblemException e) {
+            if (e.code() == Code.TABLE_LOCKED) {
+                throw e;
+            }
             return new LongFieldNames(table, List.of());
         }
     }

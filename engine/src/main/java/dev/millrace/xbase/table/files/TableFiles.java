@@ -3,9 +3,10 @@ package dev.millrace.xbase.table.files;
 import dev.millrace.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Finds tables and their companion files, whatever the letter case of their names. */
 public final class TableFiles {
@@ -32,13 +33,13 @@ public final class TableFiles {
 
     /** The DBF and ADT files directly in a folder, sorted by name. */
     public static List<Path> list(Disk disk, Path folder) throws IOException {
-        List<Path> tables = new ArrayList<>();
-        for (Path entry : disk.list(folder)) {
-            if (isTable(entry) && isFile(disk, entry)) {
-                tables.add(entry);
-            }
-        }
-        return tables;
+        List<Path> named =
+                disk.list(folder).stream().filter(TableFiles::isTable).toList();
+        List<Optional<Disk.Stamp>> stamps = disk.stat(named);
+        return IntStream.range(0, named.size())
+                .filter(i -> stamps.get(i).filter(stamp -> !stamp.folder()).isPresent())
+                .mapToObj(named::get)
+                .toList();
     }
 
     /** A file's name without its extension. */
