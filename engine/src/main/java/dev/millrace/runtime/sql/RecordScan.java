@@ -5,14 +5,13 @@ import dev.millrace.api.TableReader;
 import dev.millrace.change.Row;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 
 /** The live records of a table that meet a statement's WHERE, read a few at a time.
  * @param identity the one identity that the condition admits; empty if it admits several
  */
 record RecordScan(TableReader table, Predicate<Row> condition, Map<String, Object> identity) {
-    private static final int MAX_AT_ONCE = 1024;
-    private static final int BYTES_AT_ONCE = 4 << 20;
 
     static RecordScan parse(SqlTokens words, TableReader table) {
         if (!words.skip("WHERE")) {
@@ -27,27 +26,19 @@ record RecordScan(TableReader table, Predicate<Row> condition, Map<String, Objec
         // A miss by identity is confirmed by reading, since another program may have changed a key unnoticed.
         List<TableReader.Entry> known =
                 !identity.isEmpty() && table instanceof Table keyed ? keyed.withIdentity(identity) : List.of();
-        long visited = 0;
-        long end = known.isEmpty() ? table.recordCount() : 1;
-        int count = 1;
-        for (long first = 1; first <= end; ) {
-            List<TableReader.Entry> entries =
-                    known.isEmpty() ? table.read(first, (int) Math.min(count, end - first + 1)) : known;
-            first += count;
-            // Rows with large memos are read fewer at a time.
-            int longest = entries.stream()
-                    .mapToInt(entry -> entry.row().bytes().length)
-                    .reduce(1, Math::max);
-            count = Math.clamp(BYTES_AT_ONCE / longest, 1, Math.min(2 * count, MAX_AT_ONCE));
-            for (TableReader.Entry entry : entries) {
-                if (!entry.deleted() && condition.test(entry.row())) {
-                    visited++;
-                    if (!visitor.test(entry)) {
-                        return visited;
-                    }
-                }
+        AtomicLong visited = new AtomicLong();
+        Predicate<TableReader.Entry> step = entry -> {
+            if (entry.deleted() || !condition.test(entry.row())) {
+                return true;
             }
+            visited.incrementAndGet();
+            return visitor.test(entry);
+        };
+        if (known.isEmpty()) {
+            TableReader.scan(table, step);
+        } else {
+            boolean _ = known.stream().allMatch(step);
         }
-        return visited;
+        return visited.get();
     }
 }

@@ -2,16 +2,12 @@ package dev.millrace.runtime.sql;
 
 import dev.millrace.api.TableReader;
 import dev.millrace.change.Code;
-import dev.millrace.change.DirtyValueException;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
-import dev.millrace.change.Values;
+import dev.millrace.runtime.browse.FirstRows;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.NavigableSet;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,8 +30,6 @@ final class SelectStatement {
     private final boolean counts;
     private Comparator<Found> comparator = (_, _) -> 0;
     private long limit = Long.MAX_VALUE;
-    private long heldBytes;
-    private @Nullable Found firstLeftOut;
 
     SelectStatement(SqlTokens words, Function<String, TableReader> tables) {
         if (words.sees("TOP") && words.seesNumber(1)) {
@@ -72,18 +66,19 @@ final class SelectStatement {
         }
         List<Integer> shown =
                 items.stream().map(item -> schema.require(item.column())).toList();
-        Comparator<Found> stable = comparator.thenComparingLong(Found::number);
-        TreeSet<Found> kept = new TreeSet<>(stable);
+        FirstRows<Found> kept = new FirstRows<>(
+                comparator.thenComparingLong(Found::number), Found::bytes, Math.min(limit, MAX_ROWS), MAX_BYTES);
         long matches = scan.visit(entry -> {
-            keep(kept, found(entry, shown), stable);
-            return !order.isEmpty() || (firstLeftOut == null && kept.size() < limit);
+            kept.offer(found(entry, shown));
+            return !order.isEmpty() || (!kept.hasLeftOut() && kept.size() < limit);
         });
         List<String> labels = IntStream.range(0, items.size())
                 .mapToObj(i -> items.get(i).label().equals(items.get(i).column())
                         ? schema.column(shown.get(i)).name()
                         : items.get(i).label())
                 .toList();
-        List<List<@Nullable Object>> rows = kept.stream().map(Found::values).toList();
+        List<List<@Nullable Object>> rows =
+                kept.rows().stream().map(Found::values).toList();
         if (rows.size() == Math.min(matches, limit)) {
             return StatementOutput.of(labels, rows);
         }
@@ -95,18 +90,6 @@ final class SelectStatement {
                         "The result is cut after %s, which is all that a statement returns."
                                 .formatted(StatementOutput.rowCount(rows.size())),
                         "Narrow it with WHERE or TOP. millrace rows lists a table of any size."));
-    }
-
-    private void keep(NavigableSet<Found> kept, Found row, Comparator<Found> stable) {
-        if (firstLeftOut != null && stable.compare(row, firstLeftOut) > 0) {
-            return;
-        }
-        kept.add(row);
-        heldBytes += row.bytes();
-        while (kept.size() > Math.min(limit, MAX_ROWS) || (heldBytes > MAX_BYTES && kept.size() > 1)) {
-            firstLeftOut = kept.removeLast();
-            heldBytes -= firstLeftOut.bytes();
-        }
     }
 
     private Found found(TableReader.Entry entry, List<Integer> shown) {
@@ -135,8 +118,8 @@ final class SelectStatement {
         }
         int index = order.size();
         order.add(schema.require(column));
-        Comparator<Found> ascending =
-                (one, other) -> compare(one.order().get(index), other.order().get(index));
+        Comparator<Found> ascending = (one, other) ->
+                FirstRows.compare(one.order().get(index), other.order().get(index));
         comparator =
                 comparator.thenComparing(!words.skip("ASC") && words.skip("DESC") ? ascending.reversed() : ascending);
     }
@@ -147,30 +130,7 @@ final class SelectStatement {
 
     private static List<@Nullable Object> values(Row row, List<Integer> columns) {
         List<@Nullable Object> values = new ArrayList<>(columns.size());
-        for (int column : columns) {
-            try {
-                values.add(row.value(column));
-            } catch (DirtyValueException dirty) {
-                if (dirty.code() == Code.UNKNOWN_CODE_PAGE) {
-                    throw dirty;
-                }
-                values.add(Values.display(row, column));
-            }
-        }
+        columns.forEach(column -> values.add(FirstRows.valueOf(row, column)));
         return values;
-    }
-
-    @SuppressWarnings("unchecked")
-    private static int compare(@Nullable Object one, @Nullable Object other) {
-        if (one == null || other == null) {
-            return Boolean.compare(one != null, other != null);
-        }
-        if (one.getClass() != other.getClass()) {
-            // The text of a dirty cell, which goes after every value.
-            return Boolean.compare(one instanceof String, other instanceof String);
-        }
-        return one instanceof byte[] bytes
-                ? Arrays.compareUnsigned(bytes, (byte[]) other)
-                : ((Comparable<Object>) one).compareTo(other);
     }
 }
