@@ -16,6 +16,8 @@ public interface TableBrowser {
     record Index(String name, String key, String condition, String kind, String file) {}
 
     /**
+     * Which rows are wanted, and in what order.
+     *
      * @param text what one of a row's cells must contain in any letter case, or empty for all rows
      * @param orderBy a column, or empty for the table's own order
      */

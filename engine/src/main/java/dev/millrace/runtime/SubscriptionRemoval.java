@@ -61,7 +61,12 @@ final class SubscriptionRemoval {
         for (SubscriptionRunner runner : runners) {
             replication.inParallel(List.of(runner), _ -> dropped.add(remove(runner)));
         }
-        boolean released = subscriptions.all().isEmpty() && context.source().burdensItsServer() && releaseSource(slot);
+        boolean keepsHistory = catalog.definitions().publications().stream()
+                .anyMatch(publication -> publication.enabled() && publication.keepsHistory());
+        boolean released = subscriptions.all().isEmpty()
+                && !keepsHistory
+                && context.source().burdensItsServer()
+                && releaseSource(slot);
         return new DropReport(List.copyOf(dropped), released, false, List.copyOf(leftovers));
     }
 

@@ -68,6 +68,7 @@ public final class Reports {
                                 ? "No change was left waiting."
                                 : "Some changes could not be applied, and count as differences.")
                 .counts(report.tables())
+                .table("Not compared", List.of("Table"), report.leftOut(), List::of)
                 .table(
                         "Not judged, since extensions change it",
                         List.of("Table", "What"),
