@@ -49,4 +49,10 @@ public interface ApplyContext {
 
     /** Whether a pass brings it in line with a new schema or article, which lets rows that the source lacks be. */
     boolean isRefreshing(String table);
+
+    /** Whether a pass makes it equal, as someone asked. */
+    boolean isRepairing(String table);
+
+    /** Has a pass give a table the source's rows, as after an edit of its article. */
+    void refresh(String table);
 }

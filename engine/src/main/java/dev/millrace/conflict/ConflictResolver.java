@@ -91,6 +91,12 @@ public final class ConflictResolver {
         log.add(conflict, conflict.wonBy(Conflicts.Side.SOURCE, "repair"));
     }
 
+    /** Keeps a row of the hub that a repair of an inward table overwrites. */
+    public void overwrittenAtHub(Row atBranch, Row atHub) {
+        RowConflict conflict = new RowConflict(atBranch, ConflictRecord.Kind.REPAIRED, null, atHub, atBranch);
+        log.add(conflict, conflict.wonBy(Conflicts.Side.TARGET, "repair"));
+    }
+
     /** Keeps a row of a restored table that is replaced by a newer one, or by none. */
     public void broughtForward(Conflicts.Side restored, Row key, Row found, @Nullable Row newer) {
         boolean atHub = restored == Conflicts.Side.SOURCE;
@@ -140,7 +146,7 @@ public final class ConflictResolver {
     private ConflictOutcome byRule(RowConflict conflict, ApplyContext.Table table, Conflicts.Side at) {
         ConflictRule rule = ruleOf(table.article());
         String by = "rule " + rule.text();
-        if (rule.kind() != ConflictRule.Kind.EXTENSION && subscription.twoWay() && drewTheSameNumber(conflict)) {
+        if (rule.kind() != ConflictRule.Kind.EXTENSION && subscription.twoWay() && areTwoThings(conflict, table)) {
             return ConflictOutcome.OPEN;
         }
         return switch (rule.kind()) {
@@ -153,13 +159,18 @@ public final class ConflictResolver {
         };
     }
 
-    /** Two rows under one automatic number are two different things, and neither is a newer state of the other. */
-    private static boolean drewTheSameNumber(RowConflict conflict) {
+    /**
+     * Two rows under one automatic number are two different things, and neither is a newer state of the other. So are
+     * two under one key of a table that collects the branches' rows.
+     */
+    private static boolean areTwoThings(RowConflict conflict, ApplyContext.Table table) {
         return conflict.kind() == ConflictRecord.Kind.BOTH_INSERTED
-                && Stream.of(conflict.source(), conflict.target())
-                        .map(row -> Objects.requireNonNull(row).schema())
-                        .anyMatch(schema -> schema.key().stream()
-                                .anyMatch(column -> schema.column(column).autoIncrement()));
+                && (!table.article().direction().goesOut()
+                        || Stream.of(conflict.source(), conflict.target())
+                                .map(row -> Objects.requireNonNull(row).schema())
+                                .anyMatch(schema -> schema.key().stream()
+                                        .anyMatch(
+                                                column -> schema.column(column).autoIncrement())));
     }
 
     private @Nullable Row record(RowConflict conflict, ConflictOutcome outcome, String reason) {

@@ -2,6 +2,7 @@ package dev.millrace.ring;
 
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.millrace.api.Article;
+import dev.millrace.api.Direction;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -28,5 +29,14 @@ record Flow(String id, String article, String from, String to, boolean back, lon
     /** Of two flows, exactly one is the older. */
     boolean isOlderThan(Flow other) {
         return sinceMillis == other.sinceMillis ? id.compareTo(other.id) < 0 : sinceMillis < other.sinceMillis;
+    }
+
+    /** For each of an article's flows, whether it runs back. */
+    static List<Boolean> waysOf(Article article, boolean twoWay) {
+        return switch (twoWay ? article.direction() : Direction.OUTWARD) {
+            case OUTWARD -> List.of(false);
+            case INWARD -> List.of(true);
+            case BOTH -> List.of(false, true);
+        };
     }
 }

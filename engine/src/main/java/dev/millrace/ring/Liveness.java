@@ -68,13 +68,8 @@ final class Liveness {
             if (LinkIdentity.labelOf(subscription.target()).equals(link.target())) {
                 definitions.articlesOf(subscription.publication()).stream()
                         .filter(Article::enabled)
-                        .map(Flow::keyOf)
-                        .forEach(article -> {
-                            out.add(article);
-                            if (subscription.twoWay()) {
-                                back.add(article);
-                            }
-                        });
+                        .forEach(article -> Flow.waysOf(article, subscription.twoWay())
+                                .forEach(runsBack -> (runsBack ? back : out).add(Flow.keyOf(article))));
             }
         }
         return flow -> (flow.back() ? back : out).contains(flow.article());

@@ -86,7 +86,7 @@ public final class RingFinder {
                 .reduce(now.toEpochMilli(), Math::max);
         List<Flow> flows = new ArrayList<>();
         for (TablePair table : tables) {
-            for (boolean back : twoWay ? List.of(false, true) : List.of(false)) {
+            for (boolean back : Flow.waysOf(table.article(), twoWay)) {
                 String from = back ? table.target() : table.source();
                 String to = back ? table.source() : table.target();
                 String id = Flow.idOf(self.id(), from, to);

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -249,11 +250,13 @@ public final class RingGuard {
     }
 
     private static boolean covers(LinkInfo link, List<Article> articles, boolean twoWay) {
-        Set<String> known = link.flows().stream()
-                .filter(flow -> flow.back() == twoWay)
-                .map(Flow::article)
+        Set<Map.Entry<String, Boolean>> known = link.flows().stream()
+                .map(flow -> Map.entry(flow.article(), flow.back()))
                 .collect(Collectors.toSet());
-        return articles.stream().map(Flow::keyOf).allMatch(known::contains);
+        return articles.stream()
+                .flatMap(article ->
+                        Flow.waysOf(article, twoWay).stream().map(back -> Map.entry(Flow.keyOf(article), back)))
+                .allMatch(known::contains);
     }
 
     private void leaveHub(LinkInfo link) {

@@ -202,7 +202,7 @@ public final class Branch implements AutoCloseable {
         }
         InFlightRows stored = new InFlightRows(hub.disk(), folder);
         stored.loadSettled();
-        return UnsentRows.count(this, stored);
+        return UnsentRows.count(this, stored, _ -> true);
     }
 
     /** As {@link #release}, and removes the way back's checkpoint from the hub. */

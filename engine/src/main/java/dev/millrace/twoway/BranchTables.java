@@ -1,6 +1,5 @@
 package dev.millrace.twoway;
 
-import dev.millrace.api.Article;
 import dev.millrace.api.Conflicts.Side;
 import dev.millrace.api.TableEntry;
 import dev.millrace.change.Code;
@@ -14,10 +13,7 @@ import dev.millrace.twoway.inflight.InFlightRows;
 import dev.millrace.twoway.inflight.UplinkPosition;
 import dev.millrace.twoway.inflight.UplinkPosition.Member;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,18 +25,24 @@ final class BranchTables {
     private final ApplyContext context;
     private final InFlightRows inFlight;
     private final SiteAccess sites;
-    private final Set<String> served;
+    private final Directions directions;
+    private final InwardTables inward;
     private @Nullable List<Source.Published> published;
     private boolean countersChecked;
 
-    BranchTables(Branch branch, ApplyContext context, InFlightRows inFlight, SiteAccess sites, List<Article> articles) {
+    BranchTables(
+            Branch branch,
+            ApplyContext context,
+            InFlightRows inFlight,
+            SiteAccess sites,
+            Directions directions,
+            InwardTables inward) {
         this.branch = branch;
         this.context = context;
         this.inFlight = inFlight;
         this.sites = sites;
-        served = articles.stream()
-                .map(article -> article.nameInTarget().toLowerCase(Locale.ROOT))
-                .collect(Collectors.toSet());
+        this.directions = directions;
+        this.inward = inward;
     }
 
     static ProblemException restored() {
@@ -57,6 +59,7 @@ final class BranchTables {
             throw restored();
         }
         publish();
+        inFlight.uplinkPosition().members().forEach(this::turn);
         for (ApplyContext.Table table : tables) {
             if (awaitsJoining(table)) {
                 join(table);
@@ -66,7 +69,9 @@ final class BranchTables {
         inFlight.uplinkPosition().members().forEach(this::follow);
         inFlight.save();
         if (!countersChecked) {
-            checkCounters(tables.stream().filter(table -> !table.loading()).toList());
+            checkCounters(tables.stream()
+                    .filter(table -> !table.loading() && !directions.isOutward(table.name()))
+                    .toList());
         }
     }
 
@@ -100,12 +105,36 @@ final class BranchTables {
             boolean remade = tables.stream()
                     .anyMatch(table -> table.name().equals(name)
                             && (table.loading() || !table.source().keyNames().equals(member.hubIdentity())));
-            if (!sameQueue || remade || !served.contains(name)) {
+            if (!sameQueue || remade || !directions.isServed(name)) {
                 inFlight.drop(name);
             }
         });
         if (inFlight.uplinkPosition().members().isEmpty()) {
             startOver();
+        }
+        inFlight.save();
+    }
+
+    /** Takes up a direction that was edited. */
+    private void turn(String name, Member member) {
+        if (directions.isOutward(name)) {
+            branch.capture(true);
+            if (UnsentRows.count(branch, inFlight, name::equals) > 0) {
+                throw Code.TARGET_UNFIT.exception(
+                        "Table %s now goes outward only, but the branch has unsent edits in it.".formatted(name),
+                        "Undo the edit, and make it again once the subscription has caught up. Or reload, which keeps those rows among the conflicts.");
+            }
+        }
+        Member next = member.inward(directions.isInward(name));
+        if (member.wasInward() && !next.wasInward()) {
+            // The branch lacks what has passed it by, and may have rows that the hub has since changed.
+            context.refresh(name);
+            next = next.verified(false);
+        }
+        if (directions.isOutward(name)) {
+            inFlight.drop(name);
+        } else if (member.wasInward() != next.wasInward()) {
+            inFlight.set(inFlight.uplinkPosition().with(name, next));
         }
         inFlight.save();
     }
@@ -120,7 +149,9 @@ final class BranchTables {
     }
 
     private boolean awaitsJoining(ApplyContext.Table table) {
-        return !table.loading() && !inFlight.uplinkPosition().members().containsKey(table.name());
+        return !table.loading()
+                && !directions.isOutward(table.name())
+                && !inFlight.uplinkPosition().members().containsKey(table.name());
     }
 
     private void join(ApplyContext.Table table) {
@@ -135,9 +166,18 @@ final class BranchTables {
         Source.Published own =
                 new Source.Published(new TableEntry(table.name(), entry.path(), entry.encoding()), schema.keyNames());
         inFlight.set(inFlight.uplinkPosition()
-                .with(table.name(), new Member(own, table.source().keyNames(), null, Long.MAX_VALUE, false))
+                .with(
+                        table.name(),
+                        new Member(
+                                own,
+                                table.source().keyNames(),
+                                null,
+                                Long.MAX_VALUE,
+                                false,
+                                directions.isInward(table.name())))
                 .seenAt(context.serial()));
         inFlight.save();
+        inward.forgetLoad(table.name());
         countersChecked = false;
     }
 
@@ -152,16 +192,16 @@ final class BranchTables {
         String epoch = schema.traits().getOrDefault("epoch", "");
         if (!epoch.equals(member.epoch()) || !member.verified()) {
             long since = Math.min(member.sinceLsn(), branch.queue().head().lsn());
-            inFlight.set(inFlight.uplinkPosition()
-                    .with(name, new Member(member.table(), member.hubIdentity(), epoch, since, false)));
+            inFlight.set(inFlight.uplinkPosition().with(name, member.in(epoch, since)));
             inFlight.save();
-            if (context.isRefreshing(name)) {
+            if (context.isRefreshing(name) || inward.isLoading(name)) {
                 return;
             }
             context.verify(name);
-            inFlight.set(inFlight.uplinkPosition()
-                    .with(name, new Member(member.table(), member.hubIdentity(), epoch, since, true)));
+            inFlight.set(
+                    inFlight.uplinkPosition().with(name, member.in(epoch, since).verified(true)));
             inFlight.save();
+            inward.forgetLoad(name);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.millrace.twoway;
 
 import dev.millrace.api.Conflicts;
+import dev.millrace.api.Guarantee;
 import dev.millrace.apply.mapping.RowMapping;
 import dev.millrace.change.Code;
 import dev.millrace.change.Column;
@@ -37,12 +38,20 @@ public final class CounterCheck {
         this.home = home;
     }
 
-    public static Problem collision(List<String> columns) {
+    /** {@code ofServers} is whether both sites are servers, whose sequences can be given ranges. A table file's cannot. */
+    public static Problem collision(List<String> columns, boolean ofServers) {
         return Code.COUNTERS_COLLIDE.problem(
                 "The branch and another site would hand out the same numbers for %s."
                         .formatted(String.join(", ", columns)),
-                "Give each site its own, as with ALTER SEQUENCE ... INCREMENT 10 RESTART with another last digit at each, and resume."
-                        + " Or approve, if only one site at a time adds rows.");
+                ofServers
+                        ? "Give each site its own, as with ALTER SEQUENCE ... INCREMENT 10 RESTART with another last digit at each, and resume."
+                                + " Or approve, if only one site at a time adds rows."
+                        : "Approve if only one site at a time adds rows. Otherwise identify the rows by a key that"
+                                + " includes the site, since a table file's counter cannot keep to a range.");
+    }
+
+    public static Problem collision(List<String> columns) {
+        return collision(columns, false);
     }
 
     /** Throws a question if there is a collision that has not been accepted. */
@@ -86,7 +95,10 @@ public final class CounterCheck {
             files.write(fileIn(subscriptionFolder), now);
         }
         if (!colliding.isEmpty()) {
-            throw new ProblemException(collision(colliding));
+            throw new ProblemException(collision(
+                    colliding,
+                    Stream.of(Conflicts.Side.values())
+                            .allMatch(side -> sites.target(side).guarantee() == Guarantee.EXACTLY_ONCE)));
         }
     }
 

@@ -29,7 +29,12 @@ import java.util.stream.Stream;
 final class FamilyGuard {
     /** Makes the guard of each batch. */
     record Factory(
-            InFlightRows inFlight, SiteAccess sites, SiteRelations relations, RelatedRows related, UnsentEdits unsent) {
+            InFlightRows inFlight,
+            SiteAccess sites,
+            SiteRelations relations,
+            RelatedRows related,
+            UnsentEdits unsent,
+            Directions directions) {
         /** {@code present} has the destination's rows. The edits may include echoes. */
         FamilyGuard of(Side origin, List<RowEdit> edits, SiteRows present) {
             FamilyGuard guard = new FamilyGuard(this, origin);

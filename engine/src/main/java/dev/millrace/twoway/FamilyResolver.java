@@ -46,6 +46,7 @@ final class FamilyResolver {
     private final ConflictResolver resolver;
     private final SiteRelations relations;
     private final RelatedRows related;
+    private final Directions directions;
 
     FamilyResolver(InstantSource clock, ApplyContext context, ConflictResolver resolver, FamilyGuard.Factory parts) {
         this.clock = clock;
@@ -55,6 +56,7 @@ final class FamilyResolver {
         sites = parts.sites();
         relations = parts.relations();
         related = parts.related();
+        directions = parts.directions();
     }
 
     /** Both queues must have been read to their ends. */
@@ -161,6 +163,13 @@ final class FamilyResolver {
                 lead = lead.as(ConflictRecord.Kind.REFUSED);
                 byRule = Set.of();
                 note = "Its row with that key is outside the branch's filter. " + note;
+            } else if (directions.isInward(rowId.table())) {
+                byRule = Set.of();
+                note = "The source's row may be another branch's. To keep both, give one another key. " + note;
+            } else if (children.stream().map(Relation::child).anyMatch(directions::isInward)) {
+                byRule = Set.of();
+                note =
+                        "Rows that go inward only stay, and would refer to the winner. To keep both, give one another key.";
             } else if (!guessed.isEmpty()) {
                 byRule = Set.of();
                 note =
@@ -196,7 +205,7 @@ final class FamilyResolver {
             ConflictResolver.FamilyRuling ruling = resolver.decideFamily(
                     disputes.getFirst(),
                     tableOf(family),
-                    cascades ? EITHER : Set.of(keeper),
+                    cascades && disputes.stream().noneMatch(each -> isInward(each.key())) ? EITHER : Set.of(keeper),
                     "It refers to the deleted row of %s, which stays or goes with it."
                             .formatted(family.parent().schema().name()));
             disputes.addAll(differingIn(family));
@@ -214,6 +223,7 @@ final class FamilyResolver {
         private void deleteIfCrossed(List<Row> unseen) {
             ResolvedWrites writes = new ResolvedWrites(sites.heldAtBranch(unseen));
             unseen.reversed().stream()
+                    .filter(key -> !isInward(key))
                     .map(RowId::of)
                     .filter(rowId -> RowImages.same(atHub.at(rowId), atBranch.at(rowId)))
                     .forEach(rowId -> writes.put(rowId, null));
@@ -266,14 +276,19 @@ final class FamilyResolver {
             inFlight.put(family.lostBy(loser, clock.instant().plus(WATCH_TIME)));
         }
 
-        /** The parent comes first. */
+        /** The parent comes first. Inward rows under another table's belong to several sites, and none replaces them. */
         private List<RowConflict> differingIn(FamilyConflict family) {
             return Stream.concat(
                             Stream.of(family.parent()),
                             membersOf(family).stream().map(RelatedRows.Descendant::row))
+                    .filter(key -> !isInward(key) || isInward(family.parent()))
                     .filter(key -> !RowImages.same(atHub.at(RowId.of(key)), atBranch.at(RowId.of(key))))
                     .map(this::disputeAbout)
                     .toList();
+        }
+
+        private boolean isInward(Row key) {
+            return directions.isInward(RowId.tableOf(key.schema()));
         }
 
         private Stream<Relation> relationsIn(FamilyConflict family) {

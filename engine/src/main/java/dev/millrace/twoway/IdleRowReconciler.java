@@ -42,6 +42,7 @@ public final class IdleRowReconciler {
     private final Downlink down;
     private final SiteRelations relations;
     private final FamilyResolver families;
+    private final InwardTables inward;
     private Instant dueAt = Instant.MIN;
 
     IdleRowReconciler(
@@ -52,7 +53,9 @@ public final class IdleRowReconciler {
             Uplink up,
             Downlink down,
             SiteRelations relations,
-            FamilyResolver families) {
+            FamilyResolver families,
+            InwardTables inward) {
+        this.inward = inward;
         this.branch = branch;
         this.context = context;
         this.inFlight = inFlight;
@@ -72,6 +75,7 @@ public final class IdleRowReconciler {
             dueAt = now.plus(INTERVAL);
         } else if (inFlight.takeNewlyDirty() || !now.isBefore(dueAt)) {
             settleBranch();
+            inward.forgetHubEchoes();
             settleHub();
             dueAt = branch.hub().clock().instant().plus(INTERVAL);
         }

@@ -185,6 +185,8 @@ final class SiteAccess implements AutoCloseable {
             hubSerial = stored == null ? 0 : stored.serial();
             target.begin(stored);
             target.giveWay();
+            // The rows in flight tell what became of these.
+            target.takeLeftOut();
             writing = true;
         }
         return target;

@@ -2,6 +2,7 @@ package dev.millrace.twoway;
 
 import dev.millrace.apply.row.RowId;
 import dev.millrace.apply.table.TableRoute;
+import dev.millrace.change.Row;
 import dev.millrace.spi.Source;
 import dev.millrace.sync.ForwardingRepairWriter;
 import dev.millrace.sync.RepairWriter;
@@ -20,10 +21,19 @@ final class TwoWayRepairWriter extends ForwardingRepairWriter {
     }
 
     @Override
+    public void load(TableRoute route, Source.Chunk chunk, List<Row> rows) {
+        if (!session.isInward(route.name())) {
+            super.load(route, chunk, rows);
+        }
+    }
+
+    @Override
     public void repair(TableRoute route, Source.@Nullable Chunk chunk, List<RowDifference> differences) {
-        if (session.claimsRowsOf(differences)) {
-            announce(route, chunk, differences);
-            session.repair(RowDifference.editsOf(differences));
+        if (session.claimsRowsOf(differences) && !session.refreshesCopy(route.name())) {
+            if (!session.isInward(route.name())) {
+                announce(route, chunk, differences);
+            }
+            session.repair(differences);
         } else {
             super.repair(route, chunk, differences);
         }
@@ -34,10 +44,16 @@ final class TwoWayRepairWriter extends ForwardingRepairWriter {
         if (!session.claimsRowsOf(differences)) {
             return differences;
         }
-        Set<RowId> underWay = session.underWay(RowDifference.editsOf(differences));
-        return differences.stream()
+        List<RowDifference> faults = session.faults(differences);
+        Set<RowId> underWay = faults.isEmpty() ? Set.of() : session.underWay(RowDifference.editsOf(faults));
+        return faults.stream()
                 .filter(each -> !underWay.contains(each.edits().getFirst().rowId()))
                 .toList();
+    }
+
+    @Override
+    public String unjudged(TableRoute route) {
+        return session.isInward(route.name()) ? "rows that only the source has" : super.unjudged(route);
     }
 
     @Override

@@ -11,13 +11,16 @@ import dev.millrace.change.TableSchema;
 import dev.millrace.conflict.ApplyContext;
 import dev.millrace.conflict.ConflictHandler;
 import dev.millrace.conflict.ConflictResolver;
+import dev.millrace.conflict.OneWayConflictHandler;
 import dev.millrace.conflict.PendingCommit;
 import dev.millrace.queue.ChangeQueue;
 import dev.millrace.sync.RepairWriter;
+import dev.millrace.sync.RowDifference;
 import dev.millrace.twoway.inflight.ExpectedEcho;
 import dev.millrace.twoway.inflight.InFlightRow;
 import dev.millrace.twoway.inflight.InFlightRows;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 
 /**
@@ -33,7 +36,9 @@ final class TwoWaySession implements ConflictHandler {
     private final BranchTables branchTables;
     private final UnsentEdits unsent;
     private final SiteRelations relations;
-    private final FirstLoad firstLoad;
+    private final Directions directions;
+    private final UncapturedTables uncaptured;
+    private final InwardTables inward;
     private final Uplink up;
     private final Downlink down;
     private final IdleRowReconciler reconciler;
@@ -45,16 +50,18 @@ final class TwoWaySession implements ConflictHandler {
         this.resolver = resolver;
         inFlight = new InFlightRows(branch.hub().disk(), branch.folder());
         sites = new SiteAccess(context, branch);
-        branchTables = new BranchTables(branch, context, inFlight, sites, articles);
+        directions = new Directions(articles);
         unsent = new UnsentEdits(branch, inFlight, sites);
         relations = new SiteRelations(branch, context, inFlight, sites);
         FamilyGuard.Factory guards =
-                new FamilyGuard.Factory(inFlight, sites, relations, new RelatedRows(sites), unsent);
+                new FamilyGuard.Factory(inFlight, sites, relations, new RelatedRows(sites), unsent, directions);
         up = new Uplink(branch, resolver, guards);
         down = new Downlink(branch, context, resolver, guards);
-        firstLoad = new FirstLoad(context, resolver);
+        uncaptured = new UncapturedTables(context, resolver);
+        inward = new InwardTables(branch, context, resolver, up, guards);
+        branchTables = new BranchTables(branch, context, inFlight, sites, directions, inward);
         FamilyResolver families = new FamilyResolver(branch.hub().clock(), context, resolver, guards);
-        reconciler = new IdleRowReconciler(branch, context, inFlight, sites, up, down, relations, families);
+        reconciler = new IdleRowReconciler(branch, context, inFlight, sites, up, down, relations, families, inward);
     }
 
     @Override
@@ -64,21 +71,27 @@ final class TwoWaySession implements ConflictHandler {
 
     @Override
     public boolean claims(TableSchema table) {
-        return true;
+        return !directions.isKeyless(RowId.tableOf(table));
     }
 
     @Override
     public void write(List<Claimed> changes) {
         sites.forgetForms();
+        List<Claimed> outgoing = changes.stream()
+                .filter(each -> !directions.isInward(RowId.tableOf(each.change().table())))
+                .toList();
+        if (!outgoing.isEmpty()) {
+            writeLeftOut();
+        }
         int start = 0;
-        for (int end = 1; end <= changes.size(); end++) {
-            boolean member = isMember(changes.get(start).change().table());
-            if (end == changes.size()
-                    || member != isMember(changes.get(end).change().table())) {
+        for (int end = 1; end <= outgoing.size(); end++) {
+            boolean member = isMember(outgoing.get(start).change().table());
+            if (end == outgoing.size()
+                    || member != isMember(outgoing.get(end).change().table())) {
                 if (member) {
-                    down.deliver(changes.subList(start, end));
+                    down.deliver(outgoing.subList(start, end));
                 } else {
-                    firstLoad.deliver(changes.subList(start, end));
+                    uncaptured.deliver(outgoing.subList(start, end));
                 }
                 start = end;
             }
@@ -114,12 +127,42 @@ final class TwoWaySession implements ConflictHandler {
         return underWay;
     }
 
-    /** Writes the hub's rows at the branch, and puts those that it overwrites on record. */
-    void repair(List<RowEdit> differences) {
-        if (isMember(differences.getFirst().key().schema())) {
-            down.repair(differences);
+    /** The differences of one table that count, whether or not an edit of them is on its way. */
+    List<RowDifference> faults(List<RowDifference> differences) {
+        String table = differences.getFirst().edits().getFirst().rowId().table();
+        if (!directions.isInward(table)) {
+            return differences;
+        }
+        if (!inFlight.isLoaded()) {
+            begin();
+        }
+        sites.forgetForms();
+        return inward.faults(table, differences);
+    }
+
+    boolean isInward(String table) {
+        return directions.isInward(table);
+    }
+
+    /** Whether a pass only brings a copy of the hub's table in line with a new article or schema, as in one way. */
+    boolean refreshesCopy(String table) {
+        return directions.isOutward(table) && context.isRefreshing(table);
+    }
+
+    /** Writes the hub's rows at the branch, or for an inward table the reverse, and puts those that it overwrites on record. */
+    void repair(List<RowDifference> differences) {
+        List<RowEdit> edits = RowDifference.editsOf(differences);
+        String table = edits.getFirst().rowId().table();
+        boolean member = isMember(edits.getFirst().key().schema());
+        if (directions.isInward(table)) {
+            if (member) {
+                inward.repair(table, differences);
+            }
+        } else if (member) {
+            down.repair(edits);
         } else {
-            firstLoad.repair(differences);
+            writeLeftOut();
+            uncaptured.repair(edits);
         }
     }
 
@@ -178,12 +221,16 @@ final class TwoWaySession implements ConflictHandler {
         begin();
         branchTables.update();
         relations.refreshIfDue();
+        if (context.target().hasLeftOut()) {
+            context.write(this::writeLeftOut);
+        }
         if (!up.isBehind()) {
             branch.capture(false);
         }
         try {
             if (up.isBehind()) {
                 up.advance(branch.queue().head().lsn());
+                inward.forgetHubEchoes();
             }
         } finally {
             count();
@@ -195,6 +242,7 @@ final class TwoWaySession implements ConflictHandler {
     public boolean atHead() {
         sites.forgetForms();
         if (!up.isBehind()) {
+            inward.loadChunk();
             reconciler.settleIfDue();
         }
         count();
@@ -207,6 +255,10 @@ final class TwoWaySession implements ConflictHandler {
     @Override
     public void restarted(boolean afresh) {
         begin();
+        // The pass that follows brings those rows in line, and what was left out would then be out of date.
+        if (context.target().hasLeftOut()) {
+            context.write(context.target()::takeLeftOut);
+        }
         if (afresh || inFlight.uplinkPosition().restored()) {
             branchTables.startAfresh();
         }
@@ -215,6 +267,9 @@ final class TwoWaySession implements ConflictHandler {
     @Override
     public long overturn(long id, Side side, boolean evenIfChanged) {
         begin();
+        if (directions.isOutward(resolver.log().get(id).table().toLowerCase(Locale.ROOT))) {
+            return new OneWayConflictHandler(context, resolver, List.of()).overturn(id, side, evenIfChanged);
+        }
         return up.overturn(id, side, evenIfChanged);
     }
 
@@ -247,6 +302,9 @@ final class TwoWaySession implements ConflictHandler {
     /** Counters that keep to numbers of their own must stay as they are. */
     @Override
     public List<String> advanceCounters(ApplyContext.Table table) {
+        if (directions.isOutward(table.name())) {
+            return context.target().advanceCounters(table.mapping().get().target());
+        }
         if (!branch.counters().areShared(table)) {
             return List.of();
         }
@@ -257,6 +315,13 @@ final class TwoWaySession implements ConflictHandler {
     @Override
     public void close() {
         sites.close();
+    }
+
+    /** It comes ahead of any later change to those rows. For a member, the rows in flight tell what became of them. */
+    private void writeLeftOut() {
+        if (context.target().hasLeftOut()) {
+            uncaptured.writeLeftOut(directions::isOutward);
+        }
     }
 
     /** Whether the table's changes at the branch are followed, as they are once it is loaded. */

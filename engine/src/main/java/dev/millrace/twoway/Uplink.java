@@ -281,6 +281,11 @@ final class Uplink {
             }
             Row existing = present.at(edit.rowId());
             InFlightRow entry = inFlight.entryFor(edit);
+            if (existing == null && edit.before() != null && edit.after() != null && awaitsLoad(edit)) {
+                inFlight.defer(edit);
+                inFlight.put(edit.rowId(), inFlight.entryFor(edit).agreeing(null, false));
+                continue;
+            }
             ExpectedEcho watch = ExpectedEcho.DIRTY;
             String refusal = refused.get(i);
             if (refusal == null
@@ -316,6 +321,13 @@ final class Uplink {
             inFlight.put(edit.rowId(), entry.watching(Side.SOURCE, watch));
         }
         sites.writeAtHub(writes.changes());
+    }
+
+    /** Whether the hub may lack the row only because the load of its inward table has yet to reach it. */
+    private boolean awaitsLoad(RowEdit edit) {
+        String table = edit.rowId().table();
+        UplinkPosition.Member member = inFlight.uplinkPosition().members().get(table);
+        return guards.directions().isInward(table) && member != null && !member.verified();
     }
 
     private @Nullable Row decide(InFlightRow entry, RowEdit edit, @Nullable Row existing, @Nullable String refusal) {

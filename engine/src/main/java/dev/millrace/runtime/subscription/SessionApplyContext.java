@@ -78,6 +78,17 @@ record SessionApplyContext(Source source, TargetConnection connection, TableRout
                 && table(table).isPresent();
     }
 
+    @Override
+    public boolean isRepairing(String table) {
+        TableSyncState state = connection.states().get(table);
+        return state != null && state.phase().extraRows() == SyncPhase.ExtraRows.DELETE;
+    }
+
+    @Override
+    public void refresh(String table) {
+        connection.signal(table, SyncEvent.REDEFINED);
+    }
+
     private Optional<ApplyContext.Table> tableOf(TableRoute route) {
         TableSyncState state = connection.states().get(route.name());
         return state == null

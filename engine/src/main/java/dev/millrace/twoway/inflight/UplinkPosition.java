@@ -26,15 +26,30 @@ public record UplinkPosition(
      * @param epoch of the branch's history of the table, or null until that has begun
      * @param sinceLsn changes up to here are from before the table joined
      * @param verified whether it has been compared since the last gap in that history
+     * @param inward whether the hub's changes have been passing it by. Release 0.1.0 stored none
      */
     public record Member(
             Source.Published table,
             List<String> hubIdentity,
             @Nullable String epoch,
             long sinceLsn,
-            boolean verified) {
+            boolean verified,
+            @Nullable Boolean inward) {
         public Member verified(boolean now) {
-            return new Member(table, hubIdentity, epoch, sinceLsn, now);
+            return new Member(table, hubIdentity, epoch, sinceLsn, now, inward);
+        }
+
+        /** As it is when its history has begun anew. */
+        public Member in(String nextEpoch, long since) {
+            return new Member(table, hubIdentity, nextEpoch, since, false, inward);
+        }
+
+        public boolean wasInward() {
+            return inward != null && inward;
+        }
+
+        public Member inward(boolean now) {
+            return new Member(table, hubIdentity, epoch, sinceLsn, verified, now);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.millrace.twoway;
 
 import dev.millrace.apply.ChangeInterceptor;
 import dev.millrace.apply.row.RowEdit;
+import dev.millrace.apply.row.RowId;
 import dev.millrace.apply.row.SiteRows;
 import dev.millrace.change.Change;
 import dev.millrace.change.Row;
@@ -10,9 +11,13 @@ import dev.millrace.conflict.ConflictResolver;
 import dev.millrace.conflict.ResolvedWrites;
 import dev.millrace.conflict.RowImages;
 import java.util.List;
+import java.util.function.Predicate;
 
-/** Writes to a table of the branch that is not captured yet, and keeps on record each row that someone had edited there. */
-record FirstLoad(ApplyContext context, ConflictResolver resolver) {
+/**
+ * Writes to a table that is not captured at the branch, since it is being loaded or goes outward only. The hub's row
+ * wins, and each row that someone had edited there is kept on record.
+ */
+record UncapturedTables(ApplyContext context, ConflictResolver resolver) {
     void deliver(List<ChangeInterceptor.Claimed> changes) {
         if (changes.getFirst().change() instanceof Change.Truncate truncate) {
             context.target().apply(List.of(truncate));
@@ -21,6 +26,14 @@ record FirstLoad(ApplyContext context, ConflictResolver resolver) {
                     .flatMap(each -> RowEdit.of(each.change()).stream())
                     .toList());
         }
+    }
+
+    /** Writes anew the changes that a commit left out because their rows were edited just then, in the open transaction. */
+    void writeLeftOut(Predicate<String> tables) {
+        write(context.target().takeLeftOut().stream()
+                .filter(change -> tables.test(RowId.tableOf(change.table())))
+                .flatMap(change -> RowEdit.of(change).stream())
+                .toList());
     }
 
     /** Each edit starts from the row that was found at the branch. */
