@@ -16,6 +16,9 @@ public interface Engine extends AutoCloseable {
 
     Setup setup();
 
+    /** The login to the source, and the tables that it offers. */
+    SourceSetup source();
+
     Replication replication();
 
     Repairs repairs();
@@ -23,6 +26,8 @@ public interface Engine extends AutoCloseable {
     Conflicts conflicts();
 
     Tables tables();
+
+    TableBrowser browser();
 
     Monitor monitor();
 

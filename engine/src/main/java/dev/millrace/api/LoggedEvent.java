@@ -16,6 +16,8 @@ public record LoggedEvent(
     public enum Kind {
         ALERT,
         ALL_CLEAR,
+        /** A table was held for a question that is about neither a restore nor a schema change. */
+        HOLD,
         /** What was done about a stopped change, a question or a conflict. */
         DECISION,
         COMPARE,

@@ -1,17 +1,51 @@
 package dev.millrace.api;
 
+import dev.millrace.change.Problem;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** History, alerts and the tracer. */
+/** History, alerts, the event log and the tracer. */
 public interface Monitor {
     /** A subscription over a few seconds: its worst lag, and the changes that it wrote per second. */
     record Sample(Instant time, long lagMillis, double rate) {}
 
-    /** Raised once when a condition begins, and once more with {@code cleared} when it ends. No row values. */
-    record Alert(long id, Instant time, Kind kind, String subscription, String message, boolean cleared) {}
+    /**
+     * Raised once when a condition begins, and once more with {@code cleared} when it ends. No row values.
+     *
+     * @param host the name of the machine that raised it
+     * @param dictionary the dictionary's path there
+     */
+    record Alert(
+            long id,
+            Instant time,
+            Kind kind,
+            String subscription,
+            String message,
+            boolean cleared,
+            String host,
+            String dictionary) {
+        /** The files of release 0.1.0 lack the last two parts. */
+        public Alert(
+                long id,
+                Instant time,
+                Kind kind,
+                String subscription,
+                String message,
+                boolean cleared,
+                @Nullable String host,
+                @Nullable String dictionary) {
+            this.id = id;
+            this.time = time;
+            this.kind = kind;
+            this.subscription = subscription;
+            this.message = message;
+            this.cleared = cleared;
+            this.host = host == null ? "" : host;
+            this.dictionary = dictionary == null ? "" : dictionary;
+        }
+    }
 
     enum Kind {
         LAG,
@@ -19,8 +53,22 @@ public interface Monitor {
         STOPPED,
         DISK_SPACE,
         RETAINED_WAL,
-        COMPARE_FAILED
+        COMPARE_FAILED,
+        /** Changes were skipped, and nothing has made up for them. */
+        SKIPPED,
+        /** Sent on request, to prove that alerts arrive. */
+        TEST
     }
+
+    /** A way by which alerts leave Millrace. */
+    enum Channel {
+        MAIL,
+        WEBHOOK,
+        COMMAND
+    }
+
+    /** {@code problem} is null if the alert was taken. */
+    record Delivery(Channel channel, @Nullable Problem problem) {}
 
     /**
      * When to raise alerts, and whom else to tell.
@@ -30,9 +78,43 @@ public interface Monitor {
      * @param command a program and its arguments, which is given each alert as JSON on its input, or empty
      */
     record AlertSettings(
-            boolean enabled, Duration lag, Duration silence, long freeDiskBytes, String webhook, List<String> command) {
+            boolean enabled,
+            Duration lag,
+            Duration silence,
+            long freeDiskBytes,
+            String webhook,
+            List<String> command,
+            MailSettings mail) {
         public static final AlertSettings DEFAULT =
                 new AlertSettings(true, Duration.ofMinutes(1), Duration.ofMinutes(5), 1L << 30, "", List.of());
+
+        public AlertSettings(
+                boolean enabled,
+                Duration lag,
+                Duration silence,
+                long freeDiskBytes,
+                String webhook,
+                List<String> command,
+                @Nullable MailSettings mail) {
+            this.enabled = enabled;
+            this.lag = lag;
+            this.silence = silence;
+            this.freeDiskBytes = freeDiskBytes;
+            this.webhook = webhook;
+            this.command = List.copyOf(command);
+            this.mail = mail == null ? MailSettings.NONE : mail;
+        }
+
+        /** With no e-mail. */
+        public AlertSettings(
+                boolean enabled,
+                Duration lag,
+                Duration silence,
+                long freeDiskBytes,
+                String webhook,
+                List<String> command) {
+            this(enabled, lag, silence, freeDiskBytes, webhook, command, MailSettings.NONE);
+        }
     }
 
     /** One leg of a tracer's way. {@code took} is null if the marker did not get through. */
@@ -50,6 +132,24 @@ public interface Monitor {
     AlertSettings alertSettings();
 
     void setAlertSettings(AlertSettings settings);
+
+    /** Stores the password of the mail server's user. The empty one removes it. */
+    void setMailPassword(String password);
+
+    boolean hasMailPassword();
+
+    /**
+     * Sends a test alert to each recipient in these settings, which need not have been saved, and waits for the answers.
+     *
+     * @param mailPassword null for the stored one
+     */
+    List<Delivery> sendTestAlert(AlertSettings settings, @Nullable String mailPassword);
+
+    /** The channels on which alerts wait because the last try failed. Does no I/O. */
+    List<Delivery> failedDeliveries();
+
+    /** The newest entries of the event log whose id is above the given one, at most {@code limit}, oldest first. */
+    List<LoggedEvent> eventsAfter(long id, int limit);
 
     /** Sends a marker from the source through the queue into each enabled subscription's target. */
     List<Hop> trace();

@@ -11,11 +11,17 @@ public interface Replication {
     /** Does no I/O, so it may be polled. */
     Status status();
 
+    /** One for each of a subscription's articles. Does no I/O. */
+    List<TableStatus> tables(String subscription);
+
     /** Captures all that has been written, and drains every enabled subscription once. A stopped one tries again. */
     Status process();
 
-    /** Captures and applies by itself from now on. */
+    /** Captures and applies by itself from now on. That is remembered until {@link #stop}. */
     void start(Duration interval);
+
+    /** Starts the timer if it was left on when the dictionary was last open on this host and at this path. */
+    void startIfLeftOn();
 
     /** Stops the timer. */
     void stop();

@@ -17,10 +17,16 @@ import org.jspecify.annotations.Nullable;
  * @param problem why it is stopped, waiting or paused
  * @param progress of the load, compare or repair under way
  * @param guarantee null until the kind of target is known
- * @param verifiedAt when the last compare ended, if it found no difference
+ * @param verifiedAt since when every table is proven equal by a compare; null if one is not, or no longer
  * @param holds the questions that wait for an answer
  * @param notCopied the source's tables and columns that the target does not get, but for those that were excluded or
  *     whose absence was accepted at a cutover
+ * @param skipped how many changes decisions have left out, and no replay, repair or reload has made up for
+ * @param differences how many rows are known to differ: by the last compare of each table, or by a decision since
+ * @param conflicts how many conflicts have been recorded
+ * @param measured whether {@code behind} and {@code lag} are known; if not, they are the least that they can be
+ * @param keepingUp whether the timer is delivering a busy source's changes within seconds
+ * @param load null unless tables are being loaded or repaired
  */
 public record SubscriptionStatus(
         String name,
@@ -35,34 +41,17 @@ public record SubscriptionStatus(
         @Nullable Guarantee guarantee,
         @Nullable Instant verifiedAt,
         List<Hold> holds,
-        List<NotCopied> notCopied) {
-    public SubscriptionStatus(
-            String name,
-            State state,
-            long lsn,
-            long behind,
-            Duration lag,
-            long applied,
-            @Nullable Instant contactAt,
-            @Nullable Problem problem,
-            @Nullable Progress progress,
-            @Nullable Guarantee guarantee,
-            @Nullable Instant verifiedAt,
-            @Nullable List<Hold> holds,
-            @Nullable List<NotCopied> notCopied) {
-        this.name = name;
-        this.state = state;
-        this.lsn = lsn;
-        this.behind = behind;
-        this.lag = lag;
-        this.applied = applied;
-        this.contactAt = contactAt;
-        this.problem = problem;
-        this.progress = progress;
-        this.guarantee = guarantee;
-        this.verifiedAt = verifiedAt;
-        this.holds = holds == null ? List.of() : List.copyOf(holds);
-        this.notCopied = notCopied == null ? List.of() : List.copyOf(notCopied);
+        List<NotCopied> notCopied,
+        long skipped,
+        long differences,
+        long conflicts,
+        boolean measured,
+        boolean keepingUp,
+        @Nullable LoadProgress load) {
+
+    public SubscriptionStatus {
+        holds = List.copyOf(holds);
+        notCopied = List.copyOf(notCopied);
     }
 
     /** Starts from a subscription of which nothing is known. */
@@ -83,7 +72,13 @@ public record SubscriptionStatus(
                 .guarantee(guarantee)
                 .verifiedAt(verifiedAt)
                 .holds(holds)
-                .notCopied(notCopied);
+                .notCopied(notCopied)
+                .skipped(skipped)
+                .differences(differences)
+                .conflicts(conflicts)
+                .measured(measured)
+                .keepingUp(keepingUp)
+                .load(load);
     }
 
     /** The same figures under another state. */
@@ -94,6 +89,48 @@ public record SubscriptionStatus(
     /** Whether it will not go on until someone acts. What merely waits may still get through by itself. */
     public boolean needsAttention() {
         return state == State.STOPPED || (problem != null && problem.code().needsAttention());
+    }
+
+    /** Whether the target is known to differ from the source by more than the changes that are on their way. */
+    public boolean differs() {
+        return skipped > 0 || differences > 0;
+    }
+
+    /** What every badge, exit code and health check goes by. */
+    public Health health() {
+        return switch (state) {
+            case STOPPED ->
+                holds.stream()
+                                .anyMatch(hold -> !hold.table().isEmpty()
+                                        && hold.question().equals(problem))
+                        ? Health.HELD
+                        : Health.STOPPED;
+            case WAITING -> Health.WAITING;
+            case PAUSED -> Health.PAUSED;
+            case LOADING -> Health.LOADING;
+            case UNKNOWN -> differs() ? Health.DIFFERS : Health.UNKNOWN;
+            case BEHIND, CAUGHT_UP -> {
+                if (differs()) {
+                    yield Health.DIFFERS;
+                } else if (state == State.BEHIND && !keepingUp) {
+                    yield Health.BEHIND;
+                } else if (!notCopied.isEmpty()) {
+                    yield Health.INCOMPLETE;
+                }
+                yield keepingUp ? Health.KEEPING_UP : Health.CAUGHT_UP;
+            }
+        };
+    }
+
+    /** The same, once nothing more is heard of it. What was known to be wrong still is. */
+    public SubscriptionStatus unheard() {
+        return toBuilder()
+                .state(state == State.STOPPED || state == State.PAUSED ? state : State.UNKNOWN)
+                .progress(null)
+                .load(null)
+                .measured(false)
+                .keepingUp(false)
+                .build();
     }
 
     /** A subscription is in exactly one state. A disabled one is paused. */
@@ -122,6 +159,12 @@ public record SubscriptionStatus(
         private @Nullable Instant verifiedAt;
         private List<Hold> holds = List.of();
         private List<NotCopied> notCopied = List.of();
+        private long skipped;
+        private long differences;
+        private long conflicts;
+        private boolean measured;
+        private boolean keepingUp;
+        private @Nullable LoadProgress load;
 
         private Builder(String name) {
             this.name = name;
@@ -187,6 +230,36 @@ public record SubscriptionStatus(
             return this;
         }
 
+        public Builder skipped(long value) {
+            skipped = value;
+            return this;
+        }
+
+        public Builder differences(long value) {
+            differences = value;
+            return this;
+        }
+
+        public Builder conflicts(long value) {
+            conflicts = value;
+            return this;
+        }
+
+        public Builder measured(boolean value) {
+            measured = value;
+            return this;
+        }
+
+        public Builder keepingUp(boolean value) {
+            keepingUp = value;
+            return this;
+        }
+
+        public Builder load(@Nullable LoadProgress value) {
+            load = value;
+            return this;
+        }
+
         public SubscriptionStatus build() {
             return new SubscriptionStatus(
                     name,
@@ -201,7 +274,13 @@ public record SubscriptionStatus(
                     guarantee,
                     verifiedAt,
                     holds,
-                    notCopied);
+                    notCopied,
+                    skipped,
+                    differences,
+                    conflicts,
+                    measured,
+                    keepingUp,
+                    load);
         }
     }
 }

@@ -5,8 +5,11 @@ import dev.millrace.api.Dictionaries;
 import dev.millrace.api.DictionarySummary;
 import dev.millrace.api.DropReport;
 import dev.millrace.api.Engine;
+import dev.millrace.api.LoggedEvent;
 import dev.millrace.api.Millrace;
+import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
+import dev.millrace.api.TableStatus;
 import dev.millrace.catalog.Catalog;
 import dev.millrace.catalog.SourceAddressFile;
 import dev.millrace.catalog.StateFolder;
@@ -14,16 +17,22 @@ import dev.millrace.catalog.TargetAddress;
 import dev.millrace.change.ProblemException;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.FileTrees;
+import dev.millrace.disk.RealPaths;
 import dev.millrace.disk.TypedPaths;
+import dev.millrace.runtime.monitor.TableStatusFile;
+import dev.millrace.state.EventFiles;
 import dev.millrace.xbase.table.files.TableFiles;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -50,7 +59,7 @@ final class LocalDictionaries implements Dictionaries {
             for (Path folder : entriesOf(own)) {
                 for (Path file : entriesOf(folder)) {
                     if (file.toString().endsWith(".add")) {
-                        found.add(file.toRealPath());
+                        found.add(disk.followLinks(file));
                     }
                 }
             }
@@ -69,9 +78,36 @@ final class LocalDictionaries implements Dictionaries {
     }
 
     @Override
+    public List<LoggedEvent> events(Path dictionary, long afterId) {
+        Path file = RealPaths.of(disk, dictionary);
+        try (Engine owner = LocalEngine.ownerOfClosedState(file).orElse(null)) {
+            if (owner != null) {
+                return owner.monitor().eventsAfter(afterId, Integer.MAX_VALUE);
+            }
+        }
+        // A mistyped path must not read as a dictionary in which nothing has happened.
+        Catalog.read(disk, file);
+        return new EventFiles(disk, InstantSource.system(), StateFolder.of(file)).after(afterId, Integer.MAX_VALUE);
+    }
+
+    @Override
+    public Map<String, List<TableStatus>> tables(Path dictionary) {
+        Path file = RealPaths.of(disk, dictionary);
+        try (Engine owner = LocalEngine.attach(file).orElse(null)) {
+            if (owner != null) {
+                return owner.setup().definitions().subscriptions().stream()
+                        .collect(Collectors.toMap(
+                                Subscription::name, each -> owner.replication().tables(each.name())));
+            }
+        }
+        return new TableStatusFile(disk, StateFolder.of(file))
+                .read(Catalog.read(disk, file), millrace.status(file).subscriptions());
+    }
+
+    @Override
     public void remember(Path dictionary) {
         try {
-            Path file = dictionary.toRealPath();
+            Path file = disk.followLinks(dictionary.toAbsolutePath().normalize());
             byte[] path = file.toString().getBytes(StandardCharsets.UTF_8);
             Path note = known.resolve(UUID.nameUUIDFromBytes(path) + ".txt");
             if (!isOwn(file) && !disk.exists(note)) {
@@ -118,7 +154,7 @@ final class LocalDictionaries implements Dictionaries {
 
     private boolean isOwn(Path dictionary) throws IOException {
         Path folder = dictionary.getParent();
-        return folder != null && disk.exists(own) && own.toRealPath().equals(folder.getParent());
+        return folder != null && disk.exists(own) && disk.followLinks(own).equals(folder.getParent());
     }
 
     /** One that cannot be looked at is listed with its problem. */

@@ -9,8 +9,10 @@ import dev.millrace.api.QueueReader;
 import dev.millrace.api.Repairs;
 import dev.millrace.api.Replication;
 import dev.millrace.api.Setup;
+import dev.millrace.api.SourceSetup;
 import dev.millrace.api.Statements;
 import dev.millrace.api.Status;
+import dev.millrace.api.TableBrowser;
 import dev.millrace.api.Tables;
 import dev.millrace.catalog.Catalog;
 import dev.millrace.catalog.StateFolder;
@@ -18,11 +20,16 @@ import dev.millrace.connector.SourceConnector;
 import dev.millrace.disk.Disk;
 import dev.millrace.queue.ChangeQueue;
 import dev.millrace.runtime.attach.ControlSocket;
+import dev.millrace.runtime.browse.LocalTableBrowser;
+import dev.millrace.runtime.mirror.LocalSourceSetup;
 import dev.millrace.runtime.mirror.NewTableWatcher;
+import dev.millrace.runtime.monitor.DefinitionEvents;
 import dev.millrace.runtime.monitor.LatencyTracer;
 import dev.millrace.runtime.monitor.LocalMonitor;
 import dev.millrace.runtime.monitor.StatusCollector;
 import dev.millrace.runtime.monitor.StatusFile;
+import dev.millrace.runtime.monitor.TableStatusFile;
+import dev.millrace.runtime.monitor.TimerMemory;
 import dev.millrace.runtime.registry.Connectors;
 import dev.millrace.runtime.registry.SourceEndpoint;
 import dev.millrace.runtime.sql.SqlStatements;
@@ -32,10 +39,12 @@ import dev.millrace.runtime.subscription.SubscriptionManager;
 import dev.millrace.runtime.thread.Scheduler;
 import dev.millrace.spi.Source;
 import dev.millrace.spi.SourceContext;
+import dev.millrace.state.Actor;
 import dev.millrace.state.DictionaryLock;
 import dev.millrace.state.EventFiles;
 import dev.millrace.state.UnexpectedFailures;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -120,16 +129,29 @@ public final class LocalEngine implements Engine {
         CaptureRunner capture = new CaptureRunner(source, scheduler);
         ReplicationTimer timer = new ReplicationTimer(scheduler, capture, subscriptions);
         StatusFile statusFile = new StatusFile(disk, dictionary, state);
-        StatusCollector statuses = new StatusCollector(
+        Status atOpen =
+                statusFile.read(catalog.definitions(), StatusPublisher.idsOf(subscriptions), clock.instant(), false);
+        StatusCollector statuses = new StatusCollector(sourceContext, subscriptions, timer, capture, atOpen);
+        LocalMonitor watcher = new LocalMonitor(
                 sourceContext,
+                dictionary,
+                events,
                 subscriptions,
-                timer,
-                capture,
-                statusFile.read(catalog.definitions(), clock.instant(), false));
-        StatusPublisher statusPublisher =
-                new StatusPublisher(sourceContext, catalog, subscriptions, statuses, statusFile);
+                new LatencyTracer(sourceContext, subscriptions, capture),
+                atOpen);
+        monitor = watcher;
+        StatusPublisher statusPublisher = new StatusPublisher(
+                sourceContext, catalog, subscriptions, statuses, statusFile, new TableStatusFile(disk, state));
         replication = new LocalReplication(
-                sourceContext, scheduler, catalog, subscriptions, capture, timer, statuses, statusPublisher);
+                sourceContext,
+                scheduler,
+                catalog,
+                subscriptions,
+                capture,
+                timer,
+                new TimerMemory(disk, dictionary, state),
+                statuses,
+                statusPublisher);
         repairs = new LocalRepairs(
                 catalog,
                 subscriptions,
@@ -137,10 +159,8 @@ public final class LocalEngine implements Engine {
                 timer,
                 () -> LocalDictionaries.sourceOf(
                         disk, dictionary, catalog.definitions().tables()));
-        LocalMonitor watcher =
-                new LocalMonitor(disk, state, subscriptions, new LatencyTracer(sourceContext, subscriptions, capture));
-        monitor = watcher;
         statements = new SqlStatements(millrace, this);
+        catalog.onChange(new DefinitionEvents(events, catalog::definitions)::noteChange);
         catalog.onChange(subscriptions::update);
         subscriptions.onChange(timer::follow);
         queue.onSync(timer::wake);
@@ -148,7 +168,7 @@ public final class LocalEngine implements Engine {
         Supplier<Duration> upkeep = () -> {
             // Alerts come first, since a full disk fails the rest.
             Status status = statuses.status();
-            watcher.raiseAlerts(status);
+            watcher.review(status);
             watcher.sample(status);
             try {
                 catalog.refresh();
@@ -159,14 +179,14 @@ public final class LocalEngine implements Engine {
             return UPKEEP_INTERVAL;
         };
         closers.push(watcher::close);
-        closers.push(() -> watcher.raiseAlerts(statuses.status()));
+        closers.push(() -> watcher.review(statuses.status()));
         closers.push(statusPublisher::writeLast);
         closers.push(subscriptions::close);
         closers.push(capture::close);
         closers.push(timer::stop);
-        closers.push(scheduler.start("millrace-upkeep", upkeep)::end);
+        closers.push(scheduler.start("millrace-upkeep", () -> Actor.unasked(upkeep))::end);
         NewTableWatcher newTables = new NewTableWatcher(sourceContext, catalog, dictionary);
-        closers.push(scheduler.start("millrace-new-tables", newTables::look)::end);
+        closers.push(scheduler.start("millrace-new-tables", () -> Actor.unasked(newTables::look))::end);
     }
 
     private synchronized void listen() {
@@ -185,6 +205,11 @@ public final class LocalEngine implements Engine {
     /** The engine of the process that owns a dictionary, if it can be reached. */
     static Optional<Engine> attach(Path dictionary) {
         return ControlSocket.attach(StateFolder.of(dictionary), socketName(dictionary));
+    }
+
+    /** A service's state folder is closed to its DBAs, who have to ask it. */
+    static Optional<Engine> ownerOfClosedState(Path dictionary) {
+        return Files.isReadable(StateFolder.of(dictionary)) ? Optional.empty() : attach(dictionary);
     }
 
     private static String socketName(Path dictionary) {
@@ -219,6 +244,11 @@ public final class LocalEngine implements Engine {
     }
 
     @Override
+    public SourceSetup source() {
+        return new LocalSourceSetup(sourceContext, catalog, dictionary, tables);
+    }
+
+    @Override
     public Replication replication() {
         return replication;
     }
@@ -236,6 +266,11 @@ public final class LocalEngine implements Engine {
     @Override
     public Tables tables() {
         return tables;
+    }
+
+    @Override
+    public TableBrowser browser() {
+        return new LocalTableBrowser(tables);
     }
 
     @Override

@@ -2,14 +2,17 @@ package dev.millrace.runtime;
 
 import dev.millrace.api.Hold;
 import dev.millrace.api.HoldAnswer;
+import dev.millrace.api.LoggedEvent.Kind;
 import dev.millrace.api.Replication;
 import dev.millrace.api.SourceHealth;
 import dev.millrace.api.Status;
 import dev.millrace.api.SubscriptionStatus;
+import dev.millrace.api.TableStatus;
 import dev.millrace.catalog.Catalog;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.runtime.monitor.StatusCollector;
+import dev.millrace.runtime.monitor.TimerMemory;
 import dev.millrace.runtime.registry.Connectors;
 import dev.millrace.runtime.subscription.CaptureRunner;
 import dev.millrace.runtime.subscription.Holds;
@@ -24,6 +27,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -40,6 +44,7 @@ final class LocalReplication implements Replication {
     private final SubscriptionManager subscriptions;
     private final CaptureRunner capture;
     private final ReplicationTimer timer;
+    private final TimerMemory timerMemory;
     private final StatusCollector collector;
     private final StatusPublisher statusPublisher;
 
@@ -50,6 +55,7 @@ final class LocalReplication implements Replication {
             SubscriptionManager subscriptions,
             CaptureRunner capture,
             ReplicationTimer timer,
+            TimerMemory timerMemory,
             StatusCollector collector,
             StatusPublisher statusPublisher) {
         this.sourceContext = sourceContext;
@@ -58,6 +64,7 @@ final class LocalReplication implements Replication {
         this.subscriptions = subscriptions;
         this.capture = capture;
         this.timer = timer;
+        this.timerMemory = timerMemory;
         this.collector = collector;
         this.statusPublisher = statusPublisher;
     }
@@ -65,6 +72,11 @@ final class LocalReplication implements Replication {
     @Override
     public Status status() {
         return collector.status();
+    }
+
+    @Override
+    public List<TableStatus> tables(String subscription) {
+        return collector.tables(subscriptions.named(subscription));
     }
 
     @Override
@@ -80,15 +92,32 @@ final class LocalReplication implements Replication {
 
     @Override
     public void start(Duration interval) {
-        if (timer.interval() == null) {
+        Duration before = timer.interval();
+        if (before == null) {
             subscriptions.all().forEach(runner -> runner.run(runner.task()::retry));
         }
         timer.start(interval);
+        if (!interval.equals(before)) {
+            timerMemory.remember(interval);
+            record(Kind.CONTROL, "", "Started the timer, to run every %,d ms.".formatted(interval.toMillis()));
+        }
+    }
+
+    @Override
+    public void startIfLeftOn() {
+        if (timer.interval() == null) {
+            timerMemory.interval().ifPresent(this::start);
+        }
     }
 
     @Override
     public void stop() {
+        boolean ran = timer.interval() != null;
+        timerMemory.remember(null);
         timer.stop();
+        if (ran) {
+            record(Kind.CONTROL, "", "Stopped the timer.");
+        }
         subscriptions.all().stream()
                 .filter(runner -> runner.task().host().hasExtensions())
                 .forEach(runner -> runner.run(runner.task()::close));
@@ -97,13 +126,17 @@ final class LocalReplication implements Replication {
 
     @Override
     public void pause(String subscription) {
-        subscriptions.named(subscription).pause();
+        SubscriptionRunner runner = subscriptions.named(subscription);
+        runner.pause();
+        record(Kind.CONTROL, runner.name(), "Paused the subscription.");
         statusPublisher.update();
     }
 
     @Override
     public void resume(String subscription) {
-        subscriptions.named(subscription).resume();
+        SubscriptionRunner runner = subscriptions.named(subscription);
+        runner.resume();
+        record(Kind.CONTROL, runner.name(), "Resumed the subscription.");
         timer.wake();
         statusPublisher.update();
     }
@@ -119,17 +152,22 @@ final class LocalReplication implements Replication {
                     && (subscription.isEmpty()
                             || trouble.affects(runners.getFirst().config().tables()))) {
                 answerAtSource(trouble.table(), trouble.problem().code(), HoldAnswer.APPROVE);
+                recordAnswer("", trouble.table(), trouble.problem(), HoldAnswer.APPROVE);
                 answered.add(trouble.problem());
             }
         }
-        // One that is running has no question, and may be waiting for a slow target.
-        runners.stream()
-                .filter(runner -> runner.task().state().stoppedBy() != null)
-                .forEach(
-                        runner -> runner.locked(runner.stopDecisions()::approve).ifPresent(answered::add));
-        runners.stream()
-                .filter(SubscriptionRunner::isTwoWay)
-                .forEach(runner -> answered.addAll(Holds.approveAtBranch(runner)));
+        for (SubscriptionRunner runner : runners) {
+            List<Problem> own = new ArrayList<>();
+            // One that is running has no question, and may be waiting for a slow target.
+            if (runner.task().state().stoppedBy() != null) {
+                runner.locked(runner.stopDecisions()::approve).ifPresent(own::add);
+            }
+            if (runner.isTwoWay()) {
+                own.addAll(Holds.approveAtBranch(runner));
+            }
+            own.forEach(question -> recordAnswer(runner.name(), "", question, HoldAnswer.APPROVE));
+            answered.addAll(own);
+        }
         if (!answered.isEmpty()) {
             capture();
             timer.wake();
@@ -161,6 +199,7 @@ final class LocalReplication implements Replication {
         } else {
             Holds.answer(runner, hold, answer);
         }
+        recordAnswer(runner.name(), hold.table(), hold.question(), answer);
         capture();
         timer.wake();
         statusPublisher.update();
@@ -181,6 +220,7 @@ final class LocalReplication implements Replication {
                     "Drop those subscriptions first.");
         }
         sourceContext.source().release();
+        record(Kind.CONTROL, "", "Dropped the source's replication slot.");
         capture();
         statusPublisher.update();
     }
@@ -199,6 +239,21 @@ final class LocalReplication implements Replication {
     public void testConnection(String subscription) {
         Connectors.test(
                 sourceContext.disk(), subscriptions.named(subscription).config().target());
+    }
+
+    private void record(Kind kind, String subscription, String message) {
+        sourceContext.events().byUser(kind, subscription, "", message);
+    }
+
+    private void recordAnswer(String subscription, String table, Problem question, HoldAnswer answer) {
+        String chosen = answer.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        sourceContext
+                .events()
+                .byUser(
+                        Kind.DECISION,
+                        subscription,
+                        table,
+                        "Answered \"%s\" to: %s".formatted(chosen, question.message()));
     }
 
     private void answerAtSource(String table, Code question, HoldAnswer answer) {
@@ -245,7 +300,10 @@ final class LocalReplication implements Replication {
 
     /** Queues all that has been written, under the definitions as they now stand. */
     void capture() {
-        catalog.refresh();
+        // Whoever asked for a capture did not make the edits that another program has.
+        try (Actor.Scope _ = Actor.actAs("")) {
+            catalog.refresh();
+        }
         scheduler.inParallel(List.of(capture), CaptureRunner::captureAll);
     }
 

@@ -1,36 +1,50 @@
 package dev.millrace.runtime;
 
+import dev.millrace.api.Definitions;
 import dev.millrace.api.Status;
+import dev.millrace.api.TableStatus;
 import dev.millrace.catalog.Catalog;
 import dev.millrace.change.Code;
 import dev.millrace.change.Commit;
 import dev.millrace.change.ProblemException;
 import dev.millrace.runtime.monitor.StatusCollector;
 import dev.millrace.runtime.monitor.StatusFile;
+import dev.millrace.runtime.monitor.TableStatusFile;
 import dev.millrace.runtime.subscription.SubscriptionConfig;
 import dev.millrace.runtime.subscription.SubscriptionManager;
 import dev.millrace.runtime.subscription.SubscriptionRunner;
 import dev.millrace.spi.SourceContext;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Brings what is stored about replication up to date: positions in the dictionary, the status file, the queue's tail. */
 final class StatusPublisher {
+    private static final Duration TABLES_INTERVAL = Duration.ofSeconds(30);
+
     private final SourceContext sourceContext;
     private final Catalog catalog;
     private final SubscriptionManager subscriptions;
     private final StatusCollector collector;
     private final StatusFile statusFile;
+    private final TableStatusFile tableFile;
+
     private final Map<Long, Long> backlogs = new HashMap<>();
+    private List<List<Object>> tablesStoredFor = List.of();
+    private Instant tablesStoredAt = Instant.MIN;
 
     StatusPublisher(
             SourceContext sourceContext,
             Catalog catalog,
             SubscriptionManager subscriptions,
             StatusCollector collector,
-            StatusFile statusFile) {
+            StatusFile statusFile,
+            TableStatusFile tableFile) {
+        this.tableFile = tableFile;
         this.sourceContext = sourceContext;
         this.catalog = catalog;
         this.subscriptions = subscriptions;
@@ -40,7 +54,7 @@ final class StatusPublisher {
 
     /** Returns the status that it stored. */
     synchronized Status update() {
-        collector.measureLag();
+        collector.measure();
         Status status = store();
         long needed = sourceContext.queue().head().lsn();
         for (SubscriptionRunner runner : subscriptions.all()) {
@@ -60,18 +74,35 @@ final class StatusPublisher {
     }
 
     synchronized void writeLast() {
+        tablesStoredAt = Instant.MIN;
         Status last = update();
         statusFile.write(
                 new Status(
                         last.time(), false, null, last.lsn(), last.queueBytes(), last.source(), last.subscriptions()),
+                catalog.definitions(),
+                idsOf(subscriptions),
                 true);
+    }
+
+    /** Each subscription's id, by name. */
+    static Map<String, String> idsOf(SubscriptionManager subscriptions) {
+        Map<String, String> ids = new HashMap<>();
+        subscriptions
+                .all()
+                .forEach(runner ->
+                        ids.put(runner.name(), runner.config().target().subscriptionId()));
+        return ids;
     }
 
     private Status store() {
         collector.noteState(statusFile.diskFull().orElse(null));
         try {
+            // These come first, so that an edit meanwhile disowns the figures rather than inherits them.
+            Definitions definitions = catalog.definitions();
+            Map<String, String> ids = idsOf(subscriptions);
             Status status = collector.status();
-            statusFile.write(status, false);
+            statusFile.write(status, definitions, ids, false);
+            storeTables(status);
             return status;
         } catch (ProblemException failure) {
             collector.noteState(statusFile
@@ -79,6 +110,26 @@ final class StatusPublisher {
                     .orElse(Code.STATE_UNWRITABLE.problem(
                             failure.problem().message(), failure.problem().remedy())));
             return collector.status();
+        }
+    }
+
+    /** At once when the verdict on some table may have changed, and otherwise now and then. */
+    private void storeTables(Status status) {
+        List<List<Object>> verdicts = status.subscriptions().stream()
+                .map(one -> List.<Object>of(
+                        one.name(),
+                        one.skipped(),
+                        one.differences(),
+                        one.holds().size(),
+                        Optional.ofNullable(one.verifiedAt())))
+                .toList();
+        if (!verdicts.equals(tablesStoredFor)
+                || status.time().minus(TABLES_INTERVAL).isAfter(tablesStoredAt)) {
+            Map<String, List<TableStatus>> tables = new HashMap<>();
+            subscriptions.all().forEach(runner -> tables.put(runner.name(), collector.tables(runner)));
+            tableFile.write(tables);
+            tablesStoredFor = verdicts;
+            tablesStoredAt = status.time();
         }
     }
 

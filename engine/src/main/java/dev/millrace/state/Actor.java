@@ -1,5 +1,6 @@
 package dev.millrace.state;
 
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The account for which a thread works: an attached process's while its call runs, and otherwise our own. */
@@ -24,5 +25,12 @@ public final class Actor {
         String before = CALLER.get();
         CALLER.set(user);
         return () -> CALLER.set(before);
+    }
+
+    /** Does work that no account asked for. */
+    public static <T> T unasked(Supplier<T> work) {
+        try (Scope _ = actAs("")) {
+            return work.get();
+        }
     }
 }

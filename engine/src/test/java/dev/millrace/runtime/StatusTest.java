@@ -104,15 +104,15 @@ class StatusTest {
     }
 
     @Test
-    void aTargetThatVanishesIsUnknownThenWaitedForAndNeverMadeAnew() throws IOException {
+    void aTargetThatVanishesIsWaitedForAndNeverMadeAnew() throws IOException {
         engine.replication().start(Duration.ofMillis(20));
         Files.move(copy, home.resolve("unmounted"));
         skew.set(Duration.ofSeconds(5));
-        awaitState(State.UNKNOWN);
+        awaitState(State.WAITING);
         assertThat(status().contactAt()).isNotNull();
 
         items.append(2, "nut");
-        awaitState(State.WAITING);
+        Rig.await("the change waits", () -> status().state() == State.WAITING && status().behind() == 1);
         Files.move(home.resolve("unmounted"), copy);
 
         awaitState(State.CAUGHT_UP);

@@ -1,10 +1,11 @@
 package dev.millrace.runtime.monitor;
 
 import dev.millrace.api.Monitor.Alert;
-import dev.millrace.json.Json;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
 import dev.millrace.runtime.thread.WorkerLoop;
 import dev.millrace.state.Backoff;
-import java.io.IOException;
+import dev.millrace.state.UnexpectedFailures;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -18,34 +19,49 @@ final class AlertChannel {
     private static final Logger LOG = LoggerFactory.getLogger(AlertChannel.class);
     private static final Duration IDLE = Duration.ofDays(1);
 
-    interface Recipient {
-        boolean takes(byte[] json) throws IOException, InterruptedException;
-    }
-
-    private final String name;
     private final AlertOutbox outbox;
     private final WorkerLoop sender = new WorkerLoop("millrace-alerts", this::sendAll);
     private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
-    private volatile @Nullable Recipient recipient;
+    private volatile @Nullable AlertRecipient recipient;
+    private volatile @Nullable Problem failure;
     private volatile boolean closing;
     private boolean started;
     private final Backoff backoff = new Backoff(Duration.ofMillis(500), Duration.ofMinutes(1));
 
-    AlertChannel(String name, AlertOutbox outbox) {
-        this.name = name;
+    AlertChannel(AlertOutbox outbox) {
         this.outbox = outbox;
     }
 
     /** Alerts that are waiting go to the new recipient, or with null are dropped. */
-    synchronized void sendTo(@Nullable Recipient next) {
+    synchronized void sendTo(@Nullable AlertRecipient next) {
         recipient = next;
         if (next == null) {
             outbox.clear();
+            failure = null;
         } else if (!started) {
             started = true;
             sender.start();
         }
         sender.wake();
+    }
+
+    /** Why the last try failed, if it did. */
+    @Nullable
+    Problem failure() {
+        return failure;
+    }
+
+    /** Tries once. Returns why it failed, or null. */
+    static @Nullable Problem offer(AlertRecipient to, Alert alert) {
+        try {
+            to.take(alert);
+            return null;
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            return Code.ALERT_NOT_SENT.problem("The sending of the alert was interrupted.", "Try again.");
+        } catch (RuntimeException e) {
+            return UnexpectedFailures.of(e).problem();
+        }
     }
 
     void send(Alert alert) {
@@ -85,9 +101,9 @@ final class AlertChannel {
 
     private boolean drain() {
         for (Optional<Alert> next = outbox.first(); next.isPresent(); next = outbox.first()) {
-            Recipient to = recipient;
+            AlertRecipient to = recipient;
             // Once we have closed, the outbox's file may belong to another process.
-            if (to == null || !offer(to, next.get()) || finished.isDone()) {
+            if (to == null || !isDoneWith(to, next.get()) || finished.isDone()) {
                 return false;
             }
             outbox.remove(next.get());
@@ -95,17 +111,15 @@ final class AlertChannel {
         return true;
     }
 
-    // A webhook's address is a secret, and an exception's text would quote it.
-    private boolean offer(Recipient to, Alert alert) {
-        String outcome = "reported a failure, or took too long";
-        try {
-            if (to.takes(Json.write(alert))) {
-                return true;
-            }
-        } catch (IOException | InterruptedException | RuntimeException e) {
-            outcome = "failed with " + e.getClass().getSimpleName();
+    private boolean isDoneWith(AlertRecipient to, Alert alert) {
+        Problem problem = offer(to, alert);
+        failure = problem;
+        if (problem == null) {
+            return true;
         }
-        LOG.warn("The alert {} {}. Alert {} will be sent again.", name, outcome, alert.id());
-        return false;
+        // Those who have it must not get it every minute for the sake of one whose address is wrong.
+        boolean done = problem.code() == AlertRecipient.TAKEN_BY_SOME;
+        LOG.warn("{} Alert {} {} be sent again.", problem.message(), alert.id(), done ? "will not" : "will");
+        return done;
     }
 }

@@ -1,5 +1,6 @@
 package dev.millrace.runtime.monitor;
 
+import dev.millrace.api.LoggedEvent;
 import dev.millrace.api.Monitor.Alert;
 import dev.millrace.api.Monitor.AlertSettings;
 import dev.millrace.api.Monitor.Kind;
@@ -10,6 +11,9 @@ import dev.millrace.api.SubscriptionStatus.State;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.disk.Disk;
+import dev.millrace.disk.HostName;
+import dev.millrace.state.Actor;
+import dev.millrace.state.EventLog;
 import dev.millrace.state.StateFile;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,6 +37,9 @@ final class AlertRules implements AutoCloseable {
 
     private record Topic(Kind kind, String subscription) {}
 
+    private final String host = HostName.get();
+    private final String dictionary;
+    private final EventLog events;
     private final StateFile<Stored> file;
     private final AlertNotifier notifier;
     private final Map<Topic, Alert> raised = new LinkedHashMap<>();
@@ -45,7 +52,9 @@ final class AlertRules implements AutoCloseable {
     private @Nullable Instant openedAt;
     private @Nullable Instant timedSince;
 
-    AlertRules(Disk disk, Path state) {
+    AlertRules(Disk disk, Path dictionary, Path state, EventLog events) {
+        this.dictionary = dictionary.toString();
+        this.events = events;
         file = new StateFile<>(disk, state.resolve("alerts.json"), Stored.class);
         Stored stored = file.read().orElse(new Stored(AlertSettings.DEFAULT, List.of(), 0));
         settings = stored.settings();
@@ -68,10 +77,38 @@ final class AlertRules implements AutoCloseable {
         settings = next;
         notifier.configure(next);
         save();
+        events.byUser(
+                LoggedEvent.Kind.SETTINGS,
+                "",
+                "",
+                next.enabled() ? "Changed the alert settings." : "Switched alerts off.");
     }
 
-    /** {@code compareFailure} says for a subscription why its last compare was not clean, if that is known. */
-    synchronized void review(Status status, long freeBytes, Function<String, Optional<Problem>> compareFailure) {
+    synchronized void setMailPassword(String password) {
+        notifier.setPassword(password);
+        notifier.configure(settings);
+        events.byUser(LoggedEvent.Kind.SETTINGS, "", "", "Changed the mail server's password.");
+    }
+
+    AlertNotifier notifier() {
+        return notifier;
+    }
+
+    /** A test has no id, and is no condition that could stand or clear. */
+    Alert testAlert(Instant now) {
+        String message = "This is a test by %s. Nothing is wrong.".formatted(Actor.current());
+        return new Alert(0, now, Kind.TEST, "", message, false, host, dictionary);
+    }
+
+    /**
+     * @param sourceActiveAt when capture last got through a step
+     * @param compareFailure says for a subscription why its last compare was not clean, if that is known
+     */
+    synchronized void review(
+            Status status,
+            @Nullable Instant sourceActiveAt,
+            long freeBytes,
+            Function<String, Optional<Problem>> compareFailure) {
         timedSince = status.interval() == null ? null : Objects.requireNonNullElse(timedSince, status.time());
         openedAt = Objects.requireNonNullElse(openedAt, status.time());
         if (!settings.enabled()) {
@@ -83,7 +120,7 @@ final class AlertRules implements AutoCloseable {
                 new Topic(Kind.DISK_SPACE, ""),
                 freeBytes < settings.freeDiskBytes(),
                 () -> "The queue's disk has %,d MB free.".formatted(freeBytes >> 20));
-        watchSilence(status, "", status.source().checkedAt());
+        watchSilence(status, "", sourceActiveAt);
         watchRetention(now, status.source(), openedAt);
         for (SubscriptionStatus each : status.subscriptions()) {
             String name = each.name();
@@ -94,6 +131,13 @@ final class AlertRules implements AutoCloseable {
                 watchSilence(status, name, each.progress() == null ? each.contactAt() : now);
             }
             watchCompare(now, each, compareFailure.apply(name));
+            set(
+                    now,
+                    new Topic(Kind.SKIPPED, name),
+                    each.skipped() > 0,
+                    () ->
+                            "%s differs from the source. Changes that were skipped: %,d. Replay them, or repair the table."
+                                    .formatted(name, each.skipped()));
         }
         unsaved |= raised.keySet()
                 .removeIf(topic -> !topic.subscription().isEmpty()
@@ -205,7 +249,14 @@ final class AlertRules implements AutoCloseable {
             return;
         }
         Alert alert = new Alert(
-                ++lastId, now, topic.kind(), topic.subscription(), holds ? message.get() : allClear(topic), !holds);
+                ++lastId,
+                now,
+                topic.kind(),
+                topic.subscription(),
+                holds ? message.get() : allClear(topic),
+                !holds,
+                host,
+                dictionary);
         if (holds) {
             raised.put(topic, alert);
         } else {
@@ -214,6 +265,8 @@ final class AlertRules implements AutoCloseable {
         recent = Stream.concat(recent.stream().skip(Math.max(0, recent.size() + 1 - MAX_KEPT)), Stream.of(alert))
                 .toList();
         unsaved = true;
+        events.byEngine(
+                holds ? LoggedEvent.Kind.ALERT : LoggedEvent.Kind.ALL_CLEAR, alert.subscription(), "", alert.message());
         notifier.send(alert);
     }
 
@@ -226,7 +279,9 @@ final class AlertRules implements AutoCloseable {
             case STOPPED -> name + " is no longer stopped.";
             case RETAINED_WAL -> "The source keeps little WAL for us again.";
             case DISK_SPACE -> "The queue's disk has room again.";
-            case COMPARE_FAILED -> name + " equals the source again.";
+            case COMPARE_FAILED -> "No row of %s is known to differ any more.".formatted(name);
+            case SKIPPED -> "The changes that %s skipped have been made up for.".formatted(name);
+            case TEST -> throw new IllegalArgumentException("a test never stands");
         };
     }
 

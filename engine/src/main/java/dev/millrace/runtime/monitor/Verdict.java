@@ -7,6 +7,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,25 @@ public record Verdict(State state, @Nullable Problem problem) {
             @Nullable Problem waitingFor,
             Tables tables,
             long behind,
-            boolean lookedLately) {}
+            boolean lookedLately) {
+        private static final Set<Code> GAPS = Set.of(
+                Code.TARGET_DIFFERS,
+                Code.SOURCE_GAP,
+                Code.CHANGES_EXPIRED,
+                Code.CHECKPOINT_MISMATCH,
+                Code.QUEUE_DAMAGED,
+                Code.RECOVERY_CONFLICT,
+                Code.ANOTHER_APPLIER);
+
+        /** Whether what holds it up shows that the two sides have parted, so that an earlier compare proves nothing. */
+        boolean showDifference() {
+            return Stream.concat(Stream.ofNullable(stoppedBy), troubles.stream())
+                    .map(Problem::code)
+                    .anyMatch(code -> code.effect() == Code.Effect.CLASHES
+                            || code.effect() == Code.Effect.ASKS
+                            || GAPS.contains(code));
+        }
+    }
 
     /** How far the target's tables are from simply following the queue. */
     enum Tables {
@@ -52,11 +71,7 @@ public record Verdict(State state, @Nullable Problem problem) {
                 .or(() -> Optional.ofNullable(facts.waitingFor()))
                 .or(() -> first(facts.troubles(), _ -> true));
         if (cause.isPresent()) {
-            // With nothing to deliver, all that a silent target tells us is that we no longer know.
-            boolean silent = cause.get().code() == Code.TARGET_UNREACHABLE
-                    && facts.behind() == 0
-                    && facts.tables() == Tables.IN_STEP;
-            return new Verdict(silent ? State.UNKNOWN : State.WAITING, cause.get());
+            return new Verdict(State.WAITING, cause.get());
         }
         return new Verdict(flowing(facts), null);
     }

@@ -7,6 +7,9 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.spi.SourceContext;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +45,12 @@ final class CompareSchedule {
         Duration every = config.subscription().compareEvery();
         Instant now = context.clock().instant();
         SubscriptionState state = task.state();
-        boolean due = every.isPositive() && now.isAfter(state.comparedAt().plus(every)) && now.isAfter(notBefore);
+        boolean due = now.isAfter(notBefore)
+                && isDue(
+                        every,
+                        config.subscription().compareAt(),
+                        state.comparedAt(),
+                        now.atZone(ZoneId.systemDefault()));
         if (due
                 && !auditor.isComparing()
                 && state.isRunning()
@@ -55,6 +63,22 @@ final class CompareSchedule {
                 running = true;
             }
         }
+    }
+
+    /** A compare of a day or more apart starts at its time of day or, if no engine ran then, when one next does. */
+    static boolean isDue(Duration every, @Nullable LocalTime at, Instant last, ZonedDateTime now) {
+        if (!every.isPositive()) {
+            return false;
+        }
+        if (at == null || every.toDays() == 0) {
+            return now.toInstant().isAfter(last.plus(every));
+        }
+        ZonedDateTime earliest = last.atZone(now.getZone()).plusDays(every.toDays() - 1);
+        ZonedDateTime thatDay = earliest.toLocalDate().atTime(at).atZone(now.getZone());
+        ZonedDateTime due = thatDay.isAfter(earliest)
+                ? thatDay
+                : earliest.toLocalDate().plusDays(1).atTime(at).atZone(now.getZone());
+        return !now.isBefore(due);
     }
 
     void step() {
@@ -78,8 +102,8 @@ final class CompareSchedule {
         failure = report.repaired() || report.differenceCount() == 0
                 ? null
                 : Code.TARGET_DIFFERS.problem(
-                        "A compare of %s found rows that differ: %,d."
-                                .formatted(report.subscription(), report.differenceCount()),
-                        "Look at them, and repair the subscription.");
+                        "A compare of %s found rows that differ: %,d. %s"
+                                .formatted(report.subscription(), report.differenceCount(), report.repairSummary()),
+                        "Look at the differences before you repair.");
     }
 }

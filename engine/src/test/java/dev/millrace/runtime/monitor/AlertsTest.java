@@ -15,6 +15,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.disk.LocalDisk;
 import dev.millrace.json.Json;
+import dev.millrace.state.EventLog;
 import dev.millrace.testing.Rig;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -62,7 +63,7 @@ class AlertsTest {
             exchange.sendResponseHeaders(takes ? 204 : 503, -1);
         });
         hook.start();
-        alerts = new AlertRules(new LocalDisk(), home);
+        alerts = new AlertRules(new LocalDisk(), home.resolve("shop.add"), home, EventLog.NONE);
     }
 
     @AfterEach
@@ -92,7 +93,7 @@ class AlertsTest {
         alerts.close();
         refusalsLeft.set(0);
 
-        alerts = new AlertRules(new LocalDisk(), home);
+        alerts = new AlertRules(new LocalDisk(), home.resolve("shop.add"), home, EventLog.NONE);
         restart();
         restart();
 
@@ -109,7 +110,7 @@ class AlertsTest {
         assertThat(taken).hasSize(2);
         Files.createDirectories(heard.getParent());
 
-        alerts = new AlertRules(new LocalDisk(), home);
+        alerts = new AlertRules(new LocalDisk(), home.resolve("shop.add"), home, EventLog.NONE);
         restart();
 
         assertThat(taken).hasSize(2);
@@ -121,9 +122,9 @@ class AlertsTest {
     @Test
     void aFullOutboxKeepsTheLastWordOnEachCondition() {
         AlertOutbox outbox = new AlertOutbox(new LocalDisk(), home.resolve("outbox.json"));
-        outbox.add(new Alert(0, now, Kind.STOPPED, "copy", "", false));
+        outbox.add(new Alert(0, now, Kind.STOPPED, "copy", "", false, "", ""));
         for (int id = 1; id <= AlertOutbox.MAX_ALERTS; id++) {
-            outbox.add(new Alert(id, now, Kind.LAG, "other", "", id % 2 == 0));
+            outbox.add(new Alert(id, now, Kind.LAG, "other", "", id % 2 == 0, "", ""));
         }
 
         List<Long> first = new ArrayList<>();
@@ -197,7 +198,7 @@ class AlertsTest {
 
     private void restart() {
         alerts.close();
-        alerts = new AlertRules(new LocalDisk(), home);
+        alerts = new AlertRules(new LocalDisk(), home.resolve("shop.add"), home, EventLog.NONE);
     }
 
     private void review(State state, Problem problem) {
@@ -218,6 +219,7 @@ class AlertsTest {
                 .build();
         alerts.review(
                 new Status(now, true, Duration.ofSeconds(1), 1, 0, source, List.of(copy)),
+                source.checkedAt(),
                 Long.MAX_VALUE,
                 _ -> Optional.empty());
     }

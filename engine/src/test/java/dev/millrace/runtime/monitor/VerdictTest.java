@@ -35,7 +35,7 @@ class VerdictTest {
                                 Verdict.of(facts(List.of(problem), null, Tables.IN_STEP, 0, true)),
                                 Verdict.of(facts(List.of(), problem, Tables.IN_STEP, 0, true))))
                         .allSatisfy(verdict -> {
-                            assertThat(verdict.state()).isIn(State.STOPPED, State.WAITING, State.UNKNOWN);
+                            assertThat(verdict.state()).isIn(State.STOPPED, State.WAITING);
                             assertThat(verdict.problem()).isEqualTo(problem);
                         }));
     }

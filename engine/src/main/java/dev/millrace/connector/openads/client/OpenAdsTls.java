@@ -2,23 +2,17 @@ package dev.millrace.connector.openads.client;
 
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
-import java.io.ByteArrayInputStream;
+import dev.millrace.net.TrustedCertificates;
 import java.io.IOException;
 import java.net.Socket;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.util.Objects;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
-import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Encrypts a connection. The certificate's chain and the host name are always checked. */
@@ -27,26 +21,7 @@ final class OpenAdsTls {
 
     static SSLContext trusting(@Nullable Path authorities) {
         try {
-            if (authorities == null) {
-                return SSLContext.getDefault();
-            }
-            KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
-            trusted.load(null, null);
-            // The JDK would pass over the certificate that follows a byte order mark.
-            String pem = Files.readString(authorities, StandardCharsets.ISO_8859_1)
-                    .replace("\u00EF\u00BB\u00BF-----", "-----");
-            for (Certificate each : CertificateFactory.getInstance("X.509")
-                    .generateCertificates(new ByteArrayInputStream(pem.getBytes(StandardCharsets.ISO_8859_1)))) {
-                trusted.setCertificateEntry("ca" + trusted.size(), each);
-            }
-            if (trusted.size() == 0) {
-                throw new CertificateException();
-            }
-            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            trust.init(trusted);
-            SSLContext context = SSLContext.getInstance("TLS");
-            context.init(null, trust.getTrustManagers(), null);
-            return context;
+            return TrustedCertificates.of(authorities);
         } catch (IOException | GeneralSecurityException _) {
             throw Code.INVALID_ARGUMENT.exception(
                     "No certificate could be read from %s."
