@@ -129,7 +129,12 @@ public final class TableRoute {
 
     private RowMapping mappingOf(TableSchema source, List<String> missingColumns) {
         return RowMapping.of(
-                source, article, subscription.rules(), target.keepsBytes(), subscription.twoWay(), missingColumns);
+                source,
+                article,
+                subscription.rules(),
+                target.keepsBytes(),
+                subscription.twoWay() && article.direction().comesIn(),
+                missingColumns);
     }
 
     /** Looks at the target's table, once until {@link #forgetFit}. */

@@ -32,6 +32,16 @@ public final class Holds {
         return holds;
     }
 
+    /** Approves the restructures that wait at the target, and returns their questions. */
+    public static List<Problem> approveAtTarget(SubscriptionRunner runner) {
+        List<Problem> answered = new ArrayList<>();
+        // One that has no question may be waiting for a slow target, so its turn is not awaited.
+        if (runner.task().state().stoppedBy() != null) {
+            runner.locked(runner.stopDecisions()::approve).ifPresent(answered::add);
+        }
+        return answered;
+    }
+
     /** Answers yes to the questions about a two-way subscription's branch, and returns them. */
     public static List<Problem> approveAtBranch(SubscriptionRunner runner) {
         return runner.locked(() -> {

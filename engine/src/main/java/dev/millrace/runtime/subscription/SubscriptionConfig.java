@@ -13,6 +13,7 @@ import dev.millrace.runtime.registry.TwoWaySites;
 import dev.millrace.spi.ColumnUsage;
 import dev.millrace.spi.Source;
 import dev.millrace.spi.TargetSpec;
+import dev.millrace.twoway.Directions;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -61,8 +62,11 @@ public record SubscriptionConfig(
                     .findFirst()
                     .orElse(null);
         }
-        if (blocker == null && subscription.twoWay()) {
-            blocker = TwoWaySites.unfit(subscription.target(), articles).orElse(null);
+        if (blocker == null) {
+            blocker = (subscription.twoWay()
+                            ? TwoWaySites.unfit(subscription.target(), articles)
+                            : Directions.unfitForOneWay(articles))
+                    .orElse(null);
         }
         if (blocker == null && subscription.replqLsn() > catalog.ownReplqLsn(name)) {
             blocker = Code.ANOTHER_APPLIER.problem(

@@ -102,7 +102,7 @@ public final class StoredValues {
     }
 
     private static @Nullable Object temporal(Temporal type, Object value) {
-        long nanosPerStep = Math.powExact(10L, 9 - type.fraction());
+        long nanosPerStep = (long) Math.pow(10, 9 - type.fraction());
         if (value instanceof LocalTime time) {
             return time.toNanoOfDay() % nanosPerStep == 0 ? time : null;
         }
