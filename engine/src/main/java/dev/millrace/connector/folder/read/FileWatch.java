@@ -43,13 +43,26 @@ public final class FileWatch {
     }
 
     public boolean hasChanged() throws IOException {
-        return !disk.stat(file).equals(seen);
+        return differsFrom(disk.stat(file));
     }
 
-    /** Call it before reading. It goes by our own clock, since a file server's may be wrong. */
-    public void note(Instant now) throws IOException {
+    public boolean differsFrom(Optional<Disk.Stamp> stamp) {
+        return !stamp.equals(seen);
+    }
+
+    /** Whether a write since the last look would have moved its time, and none has. */
+    public boolean standsStill() throws IOException {
+        return trusted && !hasChanged();
+    }
+
+    /**
+     * Call it before reading. It goes by our own clock, since a file server's may be wrong. Returns whether the file
+     * has changed since the last call.
+     */
+    public boolean note(Instant now) throws IOException {
         Optional<Disk.Stamp> stamp = disk.stat(file);
-        if (!stamp.equals(seen)) {
+        boolean changed = differsFrom(stamp);
+        if (changed) {
             boolean atRest = seen.isEmpty()
                     && stamp.filter(found -> isLongBefore(found.modifiedNanos(), now))
                             .isPresent();
@@ -58,6 +71,7 @@ public final class FileWatch {
             trusted = atRest;
         }
         trusted |= apart(seenSince, now, CLOCK_RESOLUTION);
+        return changed;
     }
 
     public static boolean isLongBefore(long modifiedNanos, Instant now) {

@@ -12,9 +12,13 @@ import org.jspecify.annotations.Nullable;
  * same bytes and memos: a program that was writing it at first either still holds its lock or has changed it since.
  */
 public final class RecordBlock {
+    /** With more records locked than this, it is the table that is locked. */
+    public static final int MAX_LOCKED = 1000;
+
     private static final long NOT_READ = 2;
     private static final long UNREADABLE = 4;
-    private static final int MIN_RECORDS_TO_REREAD_WHOLE = 16;
+    // Reading a record by itself takes as long as reading this much more in one piece.
+    private static final int BYTES_PER_SCATTERED_READ = 8 << 10;
 
     private final SourceTable table;
     private final RecordSchema form;
@@ -28,44 +32,65 @@ public final class RecordBlock {
     private long first = 1;
     private int count;
     private int start;
-    private boolean anyLocked;
-    private boolean readWhole;
+    private long last;
+    // Records that a mandatory lock kept from the first read.
+    private BitSet unreadable = new BitSet();
+    // Those, and the records that were locked or unreadable at the second.
+    private BitSet locked = new BitSet();
 
+    /** For a look at so many records. */
     public RecordBlock(SourceTable table, RecordSchema form, long records) {
+        this(table, form, records, 1);
+    }
+
+    /** The same, reading in multiples of so many records. */
+    public RecordBlock(SourceTable table, RecordSchema form, long records, int multiple) {
         this.table = table;
         this.form = form;
         this.decoder = new RecordDecoder(form);
         this.length = form.length();
-        this.capacity = form.recordsPerBlock(records);
+        this.capacity = Math.clamp(records, 1, Math.max(1, table.bytesPerRead() / length / multiple) * multiple);
+        this.last = table.records();
         this.bytes = new byte[(capacity + 1) * length];
         this.hashes = new long[form.hasMemos() ? capacity : 0];
         this.memos = table.file().reader();
     }
 
+    /** Has {@link #next} read these records, in place of the whole table. */
+    public void select(long from, long to) {
+        first = from;
+        count = 0;
+        last = to;
+    }
+
     /** Reads on through the table. Returns false at its end. */
     public boolean next() {
         long from = first + count;
-        if (from > table.records()) {
+        if (from > last) {
             return false;
         }
-        int wanted = (int) Math.min(capacity, table.records() - from + 1);
-        if (count == 0) {
+        int wanted = (int) Math.min(capacity, last - from + 1);
+        if (count == 0 || unreadable.get(count - 1)) {
             load(from, wanted);
             return true;
         }
         // Each read starts with the last record of the one before, which a PACK in between would have replaced.
-        byte[] last = raw(count - 1);
-        table.read(from - 1, wanted + 1, bytes);
-        if (!Arrays.equals(last, 0, length, bytes, 0, length)) {
+        byte[] overlap = raw(count - 1);
+        BitSet missed = table.read(from - 1, wanted + 1, bytes);
+        if (!Arrays.equals(overlap, 0, length, bytes, 0, length)) {
             throw new UnstableReadException(table.name());
         }
-        loaded(from, wanted, length);
+        loaded(from, wanted, length, missed.get(1, wanted + 1));
         return true;
     }
 
     public void load(long from, int wanted) {
-        table.read(from, wanted, bytes);
-        loaded(from, wanted, 0);
+        loaded(from, wanted, 0, table.read(from, wanted, bytes));
+    }
+
+    /** The records that another program's lock keeps from being read. Nothing is known of them. */
+    public BitSet unreadable() {
+        return unreadable;
     }
 
     public int capacity() {
@@ -92,9 +117,12 @@ public final class RecordBlock {
         return Arrays.copyOfRange(bytes, offset(index), offset(index + 1));
     }
 
-    /** The key of a record as first read, or null if it is no row. */
+    /** The key of a record as first read, or null if it is no row or unreadable. */
     @Nullable
     public Row key(int index) {
+        if (unreadable.get(index)) {
+            return null;
+        }
         return SourceTable.reading(table.name(), () -> decoder.key(bytes, offset(index), first + index));
     }
 
@@ -102,7 +130,8 @@ public final class RecordBlock {
     public long hash(int index) {
         if (hashes[index] == NOT_READ) {
             try {
-                hashes[index] = ShadowRecord.hashOf(decode(bytes, offset(index), index));
+                hashes[index] =
+                        unreadable.get(index) ? UNREADABLE : ShadowRecord.hashOf(decode(bytes, offset(index), index));
             } catch (ProblemException beingWrittenOrDamaged) {
                 hashes[index] = UNREADABLE;
             }
@@ -115,12 +144,13 @@ public final class RecordBlock {
         if (form.hasMemos()) {
             wanted.stream().forEach(this::hash);
         }
-        anyLocked = table.isAnyLocked(first, count);
-        readWhole = !anyLocked && wanted.cardinality() >= Math.min(count, MIN_RECORDS_TO_REREAD_WHOLE);
-        if (readWhole) {
-            again = again.length == 0 ? new byte[capacity * length] : again;
-            table.read(first, count, again);
-        }
+        locked = (BitSet) unreadable.clone();
+        findLocked(wanted, 0, count);
+        again = again.length == 0 ? new byte[capacity * length] : again;
+        BitSet free = (BitSet) wanted.clone();
+        free.andNot(locked);
+        boolean most = (long) free.cardinality() * (length + BYTES_PER_SCATTERED_READ) >= (long) count * length;
+        locked.or(most ? table.read(first, count, again) : table.read(first, free, again));
         memos = table.file().reader();
     }
 
@@ -129,21 +159,18 @@ public final class RecordBlock {
         BitSet all = new BitSet(count);
         all.set(0, count);
         lookAgain(all);
-        return readWhole && !form.hasMemos() && Arrays.equals(bytes, start, offset(count), again, 0, count * length);
+        return locked.isEmpty()
+                && !form.hasMemos()
+                && Arrays.equals(bytes, start, offset(count), again, 0, count * length);
     }
 
     /** One of the records wanted in {@link #lookAgain}, or null if it is not settled. */
     @Nullable
     public ShadowRecord settled(int index) {
-        byte[] raw = new byte[length];
-        if (readWhole) {
-            System.arraycopy(again, index * length, raw, 0, length);
-        } else if (anyLocked && table.isAnyLocked(first + index, 1)) {
+        if (locked.get(index)) {
             return null;
-        } else {
-            table.read(first + index, 1, raw);
-            memos = form.hasMemos() ? table.file().reader() : memos;
         }
+        byte[] raw = Arrays.copyOfRange(again, index * length, (index + 1) * length);
         if (!Arrays.equals(raw, 0, length, bytes, offset(index), offset(index + 1))) {
             return null;
         }
@@ -166,7 +193,24 @@ public final class RecordBlock {
         return settled(0);
     }
 
-    private void loaded(long from, int wanted, int firstOffset) {
+    /** Halves the range until it has found the locks, since each question may be a round trip. */
+    private void findLocked(BitSet wanted, int from, int to) {
+        int low = wanted.nextSetBit(from);
+        int high = wanted.previousSetBit(to - 1);
+        if (low < 0 || low > high || !table.isAnyLocked(first + low, high - low + 1L)) {
+            return;
+        }
+        if (low == high || locked.cardinality() > MAX_LOCKED) {
+            locked.set(low, high + 1);
+        } else {
+            int middle = (low + high + 1) / 2;
+            findLocked(wanted, low, middle);
+            findLocked(wanted, middle, high + 1);
+        }
+    }
+
+    private void loaded(long from, int wanted, int firstOffset, BitSet missed) {
+        unreadable = missed;
         first = from;
         count = wanted;
         start = firstOffset;

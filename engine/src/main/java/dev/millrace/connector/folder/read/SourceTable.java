@@ -6,6 +6,9 @@ import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.RowKey;
 import dev.millrace.disk.Disk;
+import dev.millrace.disk.DiskFile;
+import dev.millrace.disk.FileInUseException;
+import dev.millrace.disk.LockedRangeException;
 import dev.millrace.spi.Source;
 import dev.millrace.xbase.lock.LockScheme;
 import dev.millrace.xbase.lock.TableLocks;
@@ -13,6 +16,7 @@ import dev.millrace.xbase.table.TableDialect;
 import dev.millrace.xbase.table.TableFile;
 import dev.millrace.xbase.table.TableLayout;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,6 +41,9 @@ public final class SourceTable implements AutoCloseable {
 
     private static final int FIRST_YEAR = 80;
     private static final int MAX_LISTED_LOCKS = 200;
+    private static final int MAX_UNREADABLE_RECORDS = 64;
+    private static final int LOCAL_READ_BYTES = 256 << 10;
+    private static final int REMOTE_READ_BYTES = 2 << 20;
 
     private final Disk disk;
     private final TableFile table;
@@ -59,7 +66,7 @@ public final class SourceTable implements AutoCloseable {
         this.records = counted;
         // Refuses a file that is shorter than its count, and a missing memo file, before any work is done.
         if (records > 0) {
-            table.read(records, 1);
+            readAroundLocks(records, 1, new byte[layout.recordLength()], 0, new BitSet());
         }
         table.reader();
     }
@@ -89,6 +96,10 @@ public final class SourceTable implements AutoCloseable {
             throw Code.INVALID_ARGUMENT.exception(
                     "The path of table %s is no path on this machine: %s.".formatted(table, e.getReason()),
                     "Correct it in the dictionary.");
+        } catch (LockedRangeException e) {
+            throw new UnstableReadException(table, "has locked in part");
+        } catch (FileInUseException e) {
+            throw new UnstableReadException(table, "has open exclusively");
         } catch (IOException e) {
             Problem failure = ProblemException.io("read table " + table, e).problem();
             throw Code.TABLE_UNAVAILABLE.exception(
@@ -156,10 +167,42 @@ public final class SourceTable implements AutoCloseable {
                 modifiedNanos, memoNanos, table.layout().dialect() == TableDialect.ADT || header[2] == 0 ? 0 : day);
     }
 
-    public void read(long first, int count, byte[] into) {
-        reading(name(), () -> {
-            table.read(first, count, into);
-            return into;
+    /** How much is best read at once. Over a network, each read waits for a round trip. */
+    public int bytesPerRead() {
+        return isRemote() ? REMOTE_READ_BYTES : LOCAL_READ_BYTES;
+    }
+
+    /**
+     * Reads records into the start of a buffer. Returns the indexes of those that a mandatory lock keeps from being
+     * read, which are left as gaps. In a table of over 1 GB, the bytes that programs lock lie among the records.
+     */
+    public BitSet read(long first, int count, byte[] into) {
+        BitSet unreadable = new BitSet();
+        return reading(name(), () -> {
+            readAroundLocks(first, count, into, 0, unreadable);
+            return unreadable;
+        });
+    }
+
+    /** As {@link #read(long, int, byte[])} for some of the records from {@code first} on, each into its own place. */
+    BitSet read(long first, BitSet indexes, byte[] into) {
+        int length = form.length();
+        List<DiskFile.Piece> pieces = new ArrayList<>();
+        for (int from = indexes.nextSetBit(0), to; from >= 0; from = indexes.nextSetBit(to)) {
+            to = indexes.nextClearBit(from);
+            pieces.add(new DiskFile.Piece(
+                    table.layout().position(first + from), ByteBuffer.wrap(into, from * length, (to - from) * length)));
+        }
+        return reading(name(), () -> {
+            try {
+                table.file().read(pieces);
+            } catch (LockedRangeException somewhere) {
+                return read(first, indexes.length(), into);
+            }
+            if (pieces.stream().anyMatch(piece -> piece.into().hasRemaining())) {
+                throw new UnstableReadException(name());
+            }
+            return new BitSet();
         });
     }
 
@@ -207,6 +250,32 @@ public final class SourceTable implements AutoCloseable {
             table.close();
             return table;
         });
+    }
+
+    /** Locks are mandatory on shares, and on Windows, where any path may lead to one. */
+    private boolean isRemote() {
+        return table.file().hasMandatoryLocks();
+    }
+
+    private void readAroundLocks(long first, int count, byte[] into, int index, BitSet unreadable) throws IOException {
+        int length = form.length();
+        try {
+            if (index == 0) {
+                table.read(first, count, into);
+            } else {
+                System.arraycopy(table.read(first + index, count), 0, into, index * length, count * length);
+            }
+        } catch (LockedRangeException locked) {
+            if (unreadable.cardinality() >= MAX_UNREADABLE_RECORDS) {
+                throw locked;
+            } else if (count == 1) {
+                unreadable.set(index);
+                System.arraycopy(form.gap(), 0, into, index * length, length);
+            } else {
+                readAroundLocks(first, count / 2, into, index, unreadable);
+                readAroundLocks(first, count - count / 2, into, index + count / 2, unreadable);
+            }
+        }
     }
 
     private void addLocked(long first, long count, List<Long> found) {

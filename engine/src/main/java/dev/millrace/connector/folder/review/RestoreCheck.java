@@ -18,7 +18,7 @@ import java.util.Optional;
 /** Finds that a table has been put back from a backup, or swapped for another with the same columns. */
 final class RestoreCheck {
     /** Fewer rows than this are what a program rolls back. */
-    private static final int MIN_UNDONE_ROWS = 10;
+    static final int MIN_UNDONE_ROWS = 10;
 
     /** A file server's clock may be set back by this much, as when summer time ends. */
     private static final Duration MAX_CLOCK_CHANGE = Duration.ofHours(2);

@@ -75,6 +75,11 @@ public final class SweepHolds {
         return of(table).stream().filter(Question::isOpen).findFirst();
     }
 
+    /** Whether a table has such a question, answered or not. */
+    boolean has(String table, Predicate<Question> which) {
+        return of(table).stream().anyMatch(which);
+    }
+
     /** A table's question of one kind, answered or not. */
     public Optional<Question> find(String table, Code code) {
         return of(table).stream().filter(question -> question.code() == code).findFirst();

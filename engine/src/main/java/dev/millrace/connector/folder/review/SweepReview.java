@@ -5,6 +5,8 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.connector.folder.read.SourceTable;
 import dev.millrace.connector.folder.read.UnstableReadException;
 import dev.millrace.connector.folder.review.SweepHolds.Question;
+import dev.millrace.connector.folder.shadow.DraftEntries;
+import dev.millrace.connector.folder.shadow.DraftEntries.Fact;
 import dev.millrace.connector.folder.shadow.RecentActivity;
 import dev.millrace.connector.folder.shadow.Shadow;
 import dev.millrace.connector.folder.shadow.ShadowDraft;
@@ -22,6 +24,9 @@ import java.util.Optional;
  * approval covers every record that it is about.
  */
 public final class SweepReview {
+    /** More edits than this in one look are a job that goes through the table. */
+    private static final int MAX_ROUTINE_EDITS = 1000;
+
     private final SweepHolds holds;
     private final Shadow shadow;
     private final SourceTable table;
@@ -40,6 +45,44 @@ public final class SweepReview {
         this.state = ShadowState.epochOf(shadow.schema()) + ":"
                 + shadow.state().renumbering().count() + ":"
                 + shadow.state().counts().rows();
+    }
+
+    /** Whether a look at part of the table may do. Counts and questions are always about all of it. */
+    public boolean allowsPart() {
+        return table.records() >= shadow.records() && !isOlder() && !holds.has(name, SweepReview::isAboutChanges);
+    }
+
+    /**
+     * Whether what a look at part of the table has found is a program's everyday work, whatever the rest holds. A
+     * PACK, a restore, damage or a mass delete must not reach the targets slice by slice, with no slice large enough
+     * to raise a question.
+     */
+    public boolean isRoutine(TableChanges difference) throws IOException {
+        ShadowDraft draft = difference.draft();
+        DraftEntries entries = draft.entries();
+        if (!allowsPart()
+                || difference.displacesKeys()
+                || difference.lost().cardinality() >= MassDeletes.MIN_ROWS
+                || ZeroedRecords.find(draft).isPresent()) {
+            return false;
+        }
+        int edited = 0;
+        int replaced = 0;
+        for (int entry = 1; entry <= entries.count(); entry++) {
+            if (entries.is(entry, Fact.SAME_KEY) && !entries.is(entry, Fact.SAME_ROW)) {
+                replaced += difference.likeness(entry, entry).isAnotherRow() ? 1 : 0;
+                if (++edited > MAX_ROUTINE_EDITS || replaced >= RestoreCheck.MIN_UNDONE_ROWS) {
+                    return false;
+                }
+            }
+        }
+        RecentActivity.Losses losses = shadow.state().activity().losses().at(now);
+        return MassDeletes.find(difference, losses, new BitSet(), new BitSet()).isEmpty();
+    }
+
+    /** Whether the changes go on by an approval, which counts only once. */
+    public boolean usesApproval() {
+        return anyApproved;
     }
 
     /** Comes before keys are followed, since records that are partly zeroed may seem to share one. */

@@ -83,7 +83,7 @@ public final class KeyCandidateScan {
         TableRecordReader memos = table.file().reader();
         for (int i = 0; i < block.count(); i++) {
             int offset = block.offset(i);
-            if (layout.isDeleted(bytes, offset)) {
+            if (block.unreadable().get(i) || layout.isDeleted(bytes, offset)) {
                 continue;
             }
             rows++;

@@ -14,8 +14,10 @@ import java.util.stream.LongStream;
  * What each of our commits says of the source, so that no second file has to agree with the queue.
  *
  * @param serial counts the commits that moved a shadow
+ * @param partial whether changes have been queued from a look at part of the source since the last whole pass ended
  */
-public record FolderPosition(long serial, Replq replq) {
+public record FolderPosition(long serial, Replq replq, boolean partial) {
+    private static final String PARTIAL = "partial;";
     private static final String VERSION = "1";
     private static final Pattern FORM = Pattern.compile(VERSION + "(;-?\\d{1,19}){7};[^;]*");
 
@@ -60,8 +62,10 @@ public record FolderPosition(long serial, Replq replq) {
         if (commit.sourcePosition().isEmpty()) {
             return Optional.empty();
         }
-        String[] parts = commit.sourcePosition().split(";", -1);
-        if (!FORM.matcher(commit.sourcePosition()).matches()) {
+        boolean partial = isPartial(commit);
+        String text = commit.sourcePosition().substring(partial ? PARTIAL.length() : 0);
+        String[] parts = text.split(";", -1);
+        if (!FORM.matcher(text).matches()) {
             throw Code.STATE_DAMAGED.exception(
                     "The queue's source position is damaged, or has a format that this release does not know.",
                     "Use the release that wrote it.");
@@ -72,7 +76,16 @@ public record FolderPosition(long serial, Replq replq) {
         ReplqPosition position = ReplqPosition.decode(parts[parts.length - 1]);
         return Optional.of(new FolderPosition(
                 numbers[0],
-                new Replq(numbers[1] != 0, numbers[2], numbers[3], numbers[4], numbers[5], numbers[6], position)));
+                new Replq(numbers[1] != 0, numbers[2], numbers[3], numbers[4], numbers[5], numbers[6], position),
+                partial));
+    }
+
+    public static boolean isPartial(Commit commit) {
+        return commit.sourcePosition().startsWith(PARTIAL);
+    }
+
+    FolderPosition at(Replq next) {
+        return new FolderPosition(serial, next, partial);
     }
 
     public static long replqLsnOf(Commit commit) {
@@ -89,7 +102,7 @@ public record FolderPosition(long serial, Replq replq) {
                                 replq.lastRow,
                                 replq.excusedSize)
                         .mapToObj(Long::toString)
-                        .collect(Collectors.joining(";", VERSION + ";", ";"))
+                        .collect(Collectors.joining(";", (partial ? PARTIAL : "") + VERSION + ";", ";"))
                 + replq.position.encode();
     }
 }

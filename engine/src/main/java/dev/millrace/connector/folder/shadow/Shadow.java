@@ -30,6 +30,7 @@ public final class Shadow implements AutoCloseable {
     private RecordSchema form;
     // Built on first need: a pass that only changes rows in place has none.
     private @Nullable KeyIndex index;
+    private @Nullable BlockDigests digests;
 
     Shadow(Disk disk, Path folder, ShadowState state, RecordSchema form) {
         this.disk = disk;
@@ -57,6 +58,14 @@ public final class Shadow implements AutoCloseable {
 
     public RowHistory history() {
         return history;
+    }
+
+    /** For the writing thread, whose blocks must always be of one size. */
+    public BlockDigests digests(int recordsPerBlock) {
+        if (digests == null) {
+            digests = new BlockDigests(recordsPerBlock);
+        }
+        return digests;
     }
 
     public ShadowFiles open(Disk.Access access) throws IOException {
@@ -92,6 +101,9 @@ public final class Shadow implements AutoCloseable {
     }
 
     void write(ShadowFiles files, long record, byte[] raw, byte[] kept) throws IOException {
+        if (digests != null) {
+            digests.forget(record);
+        }
         files.write(record, raw, kept);
         if (index != null) {
             file(index, record, files.key(record, raw, 0));

@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills a new shadow from its first record to its last, and refuses a key that comes twice. */
 public final class ShadowBuilder implements Closeable {
-    private static final int MAX_HELD = 1000;
-
     private final Shadow shadow;
     private final ShadowFiles files;
     private final DistinctKeys keys;
@@ -44,11 +42,11 @@ public final class ShadowBuilder implements Closeable {
                 }
                 for (int i = 0; i < block.count(); i++) {
                     ShadowRecord slot = block.settled(i);
-                    if (slot == null && block.key(i) != null) {
+                    if (slot == null && (block.unreadable().get(i) || block.key(i) != null)) {
                         held.add(block.first() + i);
                     }
                     // Under a lock on the whole table, it would look as if it had lost its rows.
-                    if (held.size() > Math.min(MAX_HELD, table.records() / 2)) {
+                    if (held.size() > Math.min(RecordBlock.MAX_LOCKED, table.records() / 2)) {
                         throw new UnstableReadException(table.name());
                     }
                     builder.add(slot == null ? new ShadowRecord(into.form().gap(), null) : slot);

@@ -9,7 +9,9 @@ import dev.millrace.disk.Disk;
 import dev.millrace.xbase.keys.KeyIndex;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a step would make of one shadow: the records that it replaces, whose new contents wait in the journal. */
@@ -111,6 +113,20 @@ public final class ShadowDraft implements Closeable {
             return found;
         }
         return entries.is(entry, Fact.SAME_KEY) ? new Shadow.Found(entries.record(entry), after(entry)) : null;
+    }
+
+    /** The records in which the shadow has the keys that other records gain. */
+    public List<Long> formerRecords() throws IOException {
+        List<Long> former = new ArrayList<>();
+        for (int entry = 1; entry <= entries.count(); entry++) {
+            Shadow.Found old = entries.gains(entry)
+                    ? shadow.find(files(), RowKey.of(after(entry).requireRow()))
+                    : null;
+            if (old != null) {
+                former.add(old.record());
+            }
+        }
+        return former;
     }
 
     /** An entry that gains a key, other than a given one. */

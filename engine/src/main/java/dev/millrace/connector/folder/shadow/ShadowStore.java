@@ -205,9 +205,20 @@ public final class ShadowStore implements AutoCloseable {
     /** Takes the records in the journal, with their changes, if any. The states that they lead to are asked for afterwards. */
     public void step(IOSupplier<List<ShadowState>> after, Changes changes, String origin, FolderPosition.Replq replq)
             throws IOException {
+        step(after, changes, origin, replq, isPartial());
+    }
+
+    /** The same, for a sweep, which knows whether its changes end a whole pass. */
+    void step(
+            IOSupplier<List<ShadowState>> after,
+            Changes changes,
+            String origin,
+            FolderPosition.Replq replq,
+            boolean partial)
+            throws IOException {
         boolean queued = emit(changes);
         List<ShadowState> states = after.get();
-        FolderPosition next = queued ? new FolderPosition(position.serial() + 1, replq) : position;
+        FolderPosition next = queued ? new FolderPosition(position.serial() + 1, replq, partial) : position;
         ShadowJournal journal = journal();
         for (ShadowState state : states) {
             journal.add(ShadowJournal.Kind.STATE, state.number(), 0, Json.write(state));
@@ -251,7 +262,7 @@ public final class ShadowStore implements AutoCloseable {
         boolean queued = emit(changes);
         FolderPosition.Replq replq = afterwards.get();
         if (queued) {
-            position = new FolderPosition(position.serial(), replq);
+            position = position.at(replq);
             queue.commit(origin, position.encode());
         }
     }
@@ -261,15 +272,28 @@ public final class ShadowStore implements AutoCloseable {
         queue.sync();
         if (queue.head().lsn() == 0 && replq.equals(replq().takenOver())) {
             // With no commit at all, the first shadow says that the backlog is over.
-            position = new FolderPosition(position.serial(), replq);
+            position = position.at(replq);
         } else if (!replq.equals(replq())) {
             mark(replq);
         }
     }
 
+    /** Whether the queue's head is the commit of a partial look, or follows one with no whole pass since. */
+    public boolean isPartial() {
+        return position.partial();
+    }
+
+    /** Makes the queue's head say that a whole pass has ended. */
+    void endPass() {
+        if (isPartial()) {
+            position = new FolderPosition(position.serial(), replq(), false);
+            mark(replq());
+        }
+    }
+
     /** Commits an empty transaction. */
     public Commit mark(FolderPosition.Replq replq) {
-        position = new FolderPosition(position.serial(), replq);
+        position = position.at(replq);
         queue.begin();
         Commit commit = queue.commit("", position.encode());
         queue.sync();
@@ -352,6 +376,6 @@ public final class ShadowStore implements AutoCloseable {
         boolean firstOpen =
                 folder.all().stream().noneMatch(shadow -> shadow.state().filled());
         return FolderPosition.of(queue.head())
-                .orElse(new FolderPosition(0, FolderPosition.Replq.firstOpen(replqFrom, firstOpen)));
+                .orElse(new FolderPosition(0, FolderPosition.Replq.firstOpen(replqFrom, firstOpen), false));
     }
 }

@@ -59,12 +59,29 @@ public final class ShadowTransaction implements Closeable {
     }
 
     public void commit(TableOrder order, String origin, FolderPosition.Replq replq) throws IOException {
+        commit(order, origin, replq, store.isPartial());
+    }
+
+    /** Commits what a sweep has found, and marks the end of a whole pass even if that is nothing. */
+    public void commitSweep(TableOrder order, boolean whole) throws IOException {
+        commit(order, "", store.replq(), !whole);
+        if (whole) {
+            store.endPass();
+        }
+    }
+
+    public boolean isEmpty() {
+        return differences.isEmpty();
+    }
+
+    private void commit(TableOrder order, String origin, FolderPosition.Replq replq, boolean partial)
+            throws IOException {
         // From here on a checkpoint may restart the journal, after which our marks mean nothing.
         committed = true;
         if (differences.isEmpty()) {
             store.journal().rewind(start);
         } else {
-            store.step(this::states, order.arrange(List.copyOf(differences.values())), origin, replq);
+            store.step(this::states, order.arrange(List.copyOf(differences.values())), origin, replq, partial);
         }
     }
 

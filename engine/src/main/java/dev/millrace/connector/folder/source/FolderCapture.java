@@ -42,7 +42,7 @@ final class FolderCapture {
     private final WatchedTables watches;
     private final ReplqCapture replq;
     private final HeldTables held;
-    private @Nullable Instant checkedAt;
+    private volatile @Nullable Instant activeAt;
     private @Nullable Problem failure;
     private long failures;
     private int retries;
@@ -138,7 +138,17 @@ final class FolderCapture {
                 .ifPresent(problem -> troubles.add(new SourceHealth.Trouble("", problem)));
         held.report(troubles);
         watches.all().forEach(watch -> watch.report(now, thorough, troubles));
-        return new SourceHealth(checkedAt, failures, List.copyOf(troubles));
+        return new SourceHealth(checkedAt(), failures, List.copyOf(troubles));
+    }
+
+    /** Any thread may ask. */
+    Optional<Instant> activeAt() {
+        return Optional.ofNullable(activeAt);
+    }
+
+    /** Any thread may ask. */
+    Optional<Instant> checkedAt(Collection<String> tables) {
+        return tables.isEmpty() ? activeAt() : watches.checkedAt(tables);
     }
 
     void close() {
@@ -146,6 +156,18 @@ final class FolderCapture {
             closed = true;
             store.close();
         }
+    }
+
+    /** A table that could not be read since the start has no look to count, and shows its trouble instead. */
+    private @Nullable Instant checkedAt() {
+        Instant oldest = activeAt;
+        for (WatchedTable watch : watches.all()) {
+            Instant checked = watch.checkedAt().orElse(null);
+            if (oldest != null && checked != null && checked.isBefore(oldest)) {
+                oldest = checked;
+            }
+        }
+        return oldest;
     }
 
     private void answer(String table, Consumer<String> answer) {
@@ -160,14 +182,14 @@ final class FolderCapture {
     private boolean look(boolean thorough) throws IOException {
         Instant now = clock.instant();
         if (watches.all().isEmpty()) {
-            checkedAt = now;
+            activeAt = now;
             return false;
         }
         boolean behind = replq.catchUp(held::waits);
         if (behind || replq.obstacle().isPresent()) {
             return behind;
         }
-        watches.spendBackgroundBudget(now);
+        watches.beginPass(now);
         boolean unsettled;
         boolean more = false;
         try (SweepPass pass = new SweepPass(store, watches, held, now)) {
@@ -187,10 +209,11 @@ final class FolderCapture {
                 pass.abandon();
             } else {
                 pass.keepRelatedRowsTogether();
-                more = pass.commit(watches.order());
-                checkedAt = now;
+                more = pass.commit();
+                activeAt = now;
             }
         }
+        watches.endPass(clock.instant());
         unsettled = thorough && (unsettled || watches.all().stream().anyMatch(WatchedTable::isWorthRetrying));
         retries = unsettled && retries < MAX_RETRIES ? retries + 1 : 0;
         return more || retries > 0;
@@ -211,7 +234,7 @@ final class FolderCapture {
                     return false;
                 }
             }
-            pass.commit(watches.order());
+            pass.commitTaken();
             return true;
         }
     }

@@ -31,6 +31,7 @@ import dev.millrace.spi.inventory.Relation;
 import dev.millrace.spi.inventory.SourceSchema;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.List;
@@ -185,6 +186,21 @@ public final class FolderSource implements Source {
     @Override
     public SourceHealth health() {
         return health;
+    }
+
+    @Override
+    public Optional<Instant> checkedAt(Collection<String> tables) {
+        return capture.checkedAt(tables);
+    }
+
+    @Override
+    public Optional<Instant> activeAt() {
+        return capture.activeAt();
+    }
+
+    @Override
+    public boolean isWhole(Commit commit) {
+        return !FolderPosition.isPartial(commit);
     }
 
     @Override

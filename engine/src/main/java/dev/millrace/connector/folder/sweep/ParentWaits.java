@@ -33,7 +33,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class ParentWaits {
     /** A record of another table that must be read before a row can go on. */
-    record Blocker(String table, long record) {}
+    record Blocker(String table, long record) {
+        /** Stands for all the records that have not been read in a pass or since. */
+        static Blocker untilLookFrom(WatchedTable table, long pass) {
+            return new Blocker(table.name(), -pass);
+        }
+
+        boolean isLook() {
+            return record < 0;
+        }
+
+        long pass() {
+            return -record;
+        }
+    }
 
     /** A row that waits, where it lies, and for what. */
     record Wait(long record, Set<Blocker> blockers) {}
@@ -57,7 +70,7 @@ final class ParentWaits {
             WatchedTable parent = watches.get(table.getKey());
             if (parent == null
                     || parent.need(now) != WatchedTable.Need.NOTHING
-                    || !blockers(parent).containsAll(table.getValue())) {
+                    || !allStand(table.getValue(), parent)) {
                 return true;
             }
         }
@@ -73,11 +86,11 @@ final class ParentWaits {
             WatchedTable parent = watches.get(relation.parent());
             if (parent != null) {
                 lockedIn(parent, true);
-                // A mere guess is not worth a sweep of a table whose time says that nothing has changed.
-                if (relation.isDeclared()
+                // A mere guess is not worth a sweep of a table whose trusted time says that nothing has changed.
+                if ((relation.isDeclared() || !parent.pace().isTrusted())
                         && parent.need(now) == WatchedTable.Need.NOTHING
                         && !withoutParent(child, relation, null).isEmpty()) {
-                    parent.requestFullCompare();
+                    parent.requestLook();
                 }
             }
         }
@@ -113,6 +126,10 @@ final class ParentWaits {
         for (Relation relation : watches.order().parentsOf(child.table().name())) {
             WatchedTable parent = watches.get(relation.parent());
             Set<Blocker> blockers = parent == null ? Set.of() : blockers(parent);
+            long pass = watches.pass().pass();
+            if (parent != null && relation.isDeclared() && parent.isPartlyUnreadSince(pass)) {
+                blockers = union(blockers, Set.of(Blocker.untilLookFrom(parent, pass)));
+            }
             if (!blockers.isEmpty()) {
                 for (int entry : withoutParent(child, relation, step.differenceOf(relation.parent()))) {
                     byEntry.merge(entry, blockers, ParentWaits::union);
@@ -123,14 +140,38 @@ final class ParentWaits {
         return byEntry;
     }
 
-    private static Set<Blocker> stillBlocking(Set<Blocker> blockers, @Nullable Wait earlier) {
+    private Set<Blocker> stillBlocking(Set<Blocker> blockers, @Nullable Wait earlier) {
         if (earlier == null || earlier.blockers().stream().anyMatch(ParentWaits::isWholeTable)) {
             return blockers;
         }
         // While the whole table is unread, nothing is known of the records that were waited for.
-        return blockers.stream().anyMatch(ParentWaits::isWholeTable)
-                ? blockers
-                : blockers.stream().filter(earlier.blockers()::contains).collect(Collectors.toSet());
+        if (blockers.stream().anyMatch(ParentWaits::isWholeTable)) {
+            return blockers;
+        }
+        if (earlier.blockers().stream().allMatch(Blocker::isLook)) {
+            return earlier.blockers().stream().filter(this::isAwaitedLook).collect(Collectors.toSet());
+        }
+        // A record that was locked may lie where no partial look has been since.
+        return blockers.stream()
+                .filter(blocker -> blocker.isLook() || earlier.blockers().contains(blocker))
+                .collect(Collectors.toSet());
+    }
+
+    private boolean isAwaitedLook(Blocker look) {
+        WatchedTable table = watches.get(look.table());
+        return table != null && table.progress().complete().pass() < look.pass();
+    }
+
+    private boolean allStand(Set<Blocker> awaited, WatchedTable table) throws IOException {
+        if (awaited.stream().anyMatch(blocker -> blocker.isLook() && !isAwaitedLook(blocker))) {
+            return false;
+        }
+        List<Long> records = awaited.stream()
+                .filter(blocker -> !blocker.isLook())
+                .map(Blocker::record)
+                .toList();
+        return records.isEmpty()
+                || union(lockedIn(table, false), table.unreadOrUndeleted()).containsAll(records);
     }
 
     /** The entries that newly refer to a row which the parent's table lacks, even with its changes. */

@@ -14,7 +14,7 @@ import dev.millrace.connector.folder.shadow.ShadowDraft;
 import dev.millrace.connector.folder.shadow.ShadowStore;
 import dev.millrace.connector.folder.shadow.ShadowTransaction;
 import dev.millrace.connector.folder.shadow.TableChanges;
-import dev.millrace.connector.folder.shadow.TableOrder;
+import dev.millrace.connector.folder.sweep.ReadCoverage.Moment;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Instant;
@@ -28,10 +28,16 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.apache.commons.io.function.IOConsumer;
+import org.jspecify.annotations.Nullable;
 
-/** One round over the published tables. The changes that it finds in all of them become one transaction. */
+/**
+ * One round over the published tables, which reads each of them whole, in part or not at all. The changes that it
+ * finds become one transaction.
+ */
 public final class SweepPass implements Closeable {
     private final ShadowStore store;
+    private final WatchedTables watches;
+    private final Moment moment;
     private final SchemaTraits traits;
     private final HeldTables heldTables;
     private final SweepHolds holds;
@@ -43,10 +49,13 @@ public final class SweepPass implements Closeable {
     private final List<WatchedTable> swept = new ArrayList<>();
     private final Set<WatchedTable> restructured = new LinkedHashSet<>();
     private final List<WatchedTable> looked = new ArrayList<>();
+    private final Set<WatchedTable> readInPart = new HashSet<>();
     private List<Long> held = new ArrayList<>();
 
     public SweepPass(ShadowStore store, WatchedTables watches, HeldTables heldTables, Instant now) {
         this.store = store;
+        this.watches = watches;
+        this.moment = watches.pass();
         this.traits = watches.traits();
         this.parentWaits = new ParentWaits(store, watches, now);
         this.heldTables = heldTables;
@@ -58,11 +67,20 @@ public final class SweepPass implements Closeable {
 
     /** Compares a table with its shadow if there is need, or makes its first. Its own trouble is left with its watch. */
     public void look(WatchedTable watch, boolean thorough) throws IOException {
-        WatchedTable.Need need = thorough ? WatchedTable.Need.RECORDS_AND_MEMOS : watch.need(now);
-        if (need != WatchedTable.Need.NOTHING) {
+        if (thorough) {
+            watch.requestFullCompare();
+        }
+        if (watch.awaitsBudget(now)) {
+            return;
+        }
+        WatchedTable.Need need = watch.need(now);
+        if (need != WatchedTable.Need.NOTHING
+                || watch.pace().hasTurn()
+                || watch.isCatchingUp()
+                || parentWaits.mayGoOn(watch)) {
             look(watch, need, thorough);
-        } else if (parentWaits.mayGoOn(watch)) {
-            look(watch, WatchedTable.Need.RECORDS, false);
+        } else {
+            watch.passOver(moment);
         }
         TableChanges difference = step.differenceOf(watch.name());
         if (difference != null) {
@@ -84,7 +102,8 @@ public final class SweepPass implements Closeable {
 
     private void look(WatchedTable watch, WatchedTable.Need need, boolean thorough) throws IOException {
         looked.add(watch);
-        attempt(watch, need, thorough, table -> {
+        boolean memos = watch.comparesMemos(need);
+        attempt(watch, need, memos, thorough, table -> {
             Shadow shadow = store.get(watch.name());
             if (shadow != null && !shadow.form().readsLike(table.form())) {
                 restructured.add(watch);
@@ -95,18 +114,32 @@ public final class SweepPass implements Closeable {
                 ShadowBuilder.copy(table, copy, held);
                 copies.add(copy);
                 watch.readAllBut(List.of());
+                watch.advance(null, true, moment);
                 swept.add(watch);
                 watch.needsDescribing();
             } else {
                 boolean describe = watch.needsDescribing() || thorough;
-                sweep(
-                        watch,
-                        table,
-                        shadow,
-                        need,
-                        describe ? traits.describe(table, shadow.schema(), true).schema() : shadow.schema());
+                TableSchema schema =
+                        describe ? traits.describe(table, shadow.schema(), true).schema() : shadow.schema();
+                compare(watch, table, shadow, memos, schema);
             }
         });
+    }
+
+    /** Reads as much of a table as it is allowed, or all of it where a part cannot tell what has happened. */
+    private void compare(WatchedTable watch, SourceTable table, Shadow shadow, boolean memos, TableSchema schema)
+            throws IOException {
+        TablePart part = watch.part(table, shadow, memos);
+        if (part != null && sweep(watch, table, shadow, part, memos, schema)) {
+            readInPart.add(watch);
+            watch.advance(part, memos, moment);
+        } else if (part == null || watch.needWhole(now)) {
+            held.clear();
+            watch.beginWhole(now);
+            if (sweep(watch, table, shadow, null, memos, schema)) {
+                watch.advance(null, memos, moment);
+            }
+        }
     }
 
     /**
@@ -131,7 +164,7 @@ public final class SweepPass implements Closeable {
                 step.add(difference);
             } else {
                 step.discard();
-                sweep(watch, table, shadow, WatchedTable.Need.RECORDS_AND_MEMOS, shadow.schema());
+                sweep(watch, table, shadow, null, true, shadow.schema());
                 if (heldTables.isTied(watch.name())
                         || watch.awaited().findAny().isPresent()
                         || heldTables.refresh(now)
@@ -156,14 +189,27 @@ public final class SweepPass implements Closeable {
 
     /** Makes the next pass do again what this one did. */
     public void abandon() {
-        looked.forEach(WatchedTable::requestFullCompare);
+        for (WatchedTable watch : looked) {
+            if (readInPart.contains(watch)) {
+                watch.requestLook();
+            } else {
+                watch.requestFullCompare();
+            }
+        }
     }
 
-    /** Returns whether a table has been restructured, and is yet to be swept. */
-    public boolean commit(TableOrder order) throws IOException {
-        step.commit(order, "", store.replq());
+    /** Commits what it has {@linkplain #take taken}. */
+    public void commitTaken() throws IOException {
+        step.commit(watches.order(), "", store.replq());
+        forgetQuestions();
+    }
+
+    /** Commits what its looks have found. Returns whether a table has been restructured, and is yet to be swept. */
+    public boolean commit() throws IOException {
+        step.commitSweep(watches.order(), (store.isPartial() || !step.isEmpty()) && watches.endsWholePass());
         store.install(copies);
-        swept.forEach(watch -> holds.forget(watch.name(), SweepReview::isAboutChanges));
+        watches.all().forEach(watch -> watch.progress().commit());
+        forgetQuestions();
         for (WatchedTable watch : looked) {
             Shadow shadow = store.get(watch.name());
             if (shadow != null) {
@@ -181,13 +227,20 @@ public final class SweepPass implements Closeable {
 
     @Override
     public void close() throws IOException {
+        looked.forEach(watch -> watch.progress().rollBack());
+        deleteWaits.requestRereads();
         step.close();
     }
 
-    private boolean attempt(WatchedTable watch, WatchedTable.Need need, boolean thorough, IOConsumer<SourceTable> look)
+    private void forgetQuestions() {
+        swept.forEach(watch -> holds.forget(watch.name(), SweepReview::isAboutChanges));
+    }
+
+    private boolean attempt(
+            WatchedTable watch, WatchedTable.Need need, boolean memos, boolean thorough, IOConsumer<SourceTable> look)
             throws IOException {
         held = new ArrayList<>();
-        try (SourceTable table = watch.begin(now, need)) {
+        try (SourceTable table = watch.begin(moment, need, memos)) {
             try {
                 settleCount(watch, table, thorough);
                 look.accept(table);
@@ -199,9 +252,9 @@ public final class SweepPass implements Closeable {
             }
             return true;
         } catch (ProblemException failure) {
-            watch.failed(now, failure, held);
+            watch.failed(moment, failure, held);
         } catch (RuntimeException fault) {
-            watch.failed(now, InternalErrors.of("read table " + watch.name(), fault), held);
+            watch.failed(moment, InternalErrors.of("read table " + watch.name(), fault), held);
         }
         return false;
     }
@@ -217,19 +270,41 @@ public final class SweepPass implements Closeable {
                         atOnce);
     }
 
-    private void sweep(WatchedTable watch, SourceTable table, Shadow shadow, WatchedTable.Need need, TableSchema schema)
+    /** Compares a part, or with null the whole table. Returns false if nothing comes of that. */
+    private boolean sweep(
+            WatchedTable watch,
+            SourceTable table,
+            Shadow shadow,
+            @Nullable TablePart part,
+            boolean memos,
+            TableSchema schema)
             throws IOException {
+        SweepReview review = new SweepReview(holds, shadow, table, now);
+        boolean besideRestore = heldTables.isBesideRestore(now);
+        boolean tied = heldTables.isTied(table.name());
+        if (part != null && (besideRestore || tied || !review.allowsPart())) {
+            return false;
+        }
         ShadowDraft draft = step.draft(shadow);
         try {
-            SweepReview review = new SweepReview(holds, shadow, table, now);
-            TableSweep sweep = new TableSweep(table, draft, table.records(), held);
-            TableChanges difference = sweep.all(need == WatchedTable.Need.RECORDS_AND_MEMOS, review);
-            review.checkChanges(difference, heldTables.isBesideRestore(now), held);
-            if (heldTables.isTied(table.name())) {
+            TableSweep sweep = part == null
+                    ? new TableSweep(table, draft, table.records(), held)
+                    : new TableSweep(table, draft, part.layout(), held);
+            TableChanges difference = part == null
+                    ? sweep.all(memos, review)
+                    : sweep.part(part, memos, review).orElse(null);
+            if (difference == null) {
                 step.discard();
-                return;
+                return false;
             }
-            deleteWaits.requireChildrenRead(difference);
+            review.checkChanges(difference, besideRestore, held);
+            if (tied) {
+                watch.waitWithHeldTable();
+                step.discard();
+                return false;
+            }
+            deleteWaits.requireChildrenRead(watch, difference, review.usesApproval());
+            watch.noteChanged(draft, now);
             watch.readAllBut(sweep.blank());
             swept.add(watch);
             if (draft.entries().count() == 0
@@ -240,6 +315,7 @@ public final class SweepPass implements Closeable {
                 step.add(difference);
                 step.redescribe(shadow, schema);
             }
+            return true;
         } catch (RuntimeException failure) {
             step.discard();
             throw failure;
@@ -250,7 +326,7 @@ public final class SweepPass implements Closeable {
         Shadow old = Objects.requireNonNull(store.get(watch.name()));
         ShadowRestructure restructure = new ShadowRestructure(store, traits);
         List<Shadow> successor = new ArrayList<>();
-        if (!attempt(watch, WatchedTable.Need.RECORDS_AND_MEMOS, false, table -> {
+        if (!attempt(watch, WatchedTable.Need.RECORDS_AND_MEMOS, true, false, table -> {
             successor.add(restructure.successor(old, table, held));
             new SweepReview(holds, old, table, now).checkSuccessor(successor.getFirst());
         })) {

@@ -10,6 +10,7 @@ import dev.millrace.connector.folder.read.ShadowRecord;
 import dev.millrace.connector.folder.read.SourceTable;
 import dev.millrace.connector.folder.read.UnstableReadException;
 import dev.millrace.connector.folder.review.SweepReview;
+import dev.millrace.connector.folder.shadow.BlockDigests;
 import dev.millrace.connector.folder.shadow.ShadowDraft;
 import dev.millrace.connector.folder.shadow.TableChanges;
 import java.io.IOException;
@@ -19,11 +20,10 @@ import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Compares a live table with its shadow, and puts the settled records that differ into a draft. */
 final class TableSweep {
-    private static final int MAX_HELD = 1000;
-
     private final SourceTable table;
     private final ShadowDraft draft;
     private final RecordSchema form;
@@ -32,6 +32,7 @@ final class TableSweep {
     private final List<Long> held;
     private final List<Long> blank = new ArrayList<>();
     private final List<RowKey> heldKeys = new ArrayList<>();
+    private boolean anyUnreadable;
 
     /**
      * It will look at up to so many records.
@@ -39,24 +40,40 @@ final class TableSweep {
      * @param held takes the records that differ and are locked or still changing, which stay as the shadow has them
      */
     TableSweep(SourceTable table, ShadowDraft draft, long records, List<Long> held) {
+        this(table, draft, new RecordBlock(table, draft.shadow().form(), records), held);
+    }
+
+    /** For a look at part of the table. */
+    TableSweep(SourceTable table, ShadowDraft draft, TableBlocks layout, List<Long> held) {
+        this(
+                table,
+                draft,
+                new RecordBlock(table, draft.shadow().form(), table.records(), layout.recordsPerBlock()),
+                held);
+    }
+
+    private TableSweep(SourceTable table, ShadowDraft draft, RecordBlock block, List<Long> held) {
         this.held = held;
         this.table = table;
         this.draft = draft;
         this.form = draft.shadow().form();
-        this.block = new RecordBlock(table, form, records);
+        this.block = block;
         this.shadowed = new byte[block.capacity() * form.length()];
     }
 
     /** Looks at every record and, if asked, at the memos of those whose bytes have not changed. */
     TableChanges all(boolean memos, SweepReview review) throws IOException {
         while (block.next()) {
-            compare(memos);
+            compare(memos, null);
         }
         draft.cutTo(table.records());
         table.requireUndisturbed();
         review.checkRecords(draft);
         TableChanges difference = new TableChanges(draft);
         if (difference.displacesKeys()) {
+            if (anyUnreadable) {
+                throw new UnstableReadException(table.name());
+            }
             for (RowKey key : heldKeys) {
                 if (difference.misses(key)) {
                     throw new UnstableReadException(table.name());
@@ -64,6 +81,23 @@ final class TableSweep {
             }
         }
         return difference;
+    }
+
+    /** Looks at some blocks. Empty if only a look at all of them can tell what has happened. */
+    Optional<TableChanges> part(TablePart part, boolean memos, SweepReview review) throws IOException {
+        compare(part.layout(), part.blocks(), memos);
+        // Programs delete a row and append it anew, which is no duplicate.
+        BitSet former = new BitSet();
+        draft.formerRecords().forEach(record -> former.set(part.layout().blockOf(record)));
+        former.andNot(part.blocks());
+        compare(part.layout(), former, memos);
+        table.requireUndisturbed();
+        try {
+            TableChanges difference = new TableChanges(draft);
+            return review.isRoutine(difference) ? Optional.of(difference) : Optional.empty();
+        } catch (DuplicateKeyException perhapsMoved) {
+            return Optional.empty();
+        }
     }
 
     /** Looks at some records only. Empty if that cannot tell what happened, as after a PACK that is yet to be swept. */
@@ -76,7 +110,7 @@ final class TableSweep {
         for (int from = 0, to = 1; from < sorted.length; to++) {
             if (to == sorted.length || sorted[to] != sorted[to - 1] + 1 || to - from == block.capacity()) {
                 block.load(sorted[from], to - from);
-                compare(true);
+                compare(true, null);
                 from = to;
             }
         }
@@ -94,27 +128,23 @@ final class TableSweep {
         return blank;
     }
 
-    private void compare(boolean memos) throws IOException {
-        int known = Math.clamp(draft.shadow().records() - block.first() + 1, 0, block.count());
-        BitSet differing = new BitSet();
-        differing.set(known, block.count());
-        if (known > 0) {
-            draft.files().readRaw(block.first(), known, shadowed);
-        }
-        for (int i = 0; i < known; i++) {
-            int at = Arrays.mismatch(
-                    block.bytes(),
-                    block.offset(i),
-                    block.offset(known),
-                    shadowed,
-                    i * form.length(),
-                    known * form.length());
-            if (at < 0) {
-                break;
+    private void compare(TableBlocks layout, BitSet blocks, boolean memos) throws IOException {
+        for (int from = blocks.nextSetBit(0), to; from >= 0; from = blocks.nextSetBit(to)) {
+            to = blocks.nextClearBit(from);
+            block.select(layout.firstOf(from), Math.min(layout.firstOf(to) - 1, table.records()));
+            while (block.next()) {
+                compare(memos, layout);
             }
-            i += at / form.length();
-            differing.set(i);
         }
+    }
+
+    /** Given a layout, it goes by the digests of the shadow's blocks. Otherwise it reads the shadow, which checks it too. */
+    private void compare(boolean memos, @Nullable TableBlocks layout) throws IOException {
+        int known = Math.clamp(draft.shadow().records() - block.first() + 1, 0, block.count());
+        BitSet differing = (BitSet) block.unreadable().clone();
+        differing.set(known, block.count());
+        int digested = layout == null ? 0 : compareDigests(layout, known, differing);
+        compareBytes(digested, known, differing);
         for (int i = 0; memos && form.hasMemos() && i < known; i++) {
             if (block.hash(i) != draft.files().hash(block.first() + i)) {
                 differing.set(i);
@@ -133,8 +163,50 @@ final class TableSweep {
         }
     }
 
+    /** Compares the whole blocks among the first records, and returns how many records they hold. */
+    private int compareDigests(TableBlocks layout, int known, BitSet differing) throws IOException {
+        int size = layout.recordsPerBlock();
+        BlockDigests digests = draft.shadow().digests(size);
+        int from = 0;
+        for (; from + size <= known; from += size) {
+            int number = layout.blockOf(block.first() + from);
+            long digest = BlockDigests.of(block.bytes(), block.offset(from), size * form.length());
+            if (!digests.has(number, digest) && compareBytes(from, from + size, differing)) {
+                digests.put(number, digest);
+            }
+        }
+        return from;
+    }
+
+    /** Returns whether all the records between two indexes are as in the shadow. */
+    private boolean compareBytes(int from, int to, BitSet differing) throws IOException {
+        if (from < to) {
+            draft.files().readRaw(block.first() + from, to - from, shadowed);
+        }
+        boolean same = true;
+        int length = form.length();
+        for (int i = from; i < to; i++) {
+            int at = Arrays.mismatch(
+                    block.bytes(),
+                    block.offset(i),
+                    block.offset(to),
+                    shadowed,
+                    (i - from) * length,
+                    (to - from) * length);
+            if (at < 0) {
+                break;
+            }
+            i += at / length;
+            differing.set(i);
+            same = false;
+        }
+        return same;
+    }
+
     private void hold(int index, boolean known) throws IOException {
         long record = block.first() + index;
+        boolean unreadable = block.unreadable().get(index);
+        anyUnreadable |= unreadable;
         Row key;
         try {
             key = block.key(index);
@@ -143,7 +215,7 @@ final class TableSweep {
             throw new UnstableReadException(table.name());
         }
         // A blank record that a user is filling in keeps nothing from a target.
-        if (key == null && !(known && draft.files().slot(record).row() != null)) {
+        if (key == null && !unreadable && !(known && draft.files().slot(record).row() != null)) {
             blank.add(record);
             return;
         }
@@ -151,7 +223,7 @@ final class TableSweep {
         if (key != null) {
             heldKeys.add(RowKey.of(key));
         }
-        if (held.size() > MAX_HELD) {
+        if (held.size() > RecordBlock.MAX_LOCKED) {
             throw new UnstableReadException(table.name());
         }
     }

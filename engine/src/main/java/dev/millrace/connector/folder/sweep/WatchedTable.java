@@ -12,8 +12,11 @@ import dev.millrace.connector.folder.read.SourceTable;
 import dev.millrace.connector.folder.read.UnstableReadException;
 import dev.millrace.connector.folder.review.UncountedRecordCheck;
 import dev.millrace.connector.folder.schema.KeyFinder;
+import dev.millrace.connector.folder.shadow.DraftEntries;
 import dev.millrace.connector.folder.shadow.Shadow;
+import dev.millrace.connector.folder.shadow.ShadowDraft;
 import dev.millrace.connector.folder.shadow.ShadowReads;
+import dev.millrace.connector.folder.sweep.ReadCoverage.Moment;
 import dev.millrace.disk.Disk;
 import dev.millrace.spi.Source;
 import dev.millrace.xbase.lock.LockScheme;
@@ -26,9 +29,12 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One published table: when to look at it next, and what the last look left behind. None of this is stored. */
 public final class WatchedTable {
@@ -39,6 +45,7 @@ public final class WatchedTable {
         RECORDS_AND_MEMOS
     }
 
+    private static final Logger LOG = LoggerFactory.getLogger(WatchedTable.class);
     /** How long a lock or a blank key may stay before it is reported. */
     private static final Duration GRACE_PERIOD = Duration.ofSeconds(5);
 
@@ -47,9 +54,23 @@ public final class WatchedTable {
     private final Source.Published published;
     private @Nullable FileWatch table;
     private @Nullable FileWatch memo;
+    private final SweepLimits limits;
+    private final TablePace pace;
+    private final LookProgress progress = new LookProgress();
+    private final PendingDeletes pendingDeletes = new PendingDeletes();
+    // The next pass looks at it.
     private boolean overdue = true;
+    // That look reads all of it, whatever it costs.
+    private boolean wholeRequested = true;
+    // No look at a part will do until one has read all of it.
+    private boolean wholeNeeded;
+    // Whether its size or time has moved, where those are only hints and are asked for in batches.
+    private boolean moved;
+    private boolean timesHaveLied;
+    private boolean expectsNoChange;
     private boolean described;
-    private Instant comparedAt = Instant.EPOCH;
+    private Instant triedAt = Instant.EPOCH;
+    private Instant readWholeAt = Instant.EPOCH;
     private @Nullable Problem problem;
     private List<Long> held = List.of();
     private final DelayedProblem waiting = new DelayedProblem();
@@ -60,9 +81,14 @@ public final class WatchedTable {
     private Map<RowKey, ParentWaits.Wait> waits = Map.of();
     private Set<ParentWaits.Blocker> awaitedChildren = Set.of();
     private boolean readThrough;
+    // Why the last look did not get through: it waits with a held table, or for the budget.
+    private boolean tied;
+    private boolean deferred;
     private long unkeyed;
 
-    WatchedTable(Disk disk, Path home, Source.Published published) {
+    WatchedTable(Disk disk, Path home, Source.Published published, SweepLimits limits) {
+        this.limits = limits;
+        this.pace = new TablePace(limits);
         this.disk = disk;
         this.home = home;
         this.published = published;
@@ -85,13 +111,83 @@ public final class WatchedTable {
         }
     }
 
-    long bytes() {
-        return (table == null ? 0 : table.size()) + (memo == null ? 0 : memo.size());
+    TablePace pace() {
+        return pace;
     }
 
-    /** When it was last compared with its memos. */
-    Instant comparedAt() {
-        return comparedAt;
+    LookProgress progress() {
+        return progress;
+    }
+
+    PendingDeletes pendingDeletes() {
+        return pendingDeletes;
+    }
+
+    /** The start of the last complete look at it. Any thread may ask. */
+    public Optional<Instant> checkedAt() {
+        return progress.checkedAt();
+    }
+
+    /** Its files, once it has been looked at. */
+    List<FileWatch> files() {
+        return table == null ? List.of() : memo == null ? List.of(table) : List.of(table, memo);
+    }
+
+    /** One of its files has a new size or time. */
+    void noteMoved(Instant now) {
+        if (!moved) {
+            pace.noteChange(now);
+        }
+        moved = true;
+    }
+
+    /** Whether it wants a turn from a budget, which reads no table more often than once in a period. */
+    boolean isDueForReread(Instant now, Duration period, long bytesPerSecond) {
+        if (table == null || isCatchingUp()) {
+            return false;
+        }
+        if (readThrough && !wholeNeeded) {
+            return moved || progress.isBehind() || FileWatch.apart(progress.oldestRead(), now, period);
+        }
+        return (moved || FileWatch.apart(triedAt, now, period)) && !(wholeNeeded && mustRest(now, bytesPerSecond));
+    }
+
+    /** Whether its trusted times have moved since some of its records were read. */
+    boolean isCatchingUp() {
+        return pace.isTrusted() && readThrough && progress.isBehind();
+    }
+
+    /** Whether it must be read whole, and the budget has yet to make up for the last time. */
+    boolean awaitsBudget(Instant now) {
+        return wholeNeeded && !wholeRequested && !pace.isTrusted() && mustRest(now, limits.rereadBytesPerSecond());
+    }
+
+    private boolean mustRest(Instant now, long bytesPerSecond) {
+        // A table that is held reads every changed record twice at each look, and must leave the others their share.
+        return !FileWatch.apart(
+                readWholeAt, now, pace.timeToRead(bytesPerSecond).multipliedBy(problem == null ? 1 : 4));
+    }
+
+    /** Nothing calls for a look in this pass. */
+    void passOver(Moment now) {
+        if (pace.isTrusted() && readThrough) {
+            progress.confirm(now);
+        }
+    }
+
+    /** The last pass whose changes have all been queued, but for those of locked records and of a table in trouble. */
+    long queuedThroughPass() {
+        // Such a table is shown as held up, and must not keep the passes over the others from ending.
+        if (!readThrough && (problem != null || tied || !(pace.isLarge() || deferred))) {
+            return Long.MAX_VALUE;
+        }
+        return Math.min(
+                progress.complete().pass(),
+                awaited()
+                        .filter(ParentWaits.Blocker::isLook)
+                        .mapToLong(blocker -> blocker.pass() - 2)
+                        .min()
+                        .orElse(Long.MAX_VALUE));
     }
 
     /** Whether its traits are yet to be checked in this run. Asking counts as checking. */
@@ -103,10 +199,13 @@ public final class WatchedTable {
 
     Need need(Instant now) {
         try {
-            if (overdue || table == null || uncounted.isDue(now) || (memo != null && memo.mayHaveChanged(now))) {
+            if (overdue || moved || table == null || uncounted.isDue(now)) {
                 return Need.RECORDS_AND_MEMOS;
             }
-            boolean changed = table.mayHaveChanged(now);
+            if (pace.isTrusted() && memo != null && memo.mayHaveChanged(now)) {
+                return Need.RECORDS_AND_MEMOS;
+            }
+            boolean changed = pace.isTrusted() && table.mayHaveChanged(now);
             if (problem != null || !held.isEmpty()) {
                 // The last look left differences behind, which may lie in memos.
                 return changed || isAnyReleased(held) || isAnyReleased(blank) ? Need.RECORDS_AND_MEMOS : Need.NOTHING;
@@ -117,15 +216,32 @@ public final class WatchedTable {
         }
     }
 
-    /** Opens the table for a look at all of it. */
-    SourceTable begin(Instant now, Need need) {
+    /** Whether a look for which there is this need compares memos too. */
+    boolean comparesMemos(Need need) {
+        return need == Need.RECORDS_AND_MEMOS
+                || !pace.isTrusted()
+                || !readThrough
+                || pace.hasTurn()
+                || progress.isBehindInMemos();
+    }
+
+    /** Opens the table for a look. */
+    SourceTable begin(Moment now, Need need, boolean memos) {
+        expectsNoChange = need == Need.NOTHING
+                && readThrough
+                && !progress.isBehind()
+                && leftOver().isEmpty();
         readThrough = false;
-        blank = List.of();
-        boolean memos = need == Need.RECORDS_AND_MEMOS;
-        comparedAt = memos || memo == null ? now : comparedAt;
+        tied = false;
+        deferred = false;
+        moved = false;
+        triedAt = now.time();
+        if (need != Need.NOTHING) {
+            progress.noteChange(now, need == Need.RECORDS_AND_MEMOS);
+        }
         FileWatch located = SourceTable.reading(name(), () -> {
             FileWatch found = locate();
-            found.note(now);
+            note(found, now, false);
             return found;
         });
         SourceTable live = SourceTable.open(disk, located.file(), published);
@@ -135,12 +251,70 @@ public final class WatchedTable {
                 memo = memoFile == null ? null : new FileWatch(disk, memoFile);
             }
             if (memo != null && memos) {
-                memo.note(now);
+                note(memo, now, true);
             }
         } catch (IOException toBeMetInTheLook) {
             memo = null;
         }
+        pace.describe(bytes(true), !timesHaveLied && disk.timesShowWrites(located.file()));
         return live;
+    }
+
+    /** What the look that has begun is to read, or null for the whole table. */
+    @Nullable
+    TablePart part(SourceTable live, Shadow shadow, boolean memos) {
+        long size = bytes(memos);
+        long allowed = pace.spend(size, progress.isBehind());
+        if (wholeRequested || wholeNeeded || allowed >= size) {
+            return null;
+        }
+        long slice = (long) Math.ceil((double) allowed / size * live.records());
+        long tail = (long) Math.ceil((double) pace.tailBytes() / size * live.records());
+        TablePart part = TablePart.of(
+                TableBlocks.of(shadow.form(), limits),
+                progress.next(),
+                slice,
+                Math.max(1, shadow.records() + 1 - tail),
+                live.records());
+        part.blocks().or(pace.recentBlocks());
+        leftOver().forEach(part::add);
+        return part;
+    }
+
+    /** No look at a part will do. Returns whether the look at all of it may follow at once. */
+    boolean needWhole(Instant now) {
+        wholeNeeded = true;
+        deferred = awaitsBudget(now);
+        return !deferred;
+    }
+
+    void beginWhole(Instant now) {
+        readWholeAt = wholeNeeded ? now : readWholeAt;
+    }
+
+    /** Its changes wait with those of a table that is held. */
+    void waitWithHeldTable() {
+        tied = true;
+        wholeNeeded = true;
+    }
+
+    /** A look has found that these records differ. */
+    void noteChanged(ShadowDraft draft, Instant now) {
+        DraftEntries entries = draft.entries();
+        if (entries.count() == 0) {
+            return;
+        }
+        pace.noteChange(now);
+        TableBlocks layout = TableBlocks.of(draft.shadow().form(), limits);
+        for (int entry = Math.max(1, entries.count() - limits.recentBlocks(true)); entry <= entries.count(); entry++) {
+            pace.noteChangeIn(layout.blockOf(entries.record(entry)));
+        }
+        if (expectsNoChange && pace.isTrusted() && standsStill()) {
+            LOG.warn(
+                    "Table {} has changed while its file's time stood still, and is now read again regularly.", name());
+            timesHaveLied = true;
+            pace.describe(bytes(true), false);
+        }
     }
 
     public SourceTable open() {
@@ -150,11 +324,18 @@ public final class WatchedTable {
     /** Makes the next pass compare everything. */
     public void requestFullCompare() {
         overdue = true;
+        wholeRequested = true;
+    }
+
+    /** Has the next look take place as if the file's time had moved. */
+    void requestLook() {
+        overdue = true;
     }
 
     /** A look has ended, with these records left as they were. */
     void looked(Instant now, List<Long> heldNow) {
         overdue = false;
+        wholeRequested = false;
         problem = null;
         if (Collections.disjoint(new HashSet<>(held), heldNow)) {
             waiting.clear();
@@ -174,6 +355,17 @@ public final class WatchedTable {
         blank = blankNow;
     }
 
+    /** The look that has begun has read a part, or with null the whole table. */
+    void advance(@Nullable TablePart part, boolean memos, Moment now) {
+        wholeNeeded &= part != null;
+        progress.advance(
+                part == null ? 1 : part.first(),
+                part == null ? ReadCoverage.END : part.end(),
+                memos || memo == null,
+                pace.isTrusted(),
+                now);
+    }
+
     /** The records of which the last look has captured nothing, or an earlier state. */
     Set<Long> unread() {
         Set<Long> records = new HashSet<>(unreadOfItself());
@@ -189,6 +381,18 @@ public final class WatchedTable {
         Set<Long> records = new HashSet<>(held);
         records.addAll(blank);
         return records;
+    }
+
+    /** As {@link #unread}, with the rows whose deletes wait for their own children. */
+    Set<Long> unreadOrUndeleted() {
+        Set<Long> records = unread();
+        records.addAll(pendingDeletes.records());
+        return records;
+    }
+
+    /** Whether its looks get through, and have yet to go round it from this pass on. */
+    boolean isPartlyUnreadSince(long pass) {
+        return (readThrough || deferred) && progress.complete().pass() < pass;
     }
 
     UncountedRecordCheck uncounted() {
@@ -261,9 +465,13 @@ public final class WatchedTable {
     }
 
     /** A look has come to nothing. */
-    void failed(Instant now, ProblemException failure, List<Long> heldNow) {
+    void failed(Moment now, ProblemException failure, List<Long> heldNow) {
         readThrough = false;
+        blank = List.of();
         boolean unsettled = failure instanceof UnstableReadException;
+        wholeNeeded |= wholeRequested || failure.code().effect() != Code.Effect.PASSES;
+        wholeRequested = false;
+        progress.requireReadFrom(now.pass());
         held = unsettled ? heldNow : List.of();
         problem = unsettled ? null : failure.problem();
         // A file that is restored need not be the one that we watch, but costs little to try while it is missing.
@@ -271,15 +479,15 @@ public final class WatchedTable {
                 && (failure.code().effect() == Code.Effect.PASSES
                         || (failure.code() == Code.MEMO_DAMAGED && memo == null));
         if (unsettled) {
-            waiting.note(failure.problem(), now);
+            waiting.note(failure.problem(), now.time());
         } else {
             waiting.clear();
         }
     }
 
-    /** Whether the last look was the first to meet a program at work, so that another may get through. */
+    /** Whether another look may get through: the last was the first to meet a program at work, or waits for one. */
     public boolean isWorthRetrying() {
-        return waiting.sightings == 1;
+        return waiting.sightings == 1 || awaited().anyMatch(ParentWaits.Blocker::isLook);
     }
 
     void noteBlankKeys(Shadow shadow, Instant now) throws IOException {
@@ -310,6 +518,34 @@ public final class WatchedTable {
         waiting.report(now, thorough && waiting.sightings > 1, troubles);
         parents.report(now, thorough, troubles);
         blankKeys.report(now, thorough, troubles);
+    }
+
+    /** The records of which a look has found a change and not queued it. */
+    private Set<Long> leftOver() {
+        Set<Long> records = new HashSet<>(held);
+        records.addAll(blank);
+        records.addAll(pendingDeletes.records());
+        waits.values().forEach(wait -> records.add(wait.record()));
+        return records;
+    }
+
+    private long bytes(boolean withMemos) {
+        return (table == null ? 0 : table.size()) + (memo == null || !withMemos ? 0 : memo.size());
+    }
+
+    private void note(FileWatch file, Moment now, boolean isMemo) throws IOException {
+        if (file.note(now.time())) {
+            progress.noteChange(now, isMemo);
+            expectsNoChange = false;
+        }
+    }
+
+    private boolean standsStill() {
+        try {
+            return table != null && table.standsStill() && (memo == null || memo.standsStill());
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     private FileWatch locate() throws IOException {
