@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
+import dev.millrace.disk.SharePath;
+import dev.millrace.disk.TypedPaths;
 import dev.millrace.spi.LinkSite;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -56,9 +58,9 @@ public final class FolderSite implements LinkSite {
         Set<Path> folders = new TreeSet<>();
         for (String id : tableIds) {
             if (id.startsWith(host + ":")) {
-                Path file = Path.of(id.substring(host.length() + 1));
+                Path file = TypedPaths.of(id.substring(host.length() + 1));
                 Path folder = file.getParent();
-                if (folder != null && !folders.contains(folder) && Files.exists(file)) {
+                if (folder != null && !folders.contains(folder) && exists(disk, file)) {
                     folders.add(folder);
                 }
             }
@@ -139,7 +141,17 @@ public final class FolderSite implements LinkSite {
     }
 
     private static Path capturedFrom(TableSchema table) {
-        return Path.of(Objects.requireNonNull(table.traits().get("origin"), "a captured table names its file"));
+        return TypedPaths.of(Objects.requireNonNull(table.traits().get("origin"), "a captured table names its file"));
+    }
+
+    private static boolean exists(Disk disk, Path file) {
+        try {
+            return disk.exists(file);
+        } catch (AccessDeniedException denied) {
+            return false;
+        } catch (IOException e) {
+            throw ProblemException.io("find " + file, e);
+        }
     }
 
     private static Stream<Path> upFrom(@Nullable Path folder) {
@@ -148,6 +160,9 @@ public final class FolderSite implements LinkSite {
 
     /** Follows links as far as the path exists. */
     private static Path real(Path path) {
+        if (path instanceof SharePath) {
+            return path.normalize();
+        }
         Path whole = path.toAbsolutePath();
         Path existing = upFrom(whole).filter(Files::exists).findFirst().orElse(null);
         try {

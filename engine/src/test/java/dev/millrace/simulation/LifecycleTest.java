@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.api.Article;
+import dev.millrace.api.Decision;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Subscription;
+import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.api.SubscriptionStatus.State;
+import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
+import dev.millrace.runtime.subscription.SubscriptionRunner;
 import dev.millrace.runtime.subscription.TargetConnectors;
 import dev.millrace.simulation.disk.Killed;
 import dev.millrace.simulation.disk.SimulatedDisk;
@@ -143,6 +147,134 @@ class LifecycleTest extends WithSilentLog {
 
         assertThat(state()).isEqualTo(State.CAUGHT_UP);
         assertThat(keysIn(World.TARGET)).contains("10");
+    }
+
+    @Test
+    void aRenameWhoseSaveWasKilledBeforeItsSyncSurvivesAPowerCutOnceItWasSeen() throws IOException {
+        for (int seed = 1; seed <= 6; seed++) {
+            load(seed);
+            interference = (io, path) -> {
+                if (io == Io.SYNC && path.equals(World.SOURCE) && wasJustRenamed()) {
+                    process.kill();
+                }
+                return Outcome.SUCCEEDS;
+            };
+            Subscription renamed = Subscription.of("outlet", Dictionaries.PUBLICATION, World.TARGET.toString());
+            assertThatThrownBy(() -> owner.engine.setup().apply(new Edit.AlterSubscription(NAME, renamed)))
+                    .isInstanceOf(Killed.class);
+            interference = (_, _) -> Outcome.SUCCEEDS;
+            start();
+            world.machine.cutPower();
+            start();
+
+            assertThat(owner.engine.setup().definitions().problems()).isEmpty();
+            assertThat(owner.runners().getFirst().name()).isEqualTo("outlet");
+        }
+    }
+
+    @Test
+    void theChangesThatARequestAppliesOnItsWayShowInThePosition() throws IOException {
+        load(1);
+        TestTables.open(world.outside, COPY, "")
+                .append(TABLE.firstRow(10).values().toArray());
+        append(10);
+        owner.engine.replication().process();
+        long lsn = owner.engine
+                .repairs()
+                .stoppedChange(NAME)
+                .orElseThrow()
+                .change()
+                .lsn();
+        owner.engine.repairs().resolve(NAME, Decision.of(lsn, Decision.Kind.SKIP));
+        append(11);
+        owner.capture(true);
+        SubscriptionRunner runner = owner.runners().getFirst();
+        runner.run(() -> runner.stopDecisions().replay(lsn));
+
+        assertThat(keysIn(World.TARGET)).contains("11");
+        assertThat(runner.task().view().position()).isEqualTo(owner.queue.head());
+    }
+
+    @Test
+    void aRepairAfterWhichChangesCannotBeAppliedIsNotSaidToHaveFailed() throws IOException {
+        int waited = 0;
+        for (int turn = 0; turn < 14; turn++) {
+            interference = (_, _) -> Outcome.SUCCEEDS;
+            load(1);
+            TestTables.open(world.outside, COPY, "")
+                    .append(TABLE.firstRow(20).values().toArray());
+            AtomicInteger left = new AtomicInteger(turn);
+            owner.scheduler.betweenTurns(() -> {
+                if (left.getAndDecrement() == 0) {
+                    interference = (io, path) ->
+                            io != Io.READ && path.endsWith("journal.0") ? Outcome.FAILS : Outcome.SUCCEEDS;
+                    append(10);
+                    owner.capture(true);
+                }
+            });
+            try {
+                owner.engine.repairs().repair(NAME);
+            } catch (ProblemException e) {
+                waited++;
+                assertThat(e.code()).isEqualTo(Code.IO_FAILED);
+            }
+        }
+        assertThat(waited).isPositive();
+    }
+
+    @Test
+    void anIndexThatAppearsWhileFolderTimesLieIsKeptUp() throws IOException {
+        SourceTable items = SourceTable.ITEMS;
+        world = new World(new Plan(1, 0, List.of(items), false, false, Set.of(), Set.of(), null, _ -> false));
+        world.machine.setTimesLie(true);
+        AtomicBoolean full = new AtomicBoolean(true);
+        interference = (io, path) ->
+                full.get() && io == Io.GROW && path.endsWith("items.cdx.draft") ? Outcome.FAILS : Outcome.SUCCEEDS;
+        start();
+        owner.engine.replication().process();
+        full.set(false);
+        // The next subscription meets the table before the dropped one has built its index.
+        owner.scheduler.betweenTurns(() -> {
+            if (owner.runners().isEmpty()) {
+                Subscription next = Subscription.of(NAME, Dictionaries.PUBLICATION, World.TARGET.toString());
+                owner.engine.setup().apply(new Edit.CreateSubscription(next));
+                owner.engine.replication().process();
+            }
+        });
+        owner.engine.setup().apply(new Edit.DropSubscription(NAME));
+        TestTables.open(world.outside, World.SOURCE.resolve(items.fileName()), "")
+                .append(items.firstRow(10).values().toArray());
+        owner.capture(true);
+        owner.runners().getFirst().drain();
+
+        assertThat(items.rows(world.outside, World.TARGET)).hasSize(SourceTable.FIRST_ROWS + 1);
+        items.requireSoundIndex(world.outside, World.TARGET, false);
+    }
+
+    @Test
+    void aNewSubscriptionDoesNotInheritThePositionOfADroppedOneOfItsName() throws IOException {
+        load(1);
+        append(10);
+        owner.engine.replication().process();
+        interference =
+                (io, path) -> io != Io.READ && path.endsWith("status.json.draft") ? Outcome.FAILS : Outcome.SUCCEEDS;
+        owner.engine.setup().apply(new Edit.DropSubscription(NAME));
+        Subscription next = Subscription.of(NAME, Dictionaries.PUBLICATION, Copies.address(false, 1));
+        owner.engine.setup().apply(new Edit.CreateSubscription(next));
+        process.kill();
+        interference = (_, _) -> Outcome.SUCCEEDS;
+        start();
+
+        SubscriptionStatus status =
+                owner.engine.replication().status().subscriptions().getFirst();
+        assertThat(status.lsn()).isZero();
+        assertThat(status.contactAt()).isNull();
+    }
+
+    /** Whether the dictionary's own file has its new name, and its memo file not yet. */
+    private boolean wasJustRenamed() {
+        return World.unchecked(() -> world.outside.exists(World.SOURCE.resolve("shop.am.new"))
+                && !world.outside.exists(World.SOURCE.resolve("shop.add.new")));
     }
 
     private void open(long seed) throws IOException {

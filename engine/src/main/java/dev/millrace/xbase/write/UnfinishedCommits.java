@@ -2,6 +2,7 @@ package dev.millrace.xbase.write;
 
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
 import dev.millrace.disk.Disk;
 import dev.millrace.xbase.write.files.TableFolder;
 import dev.millrace.xbase.write.journal.CommitMarker;
@@ -45,6 +46,10 @@ public final class UnfinishedCommits implements Supplier<Optional<Problem>> {
             }
         } catch (IOException | InvalidPathException unreadable) {
             // Only their owner may enter these folders, and the sweep itself reports a path that leads nowhere.
+            if (unreadable.getCause() instanceof ProblemException outage) {
+                // A share that is out of reach has yet to be checked.
+                return Optional.of(outage.problem());
+            }
         }
         sound = true;
         return Optional.empty();
@@ -52,7 +57,7 @@ public final class UnfinishedCommits implements Supplier<Optional<Problem>> {
 
     private List<Path> stateFolders() {
         return tables.stream()
-                .map(table -> base.resolve(table).resolveSibling(".millrace"))
+                .map(table -> Disk.resolve(base, table).resolveSibling(".millrace"))
                 .distinct()
                 .toList();
     }

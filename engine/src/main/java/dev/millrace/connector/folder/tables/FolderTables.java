@@ -16,6 +16,7 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.connector.folder.source.FolderSource;
 import dev.millrace.connector.folder.source.FolderSurvey;
 import dev.millrace.disk.Disk;
+import dev.millrace.xbase.lock.LockScheme;
 import dev.millrace.xbase.table.FileTableReader;
 import dev.millrace.xbase.table.files.TableFiles;
 import dev.millrace.xbase.write.TableTransaction;
@@ -254,7 +255,7 @@ public final class FolderTables implements Tables, AutoCloseable {
         try {
             return work.get();
         } catch (IOException e) {
-            throw ProblemException.io("use the table", e);
+            throw LockScheme.failure("use", "the table", e);
         }
     }
 }

@@ -44,9 +44,10 @@ final class RecordFinder implements AutoCloseable {
         return schema.equals(table);
     }
 
-    void reopened(Disk.Stamp now) {
+    void reopened(Disk.Stamp now, boolean timesShowWrites) {
         boolean touched = stamp != null && !now.equals(stamp);
         due |= touched
+                || !timesShowWrites
                 || othersWrite
                 || now.size() <= ALWAYS_CHECKED_BYTES
                 || lookups * RECORDS_CHECKED_PER_LOOKUP >= indexed;

@@ -7,7 +7,6 @@ import dev.millrace.xbase.table.TableFile;
 import dev.millrace.xbase.table.TableLayout;
 import dev.millrace.xbase.write.journal.TableRef;
 import java.io.IOException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Objects;
@@ -22,13 +21,6 @@ final class SharedOpen {
         try {
             file = TableFile.open(
                     disk, path, Disk.Access.WRITE, ref.name(), Objects.requireNonNullElse(ref.charset(), ""));
-        } catch (FileSystemException refused) {
-            // Java has no class of its own for the refusal with which Windows guards an exclusive open.
-            if (refused.getClass() == FileSystemException.class
-                    && path.getFileSystem().getSeparator().equals("\\")) {
-                throw LockScheme.waitingFor(what + ", which another program has open exclusively");
-            }
-            throw refused;
         } catch (ProblemException unreadable) {
             // A program that has the table to itself may be in the middle of rewriting it.
             if (disk.exists(path)) {

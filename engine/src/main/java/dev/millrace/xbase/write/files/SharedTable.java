@@ -64,7 +64,7 @@ public final class SharedTable implements Closeable {
                 .orElseThrow(() -> new NoSuchFileException(file.path().toString()));
         this.count = file.recordCount();
         this.finder = cache.finder(records.lookupSchema());
-        finder.reopened(stamp);
+        finder.reopened(stamp, disk.timesShowWrites(file.path()));
     }
 
     public TableRef ref() {
@@ -201,9 +201,13 @@ public final class SharedTable implements Closeable {
 
     /** Waits a moment for the header, and refuses while another program has locked the whole table. */
     public void awaitRoomToAppend() throws IOException {
+        // FoxPro cannot open a table while its header is locked, so a long wait must not take it at each try.
+        if (locks.isLocked(file.recordCount() + 2)) {
+            throw lockedWhole();
+        }
         try (DiskFile.Lock _ = locks.lockHeader()) {
             if (locks.isLocked(recount() + 1)) {
-                throw LockScheme.waitingFor("table %s, which another program has locked".formatted(ref.name()));
+                throw lockedWhole();
             }
         }
     }
@@ -274,6 +278,10 @@ public final class SharedTable implements Closeable {
                 indexes.close();
             }
         }
+    }
+
+    private ProblemException lockedWhole() {
+        return LockScheme.waitingFor("table %s, which another program has locked".formatted(ref.name()));
     }
 
     private boolean hasSoundIndexes() throws IOException {

@@ -192,6 +192,14 @@ public final class TableFolder implements AutoCloseable {
     private void replace(
             TableRef ref, TableFile old, TableSchema altered, TableSchema source, IOConsumer<TableRewrite> drafting)
             throws IOException {
+        Optional<String> share = disk.servedAs(old.path().resolveSibling(""));
+        if (share.isPresent()) {
+            throw Code.TARGET_UNFIT.exception(
+                    "Table %s is not rewritten, because Samba serves its folder, and from here it cannot be seen whether a client has the table open."
+                            .formatted(ref.name()),
+                    "Give the folder's address as %s, so that Millrace opens the table through Samba."
+                            .formatted(share.get()));
+        }
         // What we could not write, or could not index again, must stop us now, while the table is still as it was.
         old.whyReadOnly().ifPresent(problem -> {
             throw new ProblemException(problem);
