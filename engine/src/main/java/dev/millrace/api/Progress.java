@@ -5,6 +5,9 @@ public record Progress(Work work, String table, long done, long total) {
     public enum Work {
         LOAD,
         COMPARE,
-        REPAIR
+        REPAIR,
+        /** Rebuilding a table as it was, ahead of its load. */
+        REWIND,
+        UNDO
     }
 }

@@ -1,5 +1,6 @@
 package dev.millrace.api;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
@@ -9,11 +10,17 @@ public interface Rewind extends AutoCloseable {
      * What to write, and where.
      *
      * @param to the tables are as at the last whole pass at or before it. LSN 0 is the first load
-     * @param target an address as for a subscription. A path in it must be absolute
+     * @param target an address as for a subscription.
+     * @param base the folder at which a relative path in it starts
      */
-    record Request(PointInTime to, List<String> tables, String target, String user, String password) {
+    record Request(PointInTime to, List<String> tables, String target, Path base, String user, String password) {
         public Request {
             tables = List.copyOf(tables);
+        }
+
+        /** A relative path starts at the caller's working folder. */
+        public Request(PointInTime to, List<String> tables, String target, String user, String password) {
+            this(to, tables, target, Path.of("").toAbsolutePath(), user, password);
         }
 
         /** Leaves out the password. */

@@ -1,5 +1,7 @@
 package dev.millrace.change;
 
+import com.dynatrace.hash4j.hashing.HashValue128;
+import com.dynatrace.hash4j.hashing.Hasher128;
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import java.nio.ByteBuffer;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowKey {
     private static final Hasher64 HASHER = Hashing.xxh3_64();
+    private static final Hasher128 WIDE_HASHER = Hashing.xxh3_128();
 
     private final byte[] bytes;
 
@@ -51,6 +54,11 @@ public final class RowKey {
     /** A well-spread hash that is the same in every run, so it may be stored. */
     public long hash64() {
         return HASHER.hashBytesToLong(bytes);
+    }
+
+    /** A hash that is long enough to stand for the key itself. */
+    public HashValue128 hash128() {
+        return WIDE_HASHER.hashBytesTo128Bits(bytes);
     }
 
     @Override

@@ -10,11 +10,15 @@ import dev.millrace.disk.Disk;
 import dev.millrace.disk.DiskFile;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.commons.io.function.IOSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,6 +41,12 @@ public final class ChangeQueue implements AutoCloseable {
     private final TransactionWriter writer;
     private final SyncedFile syncedFile;
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+    private final CommitCounts.Counter counter;
+    private final List<CommitCounts> unsyncedCounts = new ArrayList<>();
+    private volatile Consumer<CommitCounts> countsListener = _ -> {};
+    private volatile Duration historyAge;
+    private volatile long historyBytes;
+    private volatile long historyRoomBytes = Long.MAX_VALUE;
 
     private ChangeQueue(InstantSource clock, QueueLimits limits, SyncedLog log, SegmentWriter out) {
         this.clock = clock;
@@ -45,6 +55,9 @@ public final class ChangeQueue implements AutoCloseable {
         this.out = out;
         this.writer = new TransactionWriter(out, limits.segmentBytes(), log.head());
         this.syncedFile = new SyncedFile(log.segments().disk(), log.segments().folder());
+        this.counter = new CommitCounts.Counter(log.head().commit().lsn());
+        this.historyAge = limits.grace();
+        this.historyBytes = limits.mostBytes();
         syncedFile.write(log.head());
     }
 
@@ -109,6 +122,16 @@ public final class ChangeQueue implements AutoCloseable {
         return read(() -> log.commitAt(lsn));
     }
 
+    /** The first commit at or after an LSN that can be read, or else the head. */
+    public Commit firstCommitFrom(long lsn) {
+        return read(() -> log.firstCommitFrom(lsn));
+    }
+
+    /** The last commit that is wanted, among those that a cursor can start after and that precede the first late one. */
+    public Optional<Commit> lastCommit(Predicate<Commit> late, Predicate<Commit> wanted) {
+        return read(() -> log.lastCommit(late, wanted));
+    }
+
     public Optional<Instant> timeOfFirstCommitAfter(long lsn) {
         return lsn >= head().lsn()
                 ? Optional.empty()
@@ -124,6 +147,26 @@ public final class ChangeQueue implements AutoCloseable {
         listeners.add(listener);
     }
 
+    /** Tells one listener of each transaction once it is synced, on the writer's thread. */
+    public void onCounts(Consumer<CommitCounts> listener) {
+        countsListener = listener;
+    }
+
+    public QueueLimits limits() {
+        return limits;
+    }
+
+    /**
+     * Sets how long, and up to what size of the queue, {@link #release} keeps the changes that nobody needs.
+     *
+     * @param roomBytes the size beyond which the disk has no room for them
+     */
+    public void keepHistory(Duration age, long bytes, long roomBytes) {
+        historyRoomBytes = roomBytes;
+        historyAge = age;
+        historyBytes = bytes;
+    }
+
     public QueueCursor cursorAfter(long commitLsn) {
         return new QueueCursor(
                 log,
@@ -137,6 +180,7 @@ public final class ChangeQueue implements AutoCloseable {
 
     public void begin() {
         requireTransaction(false);
+        counter.startAfter(writer.committed().commit().lsn());
         write(() -> {
             writer.begin();
             return this;
@@ -146,6 +190,7 @@ public final class ChangeQueue implements AutoCloseable {
     /** Returns the change's LSN. */
     public long append(Change change) {
         requireTransaction(true);
+        counter.count(change);
         return write(() -> writer.append(change));
     }
 
@@ -164,7 +209,9 @@ public final class ChangeQueue implements AutoCloseable {
     /** Ends the transaction, which may be empty. It is neither durable nor visible until {@link #sync}. */
     public Commit commit(String origin, String sourcePosition) {
         requireTransaction(true);
-        return write(() -> writer.commit(clock.instant(), origin, sourcePosition, head().lsn()));
+        Commit commit = write(() -> writer.commit(clock.instant(), origin, sourcePosition, head().lsn()));
+        unsyncedCounts.add(counter.end(commit));
+        return commit;
     }
 
     /** Takes back the open transaction, if there is one. No reader has seen its LSNs, and the next one gets them. */
@@ -185,6 +232,8 @@ public final class ChangeQueue implements AutoCloseable {
                 out.sync();
                 return this;
             });
+            unsyncedCounts.forEach(countsListener);
+            unsyncedCounts.clear();
             log.advance(committed);
             syncedFile.write(committed);
             listeners.forEach(Runnable::run);
@@ -192,8 +241,8 @@ public final class ChangeQueue implements AutoCloseable {
     }
 
     /**
-     * Drops the segments that nobody needs once their grace is over, and the oldest in any case while the queue is over
-     * its size limit.
+     * Drops the segments that nobody needs once they are past the limits of history, and the oldest in any case while the
+     * queue is over its own size limit too.
      */
     public void release(long neededAfterLsn) {
         release(neededAfterLsn, Long.MAX_VALUE);
@@ -208,17 +257,17 @@ public final class ChangeQueue implements AutoCloseable {
         try {
             synchronized (log) {
                 Segments segments = log.segments();
-                long excess = segments.sizeBytes() - limits.mostBytes();
+                long size = segments.sizeBytes();
                 for (Segment oldest : segments.oldestFirst()) {
                     Segment next = segments.after(oldest.firstLsn());
                     if (next == null
                             || next.firstLsn() > log.head().segment()
                             || next.firstLsn() - 1 > keptAfterLsn
-                            || (excess <= 0 && !isSpent(next.firstLsn() - 1, neededAfterLsn))) {
+                            || !isSpent(next.firstLsn() - 1, neededAfterLsn, size)) {
                         return;
                     }
                     segments.delete(oldest);
-                    excess -= oldest.size();
+                    size -= oldest.size();
                 }
             }
         } catch (IOException e) {
@@ -237,9 +286,12 @@ public final class ChangeQueue implements AutoCloseable {
         }
     }
 
-    private boolean isSpent(long lsn, long neededAfterLsn) throws IOException {
-        return lsn <= neededAfterLsn
-                && !log.firstCommitFrom(lsn).time().plus(limits.grace()).isAfter(clock.instant());
+    private boolean isSpent(long lsn, long neededAfterLsn, long queueBytes) throws IOException {
+        if (lsn > neededAfterLsn) {
+            return queueBytes > Math.max(limits.mostBytes(), historyBytes);
+        }
+        return queueBytes > Math.min(historyBytes, historyRoomBytes)
+                || !log.firstCommitFrom(lsn).time().plus(historyAge).isAfter(clock.instant());
     }
 
     private void requireTransaction(boolean open) {
@@ -274,6 +326,7 @@ public final class ChangeQueue implements AutoCloseable {
     /** After a failed sync the system may have dropped the unsynced pages, so syncing again would prove nothing. */
     private void fallBackToHead() {
         writer.resetTo(log.head());
+        unsyncedCounts.clear();
         try {
             out.abandon(log.head());
             out.sync();

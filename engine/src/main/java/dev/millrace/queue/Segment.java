@@ -127,6 +127,23 @@ public final class Segment {
         return null;
     }
 
+    /** The last intact commit that is wanted and precedes the first late one, or null. */
+    @Nullable
+    Commit lastCommit(long lastLsn, long limit, Predicate<Commit> late, Predicate<Commit> wanted) throws IOException {
+        Commit found = null;
+        SegmentScanner walk = walk(limit);
+        while (walk.lsn() < lastLsn && !walk.isExhausted()) {
+            if (walk.next() && walk.record().type() == RecordType.TX_COMMIT) {
+                Commit commit = CommitCodec.decode(walk.lsn(), walk.record().payload());
+                if (late.test(commit)) {
+                    break;
+                }
+                found = wanted.test(commit) ? commit : found;
+            }
+        }
+        return found;
+    }
+
     private SegmentScanner walkFrom(Mark mark, long limit) {
         return new SegmentScanner(reader(limit), mark.lsn(), mark.offset());
     }

@@ -6,7 +6,10 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.queue.record.RecordType;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a queue that readers may see: everything up to the last synced commit. Thread-safe. */
@@ -97,6 +100,32 @@ public final class SyncedLog {
             from = span.lastLsn() + 1;
         }
         return found == null ? last : found;
+    }
+
+    /** See {@link ChangeQueue#lastCommit}. */
+    Optional<Commit> lastCommit(Predicate<Commit> late, Predicate<Commit> wanted) throws IOException {
+        Commit last = head.commit();
+        if (!late.test(last) && wanted.test(last)) {
+            return Optional.of(last);
+        }
+        // An anchor repeats the last commit before it, which says whether its segment is worth a scan.
+        Deque<Segment> early = new ArrayDeque<>();
+        for (Segment segment : segments.oldestFirst()) {
+            Commit before = commitBefore(segment);
+            if (segment.firstLsn() > last.lsn() || (before != null && late.test(before))) {
+                break;
+            }
+            early.push(segment);
+        }
+        for (Segment segment : early) {
+            Span span = spanOf(segment.firstLsn());
+            Commit found = segment.lastCommit(span.lastLsn(), span.limit(), late, wanted);
+            if (found != null) {
+                return Optional.of(found);
+            }
+        }
+        return Optional.ofNullable(repeatedCommit(firstLsn() - 1))
+                .filter(late.negate().and(wanted));
     }
 
     /** What a failed read of an LSN means. */

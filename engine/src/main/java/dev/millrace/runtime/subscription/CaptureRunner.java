@@ -12,6 +12,7 @@ public final class CaptureRunner {
     private final Source source;
     private volatile boolean hasLooked;
     private volatile boolean closed;
+    private volatile Runnable listener = () -> {};
 
     public CaptureRunner(Source source, Scheduler scheduler) {
         lock = scheduler.newLock();
@@ -21,6 +22,11 @@ public final class CaptureRunner {
     /** Whether a pass has ended since the engine opened. Until then a backlog may be half taken over. */
     public boolean hasLooked() {
         return hasLooked;
+    }
+
+    /** Runs after each step, before the next can begin. */
+    public void afterEachStep(Runnable next) {
+        listener = next;
     }
 
     /** One step of the timer. Returns whether another should follow at once. */
@@ -51,6 +57,7 @@ public final class CaptureRunner {
 
     private boolean step(boolean thorough) {
         boolean more = !closed && source.capture(thorough);
+        listener.run();
         hasLooked |= !more;
         return more;
     }

@@ -1,0 +1,164 @@
+package dev.millrace.flashback.rewind;
+
+import dev.millrace.api.SourceHealth;
+import dev.millrace.change.Commit;
+import dev.millrace.change.Problem;
+import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
+import dev.millrace.change.RowKey;
+import dev.millrace.change.TableSchema;
+import dev.millrace.queue.CommitCodec;
+import dev.millrace.spi.Source;
+import dev.millrace.spi.inventory.SourceSchema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Rebuilt tables as a source that stands still at LSN 0, so that they are loaded like any others. */
+public final class RebuiltSource implements Source {
+    private final Source live;
+    private final Map<String, TableRebuild> tables;
+    private @Nullable SourceSchema declared;
+    private @Nullable Problem undeclared;
+
+    RebuiltSource(Source live, Map<String, TableRebuild> tables) {
+        this.live = live;
+        this.tables = tables;
+    }
+
+    public long rows(String table) {
+        return named(table).rows().rows();
+    }
+
+    /** Why a target that asked for the source's indexes got none. */
+    public Optional<Problem> undeclared() {
+        return Optional.ofNullable(undeclared);
+    }
+
+    @Override
+    public Optional<TableSchema> schema(String table) {
+        return Optional.ofNullable(tables.get(table)).map(TableRebuild::schema);
+    }
+
+    @Override
+    public Chunk read(String table, String cursor) {
+        return named(table).rows().read(named(table).schema(), cursor);
+    }
+
+    @Override
+    public void readWhole(String table, Consumer<Snapshot> work) {
+        work.accept(new Snapshot() {
+            @Override
+            public TableSchema schema() {
+                return named(table).schema();
+            }
+
+            @Override
+            public long lsn() {
+                return 0;
+            }
+
+            @Override
+            public void scan(Consumer<Chunk> chunks) {
+                for (String cursor = ""; cursor != null; ) {
+                    Chunk chunk = read(table, cursor);
+                    chunks.accept(new Chunk(chunk.schema(), 0, chunk.rows(), null, chunk.done(), chunk.total()));
+                    cursor = chunk.next();
+                }
+            }
+        });
+    }
+
+    @Override
+    public Chunk find(String table, List<Row> keys) {
+        Set<RowKey> wanted = keys.stream().map(RowKey::of).collect(Collectors.toSet());
+        List<Row> found = new ArrayList<>();
+        if (!wanted.isEmpty()) {
+            readWhole(
+                    table,
+                    snapshot -> snapshot.scan(chunk -> chunk.rows().stream()
+                            .filter(row -> wanted.contains(RowKey.of(row)))
+                            .forEach(found::add)));
+        }
+        return new Chunk(named(table).schema(), 0, found, null, 0, rows(table));
+    }
+
+    /** Today's indexes and relations of these tables, if the source is there to ask. */
+    @Override
+    public SourceSchema declaredSchema() {
+        if (declared == null) {
+            try {
+                SourceSchema today = live.declaredSchema();
+                declared = new SourceSchema(
+                        today.tables().stream()
+                                .filter(table -> tables.containsKey(table.table()))
+                                .toList(),
+                        today.relations().stream()
+                                .filter(relation ->
+                                        tables.containsKey(relation.child()) && tables.containsKey(relation.parent()))
+                                .toList(),
+                        List.of(),
+                        List.of());
+            } catch (ProblemException lost) {
+                undeclared = lost.problem();
+                declared = SourceSchema.EMPTY;
+            }
+        }
+        return declared;
+    }
+
+    @Override
+    public List<String> tableNames() {
+        return List.copyOf(tables.keySet());
+    }
+
+    @Override
+    public boolean repeats(String table, String cursor) {
+        return false;
+    }
+
+    @Override
+    public SourceHealth health() {
+        return new SourceHealth(null, 0, List.of());
+    }
+
+    @Override
+    public void publish(List<Published> published) {}
+
+    @Override
+    public boolean capture(boolean thorough) {
+        return false;
+    }
+
+    @Override
+    public Commit mark() {
+        return CommitCodec.NONE;
+    }
+
+    @Override
+    public void approve(String table) {}
+
+    @Override
+    public OptionalLong backlogAfter(long replqLsn) {
+        return OptionalLong.empty();
+    }
+
+    @Override
+    public long replqLsn(Commit commit) {
+        return 0;
+    }
+
+    @Override
+    public void close() {}
+
+    private TableRebuild named(String table) {
+        return Objects.requireNonNull(tables.get(table));
+    }
+}

@@ -1,0 +1,5 @@
+/** Wires rewind, history and the timeline into an engine. */
+@NullMarked
+package dev.millrace.runtime.flashback;
+
+import org.jspecify.annotations.NullMarked;
