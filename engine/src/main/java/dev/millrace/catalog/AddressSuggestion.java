@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** The address that a mistyped one probably meant. It is built only from parts that cannot be a password. */
 final class AddressSuggestion {
     static final List<String> SERVER_SCHEMES =
-            List.of("postgresql", "postgres", "mariadb", "kafka", "millrace", "tcp", "tls");
+            List.of("postgresql", "postgres", "mariadb", "kafka", "millrace", "tcp", "tls", "smb");
     static final List<String> FILE_SCHEMES = List.of("sqlite", "jsonl");
     /** How PostgreSQL's own programs, ODBC and .NET name a server. */
     static final Pattern SETTINGS = Pattern.compile(
@@ -29,7 +29,20 @@ final class AddressSuggestion {
     private static final int MAX_TYPOS = 2;
     private static final int MIN_LENGTH_FOR_TYPOS = 5;
     private static final Map<String, String> ALIASES = Map.of(
-            "pg", "postgresql", "psql", "postgresql", "pgsql", "postgresql", "mysql", "mariadb", "ndjson", "jsonl");
+            "pg",
+            "postgresql",
+            "psql",
+            "postgresql",
+            "pgsql",
+            "postgresql",
+            "mysql",
+            "mariadb",
+            "ndjson",
+            "jsonl",
+            "cifs",
+            "smb",
+            "samba",
+            "smb");
     private static final Map<String, String> SCHEME_BY_PORT = Map.of("3306", "mariadb", "9092", "kafka", "6262", "tcp");
     private static final Pattern PREFIX = Pattern.compile("(?i)(?:jdbc:)?([a-z][a-z0-9]+)(?:\\+\\w+)?(:/*|;?//)");
     private static final Pattern SERVER = Pattern.compile("(?s)(?:(?<user>[\\w.-]*)(?::.*)?@)?(?<host>" + HOST

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  */
 public final class MistypedAddresses {
     private static final String FORMS =
-            "Give a folder, a dictionary, postgresql://, kafka://, jsonl:FILE, mariadb://, sqlite:FILE, millrace://, or tcp:// or tls:// for OpenADS.";
+            "Give a folder, a dictionary, smb://, postgresql://, kafka://, jsonl:FILE, mariadb://, sqlite:FILE, millrace://, or tcp:// or tls:// for OpenADS.";
 
     // Two letters at least, so that a Windows drive is a path.
     private static final Pattern SCHEME = Pattern.compile("(?i)(?!file:)((?:jdbc:)?[a-z][a-z0-9+.-]+):");

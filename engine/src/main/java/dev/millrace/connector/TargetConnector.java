@@ -63,7 +63,7 @@ public interface TargetConnector {
         return typed;
     }
 
-    /** The folder on this machine that holds the tables, if there is one. */
+    /** The folder that holds the tables, if there is one. */
     default Optional<Path> folderOf(String address) {
         return Optional.empty();
     }

@@ -20,6 +20,9 @@ public interface Disk {
     /** What can be learnt of a file without opening it. {@code identity} changes when the file is replaced. */
     record Stamp(long size, long modifiedNanos, String identity, boolean folder) {}
 
+    /** A disk's bytes. */
+    record Space(long free, long total) {}
+
     DiskFile open(Path file, Access access) throws IOException;
 
     Optional<Stamp> stat(Path path) throws IOException;
@@ -43,6 +46,11 @@ public interface Disk {
      * file open cannot be seen through this disk.
      */
     default Optional<String> servedAs(Path path) {
+        return Optional.empty();
+    }
+
+    /** The room on the disk that holds a path, if that can be told. */
+    default Optional<Space> space(Path path) throws IOException {
         return Optional.empty();
     }
 

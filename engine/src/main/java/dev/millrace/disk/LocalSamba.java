@@ -46,19 +46,16 @@ public final class LocalSamba {
 
     private LocalSamba() {}
 
-    /** See {@link Disk#servedAs}. The innermost share counts. */
+    /** The address of a file or folder in the innermost share that holds it. */
     public static Optional<String> addressOf(Path path) {
-        List<Share> shares = ProcessHandle.allProcesses()
+        Path real = RealPaths.of(new LocalDisk(), path);
+        return ProcessHandle.allProcesses()
                 .flatMap(process -> settingsOf(process.pid()).stream())
                 .distinct()
                 .flatMap(settings -> sharesIn(settings).stream())
                 .sorted(Comparator.comparingInt(share -> -share.folder().length()))
-                .toList();
-        if (shares.isEmpty()) {
-            return Optional.empty();
-        }
-        Path real = RealPaths.of(new LocalDisk(), path);
-        return shares.stream().flatMap(share -> share.addressOf(real).stream()).findFirst();
+                .flatMap(share -> share.addressOf(real).stream())
+                .findFirst();
     }
 
     /** For a Samba server, the file with its settings, or the empty text for the default one. */

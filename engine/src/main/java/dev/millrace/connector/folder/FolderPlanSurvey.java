@@ -29,7 +29,6 @@ import dev.millrace.sync.check.TargetRequirements;
 import dev.millrace.xbase.table.FileTableReader;
 import dev.millrace.xbase.table.files.TableFiles;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -56,8 +55,8 @@ final class FolderPlanSurvey implements SourceSurvey {
     private final Map<String, LongNames> longNames = new HashMap<>();
 
     FolderPlanSurvey(Disk disk, Path source, MirrorPlan plan, Path dictionary, List<TableEntry> listed) {
-        folder = FolderListing.folderOf(source);
-        if (!Files.isDirectory(folder)) {
+        folder = FolderListing.folderOf(disk, source);
+        if (!FolderListing.isFolder(disk, folder)) {
             throw Code.NOT_FOUND.exception(
                     "%s is no folder.".formatted(source), "Give the folder that holds the tables, or their .dbc file.");
         }

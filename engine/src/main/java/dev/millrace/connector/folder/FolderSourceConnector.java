@@ -30,13 +30,13 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** Table files as a source. Their dictionary stores no address, only the tables' paths. */
-public final class FolderSourceConnector implements SourceConnector {
+public sealed class FolderSourceConnector implements SourceConnector permits ShareSourceConnector {
     // Two letters at least, so that a Windows drive is a path.
-    private static final Pattern URL = Pattern.compile("(?is)\\s*[a-z][a-z0-9+.:-]+://.*");
+    private static final Pattern URL = Pattern.compile("(?is)\\s*(?!file:)[a-z][a-z0-9+.:-]+://.*");
 
     @Override
     public AddressKind kind() {
-        return FolderTargetConnector.KIND;
+        return FolderTargetConnector.KIND.holdingFiles(List.of());
     }
 
     @Override
@@ -51,7 +51,10 @@ public final class FolderSourceConnector implements SourceConnector {
 
     @Override
     public TargetAddress parse(Disk disk, String typed) {
-        return new TargetAddress(RealPaths.of(disk, TypedPaths.of(typed)).toString(), "");
+        return new TargetAddress(
+                RealPaths.of(disk, TypedPaths.of(TypedPaths.withoutFileScheme(typed)))
+                        .toString(),
+                "");
     }
 
     @Override
@@ -62,12 +65,12 @@ public final class FolderSourceConnector implements SourceConnector {
     @Override
     public SourceSurvey survey(
             Disk disk, TargetAddress source, MirrorPlan plan, Path dictionary, List<TableEntry> listed) {
-        return new FolderPlanSurvey(disk, Path.of(source.address()), plan, dictionary, listed);
+        return new FolderPlanSurvey(diskOf(disk, source), folderOf(source), plan, dictionary, listed);
     }
 
     @Override
     public Catalog openCatalog(Disk disk, TargetAddress source, Path dictionary, Path stateFolder) {
-        return Catalog.open(disk, dictionary, stateFolder);
+        return Catalog.open(diskOf(disk, source, stateFolder), dictionary, stateFolder);
     }
 
     @Override
@@ -84,13 +87,16 @@ public final class FolderSourceConnector implements SourceConnector {
                 .min()
                 .orElse(0);
         Path state = catalog.stateFolder();
-        FolderSource source = FolderSource.open(disk, clock, dictionary, state, queue, replqFrom);
+        Disk captured = diskOf(disk, address, state);
+        FolderSource source = FolderSource.open(captured, clock, dictionary, state, queue, replqFrom);
         closers.accept(source::close);
         source.sweepAfter(new UnfinishedCommits(
-                disk,
+                captured,
                 Objects.requireNonNull(dictionary.getParent()),
                 catalog.definitions().tables().stream().map(TableEntry::path).toList()));
-        FolderTables tables = new FolderTables(disk, clock, dictionary, state, catalog::definitions, source);
+        // A disk of their own, since a session that has lost its connection keeps that disk from making another.
+        FolderTables tables =
+                new FolderTables(diskOf(disk, address, state), clock, dictionary, state, catalog::definitions, source);
         closers.accept(tables::close);
         return new Opened(source, tables, tables::resume);
     }
@@ -102,7 +108,7 @@ public final class FolderSourceConnector implements SourceConnector {
 
     @Override
     public SourceNotes notes(Disk disk, TargetAddress source, Supplier<List<TableEntry>> entries) {
-        return new FolderNotes(disk, HostName.get());
+        return new FolderNotes(diskOf(disk, source), HostName.get());
     }
 
     @Override
@@ -120,11 +126,22 @@ public final class FolderSourceConnector implements SourceConnector {
     public Source openBranch(
             Disk disk, InstantSource clock, TargetAddress branch, Path stateFolder, ChangeQueue queue) {
         // The tables' paths are absolute. A dictionary of the branch's own would bring its old backlog along.
-        return FolderSource.open(disk, clock, stateFolder.resolve("branch.add"), stateFolder, queue, 0);
+        return FolderSource.open(
+                diskOf(disk, branch, stateFolder), clock, stateFolder.resolve("branch.add"), stateFolder, queue, 0);
     }
 
     @Override
     public TwoWayTarget openHub(Disk disk, InstantSource clock, TargetAddress source, Path stateFolder, String id) {
-        return FolderTarget.ofSource(disk, clock, stateFolder);
+        return FolderTarget.ofSource(diskOf(disk, source), clock, stateFolder);
+    }
+
+    /** The folder or container that a parsed address names. */
+    Path folderOf(TargetAddress source) {
+        return Path.of(source.address());
+    }
+
+    /** As {@link #diskOf(Disk, TargetAddress)}, with the login that is stored in a state folder at the time. */
+    Disk diskOf(Disk disk, TargetAddress source, Path stateFolder) {
+        return disk;
     }
 }

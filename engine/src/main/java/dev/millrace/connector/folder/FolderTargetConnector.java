@@ -4,6 +4,7 @@ import dev.millrace.api.AddressKind;
 import dev.millrace.catalog.MistypedAddresses;
 import dev.millrace.change.TableSchema;
 import dev.millrace.connector.TargetConnector;
+import dev.millrace.connector.folder.target.FolderSettings;
 import dev.millrace.connector.folder.target.FolderTarget;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.TypedPaths;
@@ -19,7 +20,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Any address that does not look like a server's is a folder, or a dictionary in one. */
-public final class FolderTargetConnector implements TargetConnector {
+public sealed class FolderTargetConnector implements TargetConnector permits ShareTargetConnector {
     static final AddressKind KIND = new AddressKind(
                     "Folder of tables",
                     AddressKind.Place.FOLDER,
@@ -28,7 +29,7 @@ public final class FolderTargetConnector implements TargetConnector {
                     "A folder, or the path of a dictionary.",
                     "",
                     true)
-            .holdingFiles(List.of());
+            .holdingFiles(FolderSettings.OFFERED);
 
     private static final Pattern ROOTED = Pattern.compile("(?is)(file:|[a-z]:|\\\\\\\\).*");
 
@@ -64,7 +65,7 @@ public final class FolderTargetConnector implements TargetConnector {
 
     @Override
     public Optional<Path> folderOf(String address) {
-        return Optional.of(TypedPaths.of(placeOf(address).replaceFirst("(?i)^file://", "")));
+        return Optional.of(TypedPaths.of(TypedPaths.withoutFileScheme(placeOf(address))));
     }
 
     @Override

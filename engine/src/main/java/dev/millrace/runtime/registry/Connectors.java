@@ -11,6 +11,8 @@ import dev.millrace.connector.TargetConnector;
 import dev.millrace.connector.extension.ExtensionConnector;
 import dev.millrace.connector.folder.FolderSourceConnector;
 import dev.millrace.connector.folder.FolderTargetConnector;
+import dev.millrace.connector.folder.ShareSourceConnector;
+import dev.millrace.connector.folder.ShareTargetConnector;
 import dev.millrace.connector.jdbc.JdbcConnector;
 import dev.millrace.connector.jsonl.JsonLinesConnector;
 import dev.millrace.connector.kafka.KafkaConnector;
@@ -41,6 +43,7 @@ public final class Connectors {
 
     // In both lists the first that accepts an address gets it. A folder can have nearly any name, so it comes last.
     private static final List<TargetConnector> TARGETS = List.of(
+            new ShareTargetConnector(),
             new JdbcConnector(),
             new OpenAdsConnector(),
             new ReceiverConnector(RECEIVER_THREADS),
@@ -48,8 +51,8 @@ public final class Connectors {
             new JsonLinesConnector(Threads::rest),
             new ExtensionConnector(),
             new FolderTargetConnector());
-    private static final List<SourceConnector> SOURCES =
-            List.of(new PostgresConnector(new JdbcConnector()), new FolderSourceConnector());
+    private static final List<SourceConnector> SOURCES = List.of(
+            new PostgresConnector(new JdbcConnector()), new ShareSourceConnector(), new FolderSourceConnector());
 
     private Connectors() {}
 

@@ -95,7 +95,9 @@ public record TwoWaySites(
         TargetSpec target = spec.get();
         return Connectors.findTarget(target.address())
                 .flatMap(connector -> connector.folderOf(target.address()))
-                .map(folder -> target.base().resolve(folder).normalize().toString())
+                .map(folder -> Disk.resolve(target.base(), folder.toString())
+                        .normalize()
+                        .toString())
                 .orElse("");
     }
 
@@ -119,6 +121,9 @@ public record TwoWaySites(
 
     /** Why an article cannot go both ways, whatever the target is. */
     public static Optional<Problem> unfit(Article article) {
+        if (!article.direction().comesIn()) {
+            return Optional.empty();
+        }
         if (article.identity().stream().anyMatch(Column.RECORD_NUMBER.name()::equalsIgnoreCase)) {
             return Optional.of(Code.NO_IDENTITY.problem(
                     "Article %s goes by record number, which two sites would give to different rows."

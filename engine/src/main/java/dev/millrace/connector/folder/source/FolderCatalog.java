@@ -1,17 +1,18 @@
 package dev.millrace.connector.folder.source;
 
+import dev.millrace.api.AddressSetting;
 import dev.millrace.api.Article;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.TableEntry;
 import dev.millrace.catalog.Catalog;
 import dev.millrace.catalog.DictionaryObject;
+import dev.millrace.change.ProblemException;
 import dev.millrace.connector.folder.read.SourceTable;
 import dev.millrace.connector.folder.schema.FolderSchemaReader;
 import dev.millrace.disk.Disk;
 import dev.millrace.spi.inventory.Relation;
 import dev.millrace.spi.inventory.SourceSchema;
 import dev.millrace.xbase.table.files.TableFiles;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -105,8 +106,10 @@ final class FolderCatalog {
 
     private Optional<Path> resolve(String address) {
         try {
-            return Optional.of(home.resolve(address).normalize());
-        } catch (InvalidPathException notAFolder) {
+            // A share's path has no user.
+            String place = AddressSetting.placeIn(address).replaceFirst("(?i)^(smb://)[^/]*@", "$1");
+            return Optional.of(Disk.resolve(home, place).normalize());
+        } catch (ProblemException notAFolder) {
             return Optional.empty();
         }
     }

@@ -6,13 +6,13 @@ import dev.millrace.xbase.container.Containers;
 import dev.millrace.xbase.table.files.TableFiles;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,15 +36,26 @@ public record FolderListing(Path folder, Map<String, Path> tables, List<LeftOut>
     /** Folders with these names tell no table from another. */
     private static final Pattern PLAIN_FOLDER = Pattern.compile("(?i)data|dbfs?|tables");
 
+    /** Hidden folders, our own, and those that Windows and file servers keep deleted files and snapshots in. */
+    private static final Pattern SKIPPED = Pattern.compile(
+            "(?is)\\..*|.*\\.millrace|\\$RECYCLE\\.BIN|RECYCLER|System Volume Information|[#@]recycle|#snapshot");
+
     /** A file that is not copied unless it is asked for, with the name that it would then have. */
     public record LeftOut(String name, Path file, String reason) {}
 
     /** The folder that a source stands for: itself, or the one in which a container lies. */
-    public static Path folderOf(Path source) {
+    public static Path folderOf(Disk disk, Path source) {
         Path absolute = source.toAbsolutePath().normalize();
-        return Containers.isContainer(absolute) && Files.isRegularFile(absolute)
+        return Containers.isContainer(absolute)
+                        && stampOf(disk, absolute)
+                                .filter(stamp -> !stamp.folder())
+                                .isPresent()
                 ? Objects.requireNonNull(absolute.getParent())
                 : absolute;
+    }
+
+    public static boolean isFolder(Disk disk, Path path) {
+        return stampOf(disk, path).filter(Disk.Stamp::folder).isPresent();
     }
 
     /**
@@ -53,7 +64,7 @@ public record FolderListing(Path folder, Map<String, Path> tables, List<LeftOut>
      * @param named the files that have been taken in before, which stay and keep their names
      */
     public static FolderListing of(Disk disk, Path source, Map<Path, String> named) {
-        Path top = folderOf(source);
+        Path top = folderOf(disk, source);
         List<Path> files;
         try {
             files = files(disk, top);
@@ -82,6 +93,14 @@ public record FolderListing(Path folder, Map<String, Path> tables, List<LeftOut>
         unwanted.forEach(
                 (file, reason) -> leftOut.add(new LeftOut(freeName(top.relativize(file), taken), file, reason)));
         return new FolderListing(top, Collections.unmodifiableMap(tables), List.copyOf(leftOut));
+    }
+
+    private static Optional<Disk.Stamp> stampOf(Disk disk, Path path) {
+        try {
+            return disk.stat(path);
+        } catch (IOException e) {
+            throw ProblemException.io("find " + path, e);
+        }
     }
 
     private static Function<Path, Optional<String>> outside(Disk disk, Path container) {
@@ -124,12 +143,16 @@ public record FolderListing(Path folder, Map<String, Path> tables, List<LeftOut>
                 }
                 continue;
             }
-            for (Path entry : disk.list(folder)) {
-                String name = String.valueOf(entry.getFileName());
-                Disk.Stamp stamp = disk.stat(entry).filter(Disk.Stamp::folder).orElse(null);
+            List<Path> entries = disk.list(folder).stream()
+                    .filter(entry -> !SKIPPED.matcher(String.valueOf(entry.getFileName()))
+                            .matches())
+                    .toList();
+            Iterator<Optional<Disk.Stamp>> stamps = disk.stat(entries).iterator();
+            for (Path entry : entries) {
+                Disk.Stamp stamp = stamps.next().filter(Disk.Stamp::folder).orElse(null);
                 // Links may lead in a circle. Where folders have no identity, paths run out of length instead.
                 boolean fresh = stamp != null && (stamp.identity().equals("null") || visited.add(stamp.identity()));
-                if (fresh && !name.startsWith(".") && !name.endsWith(".millrace")) {
+                if (fresh) {
                     folders.addLast(entry);
                 }
             }

@@ -5,6 +5,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
+import dev.millrace.disk.SharePath;
 import dev.millrace.disk.TypedPaths;
 import dev.millrace.spi.TargetSpec;
 import dev.millrace.xbase.lock.LockScheme;
@@ -12,8 +13,6 @@ import dev.millrace.xbase.table.TableDialect;
 import dev.millrace.xbase.table.files.TableFiles;
 import dev.millrace.xbase.write.files.SharingSettings;
 import java.io.IOException;
-import java.net.URLDecoder;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -30,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  * @param isSource whether the tables are the source's own files, wherever they are, and the folder holds only state
  */
 record FolderAddress(Path folder, @Nullable Path dictionary, SharingSettings sharing, boolean isSource) {
-    private static final Pattern FILE_URL =
-            Pattern.compile("(?i)file:(?://(?:localhost)?(?=/)|//(?=[a-z]:|\\.))?(?:/(?=[a-z]:))?(.*)");
     private static final Pattern OTHER_URL = Pattern.compile("(?i)[a-z][a-z0-9+.-]+://.*");
     private static final Pattern WINDOWS_ROOT = Pattern.compile("(?i)([a-z]:|\\\\\\\\|//).*");
     private static final Pattern SETTINGS = Pattern.compile("(.*)\\?(\\w+=[^/\\\\]*)");
@@ -57,7 +54,7 @@ record FolderAddress(Path folder, @Nullable Path dictionary, SharingSettings sha
         Path file =
                 listed.isPresent() ? TableFiles.find(disk, folder, listed.get().toString()) : unlisted(disk, table);
         String origin = table.traits().get("origin");
-        if (origin != null && isSameFile(disk, file, Path.of(origin))) {
+        if (origin != null && isSameFile(disk, file, TypedPaths.of(origin))) {
             throw Code.TARGET_UNFIT.exception(
                     "The target's table %s is the source's own file, %s.".formatted(table.name(), file),
                     "Choose another folder as the target, or give the table another name there.");
@@ -86,6 +83,10 @@ record FolderAddress(Path folder, @Nullable Path dictionary, SharingSettings sha
     }
 
     private static boolean isSameFile(Disk disk, Path one, Path other) throws IOException {
+        // Of the source's share we know no login here. A loop through it is found by the notes in its folders.
+        if (other instanceof SharePath && !Objects.equals(one.getRoot(), other.getRoot())) {
+            return false;
+        }
         Optional<String> identity = disk.stat(one).map(Disk.Stamp::identity).filter(id -> !id.equals("null"));
         return one.equals(other.toAbsolutePath().normalize())
                 || (identity.isPresent() && identity.equals(disk.stat(other).map(Disk.Stamp::identity)));
@@ -93,11 +94,8 @@ record FolderAddress(Path folder, @Nullable Path dictionary, SharingSettings sha
 
     private static Path locate(Disk disk, Path base, String address) throws IOException {
         try {
-            Matcher url = FILE_URL.matcher(address);
-            String path = url.matches()
-                    ? URLDecoder.decode(url.group(1).replace("+", "%2B"), StandardCharsets.UTF_8)
-                    : address;
-            if (path.isBlank() || OTHER_URL.matcher(path).matches()) {
+            String path = TypedPaths.withoutFileScheme(address);
+            if (path.isBlank() || (OTHER_URL.matcher(path).matches() && !SharePath.isAddress(path))) {
                 throw notAFolder();
             }
             if (WINDOWS_ROOT.matcher(path).matches()

@@ -12,6 +12,7 @@ import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.DiskFile;
 import dev.millrace.disk.HostName;
+import dev.millrace.disk.SharePath;
 import dev.millrace.ring.FolderSite;
 import dev.millrace.spi.Checkpoint;
 import dev.millrace.spi.LinkSite;
@@ -197,7 +198,12 @@ public final class FolderTarget implements TwoWayTarget {
             DiskFile lock = home.tryLock();
             try {
                 FolderCheckpoint note = lock == null ? null : recovered();
-                if (lock == null || note == null || !Objects.equals(note.checkpoint(), expected)) {
+                if (lock == null && address.folder() instanceof SharePath) {
+                    throw Code.TARGET_BUSY.exception(
+                            "This subscription's state in %s is locked, by a connection that was lost or by another process."
+                                    .formatted(address.folder()),
+                            "This goes on by itself once the server drops that connection. If two processes run the subscription, stop one.");
+                } else if (lock == null || note == null || !Objects.equals(note.checkpoint(), expected)) {
                     throw anotherApplier();
                 }
                 open = new Open(

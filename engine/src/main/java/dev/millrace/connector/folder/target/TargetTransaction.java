@@ -141,9 +141,7 @@ final class TargetTransaction implements Closeable {
         if (held.isEmpty()) {
             writer.commit(transaction, text, false);
         } else {
-            if (!givesWay) {
-                held.forEach(StagedTable::watchAs);
-            }
+            held.forEach(StagedTable::watchAs);
             writer.commitAmongOthers(transaction, text, givesWay);
         }
         transaction.closeFiles();
