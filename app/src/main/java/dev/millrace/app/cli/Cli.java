@@ -6,10 +6,12 @@ import dev.millrace.app.cli.command.UsageException;
 import dev.millrace.app.cli.data.QueueCommand;
 import dev.millrace.app.cli.data.RowsCommand;
 import dev.millrace.app.cli.data.SqlCommand;
+import dev.millrace.app.cli.operate.AlertsCommand;
 import dev.millrace.app.cli.operate.ApproveCommand;
 import dev.millrace.app.cli.operate.CompareCommand;
 import dev.millrace.app.cli.operate.ConflictsCommand;
 import dev.millrace.app.cli.operate.CutoverCommand;
+import dev.millrace.app.cli.operate.EventsCommand;
 import dev.millrace.app.cli.operate.ProcessCommand;
 import dev.millrace.app.cli.operate.ReceiveCommand;
 import dev.millrace.app.cli.operate.ResolveCommand;
@@ -67,6 +69,8 @@ public final class Cli implements Callable<Integer>, CommandContext {
             CheckCommand.class,
             ListCommand.class,
             StatusCommand.class,
+            EventsCommand.class,
+            AlertsCommand.class,
             ProcessCommand.class,
             ServeCommand.class,
             ReceiveCommand.class,

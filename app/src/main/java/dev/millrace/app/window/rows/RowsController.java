@@ -4,6 +4,7 @@ import static dev.millrace.app.window.support.Observables.whenPresent;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.QueueReader;
+import dev.millrace.api.TableBrowser;
 import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.ui.Banner;
@@ -15,14 +16,20 @@ import dev.millrace.app.window.workspace.StatusText;
 import dev.millrace.app.window.workspace.Workspace;
 import dev.millrace.change.Column;
 import dev.millrace.change.TableSchema;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
+import javafx.beans.binding.Bindings;
 import javafx.fxml.FXML;
+import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ScrollBar;
+import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
 import javafx.scene.control.ToggleButton;
+import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
@@ -32,6 +39,16 @@ public final class RowsController {
     private final String table;
     private final RowsViewModel viewModel;
     private final HistoryViewModel historyModel;
+    private final StructureController structure;
+
+    @FXML
+    private VBox screen;
+
+    @FXML
+    private TextField find;
+
+    @FXML
+    private ToggleButton showStructure;
 
     @FXML
     private Button addRow;
@@ -76,6 +93,7 @@ public final class RowsController {
         this.workspace = workspace;
         this.table = table;
         viewModel = new RowsViewModel(workspace, dictionary, table, life);
+        structure = new StructureController(workspace, dictionary, table);
         historyModel = new HistoryViewModel(dictionary, table, viewModel.lines.selected(), life);
     }
 
@@ -88,7 +106,11 @@ public final class RowsController {
         viewModel.schema.subscribe(schema -> showColumns(grid, schema));
 
         problem.bind(viewModel.problem);
-        count.textProperty().bind(viewModel.lines.extent().map(all -> text("rows.count", all.end() - all.first())));
+        count.textProperty()
+                .bind(Bindings.createStringBinding(
+                        this::countText, viewModel.lines.extent(), viewModel.found, viewModel.isReading()));
+        bindSearch();
+        bindStructure();
         pending.textProperty()
                 .bind(viewModel.pendingCount.map(rows -> rows.intValue() == 0 ? "" : text("rows.pending", rows)));
         Stream.of(rollBack, commit)
@@ -97,10 +119,17 @@ public final class RowsController {
         lines.editableProperty()
                 .bind(viewModel.committing.or(viewModel.readOnly).not());
         addRow.disableProperty()
-                .bind(viewModel.schema.isNull().or(lines.editableProperty().not()));
+                .bind(viewModel
+                        .schema
+                        .isNull()
+                        .or(lines.editableProperty().not())
+                        .or(viewModel.found.isNotNull()));
         deleteRow
                 .disableProperty()
-                .bind(lines.getSelectionModel().selectedItemProperty().isNull().or(addRow.disableProperty()));
+                .bind(lines.getSelectionModel()
+                        .selectedItemProperty()
+                        .isNull()
+                        .or(lines.editableProperty().not()));
         deleteRow
                 .textProperty()
                 .bind(viewModel
@@ -109,6 +138,45 @@ public final class RowsController {
                         .orElse(false)
                         .map(deleted -> text(deleted ? "rows.recall" : "rows.delete")));
         bindHistory();
+    }
+
+    private String countText() {
+        TableBrowser.Found found = viewModel.found.get();
+        if (viewModel.isReading().getValue() && !viewModel.search.get().equals(TableBrowser.Search.ALL)) {
+            return text("rows.searching");
+        } else if (found == null) {
+            QueueReader.Extent all = viewModel.lines.extent().getValue();
+            return text("rows.count", all.end() - all.first());
+        }
+        return found.count() > found.first().size()
+                ? text("rows.found.first", found.first().size(), found.count())
+                : text("rows.found", found.count());
+    }
+
+    private void bindSearch() {
+        find.textProperty().subscribe((_, typed) -> viewModel.find(typed));
+        recordField.disableProperty().bind(viewModel.found.isNotNull());
+        // The table holds only the rows in sight, so the engine sorts.
+        lines.setSortPolicy(view -> {
+            view.getSortOrder().stream()
+                    .findFirst()
+                    .ifPresentOrElse(
+                            first -> viewModel.sort(
+                                    first.getText(), first.getSortType() == TableColumn.SortType.DESCENDING),
+                            () -> viewModel.sort("", false));
+            return true;
+        });
+    }
+
+    private void bindStructure() {
+        Parent pane = Views.load("structure", structure);
+        screen.getChildren().add(pane);
+        Views.showWhen(pane, showStructure.selectedProperty());
+        Runnable read = () -> Optional.ofNullable(viewModel.schema.get())
+                .filter(_ -> showStructure.isSelected())
+                .ifPresent(structure::show);
+        viewModel.schema.subscribe(read);
+        showStructure.selectedProperty().subscribe((_, _) -> read.run());
     }
 
     private void showColumns(Grid<Line> grid, @Nullable TableSchema schema) {
@@ -132,10 +200,15 @@ public final class RowsController {
                     .toned(line -> viewModel.tone(line, column.name()))
                     .live(viewModel.revision);
             made.getStyleClass().add("diff");
+            made.setSortable(true);
+            Label type = new Label(column.describe().toLowerCase(Locale.ROOT));
+            type.getStyleClass().add("column-type");
             if (schema.keyNames().contains(column.name())) {
-                made.setGraphic(new FontIcon(Feather.KEY));
-                made.setPrefWidth(made.getPrefWidth() + 16);
+                type.setGraphic(new FontIcon(Feather.KEY));
             }
+            made.setGraphic(type);
+            made.setPrefWidth(
+                    Math.max(made.getPrefWidth() + 16, 44 + 6 * type.getText().length()));
         }
     }
 

@@ -3,6 +3,7 @@ package dev.millrace.app.window.rows;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.QueueReader;
+import dev.millrace.api.TableBrowser;
 import dev.millrace.api.TableReader;
 import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Advice;
@@ -31,6 +32,7 @@ import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleIntegerProperty;
 import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 final class RowsViewModel {
@@ -44,6 +46,10 @@ final class RowsViewModel {
     final BooleanProperty readOnly = new SimpleBooleanProperty();
 
     final BooleanProperty committing = new SimpleBooleanProperty();
+    final ObjectProperty<TableBrowser.Search> search = new SimpleObjectProperty<>(TableBrowser.Search.ALL);
+    /** Null while the whole table shows, live. */
+    final ObjectProperty<TableBrowser.@Nullable Found> found = new SimpleObjectProperty<>();
+
     final RowWindow<Line> lines = new RowWindow<>(this::unreadable);
     private final PendingEdits pending = new PendingEdits();
     private final Workspace workspace;
@@ -57,6 +63,7 @@ final class RowsViewModel {
         this.dictionary = dictionary;
         this.table = table;
         life.watch(dictionary.status(), status -> readOnly.set(status.source().retention() != null));
+        search.subscribe((_, _) -> open());
         life.unsaved().bind(pendingCount.greaterThan(0));
         life.watch(
                 dictionary
@@ -79,7 +86,22 @@ final class RowsViewModel {
                 .subscribe(() -> lines.rows().stream()
                         .flatMap(line -> Stream.ofNullable(line.stored()))
                         .findFirst()
+                        .filter(_ -> found.get() == null)
                         .ifPresent(entry -> adopt(entry.row().schema())));
+    }
+
+    ObservableValue<Boolean> isReading() {
+        return opens.busy();
+    }
+
+    void find(String text) {
+        search.set(new TableBrowser.Search(
+                text.strip(), search.get().orderBy(), search.get().descending()));
+    }
+
+    /** An empty name is the table's own order. */
+    void sort(String column, boolean descending) {
+        search.set(new TableBrowser.Search(search.get().text(), column, descending));
     }
 
     /** Numbers and truth values keep their type for an export. */
@@ -166,7 +188,11 @@ final class RowsViewModel {
     void rollBack() {
         pending.clear();
         edited();
-        lines.refresh();
+        if (found.get() == null) {
+            lines.refresh();
+        } else {
+            open();
+        }
     }
 
     private void edited() {
@@ -176,6 +202,28 @@ final class RowsViewModel {
     }
 
     private void open() {
+        if (search.get().equals(TableBrowser.Search.ALL)) {
+            openAll();
+        } else {
+            openFound(search.get());
+        }
+    }
+
+    private void openFound(TableBrowser.Search wanted) {
+        opens.run(
+                () -> dictionary.engine().browser().search(table, wanted),
+                result -> {
+                    failing = null;
+                    problem.set(null);
+                    found.set(result);
+                    lines.show(RowSource.of(result.first().stream()
+                            .map(entry -> new Line(entry.number(), entry))
+                            .toList()));
+                },
+                this::unreadable);
+    }
+
+    private void openAll() {
         opens.run(
                 () -> {
                     TableReader reader = dictionary.engine().tables().reader(table);
@@ -186,6 +234,10 @@ final class RowsViewModel {
                     failing = null;
                     problem.set(null);
                     adopt(opened.getValue());
+                    if (found.get() != null) {
+                        found.set(null);
+                        lines.show(RowSource.of(List.of()));
+                    }
                     lines.update(new RowSource<>(
                             () -> new QueueReader.Extent(1, reader.recordCount() + pending.added() + 1),
                             (from, count) -> read(reader, from, count)));
@@ -193,9 +245,9 @@ final class RowsViewModel {
                 this::unreadable);
     }
 
-    private void adopt(TableSchema found) {
-        if (!found.equals(schema.get())) {
-            schema.set(found);
+    private void adopt(TableSchema read) {
+        if (!read.equals(schema.get())) {
+            schema.set(read);
         }
     }
 

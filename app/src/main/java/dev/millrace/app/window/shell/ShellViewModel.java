@@ -4,6 +4,8 @@ import static dev.millrace.app.window.support.Observables.whenPresent;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.Replication;
+import dev.millrace.api.Status;
+import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.app.window.alerts.AlertsViewModel;
 import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Tone;
@@ -65,8 +67,17 @@ final class ShellViewModel {
         });
         workspace
                 .ticks()
-                .subscribe(_ -> withDictionary(open ->
-                        openAlerts.set(AlertsViewModel.standing(open.alerts()).size())));
+                .subscribe(_ -> openAlerts.set(workspace.dictionaries().stream()
+                        .mapToInt(ShellViewModel::troubleIn)
+                        .sum()));
+    }
+
+    /** A stop that began before the dictionary was opened has no alert here, and counts all the same. */
+    private static int troubleIn(OpenDictionary open) {
+        Status status = open.status().get();
+        boolean troubled =
+                status.needsAttention() || status.subscriptions().stream().anyMatch(SubscriptionStatus::differs);
+        return Math.max(AlertsViewModel.standing(open.alerts()).size(), troubled ? 1 : 0);
     }
 
     void withDictionary(Consumer<OpenDictionary> work) {

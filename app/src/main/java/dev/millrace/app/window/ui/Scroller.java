@@ -16,6 +16,7 @@ import javafx.scene.layout.Region;
 /** Moves a {@link RowWindow} by the wheel, the keys and a scroll bar, as if the table held all of its rows. */
 final class Scroller<T> {
     private static final int HEADER_HEIGHT = 30;
+    private static final int TYPED_HEADER_HEIGHT = 44;
     private static final int SIDEWAYS_BAR_HEIGHT = 10;
 
     private final TableView<T> table;
@@ -34,7 +35,7 @@ final class Scroller<T> {
     void bind() {
         table.getStyleClass().add("windowed");
         bar.setMinWidth(Region.USE_PREF_SIZE);
-        int frame = HEADER_HEIGHT
+        int frame = (table.getStyleClass().contains("typed") ? TYPED_HEADER_HEIGHT : HEADER_HEIGHT)
                 + (TableView.UNCONSTRAINED_RESIZE_POLICY.equals(table.getColumnResizePolicy())
                         ? SIDEWAYS_BAR_HEIGHT
                         : 0);

@@ -260,7 +260,7 @@ public final class OpenDictionary {
 
     private void accept(News news) {
         definitions.set(news.definitions());
-        status.set(SteadyStates.of(news.status(), status.get()));
+        status.set(news.status());
         news.alerts().stream().filter(alert -> alert.id() > lastAlert()).forEach(alerts::addFirst);
         if (alerts.size() > MAX_ALERTS) {
             alerts.remove(MAX_ALERTS, alerts.size());
@@ -273,7 +273,7 @@ public final class OpenDictionary {
             unreachable = problem;
             Status last = status.get();
             List<SubscriptionStatus> unknown = last.subscriptions().stream()
-                    .map(s -> s.toBuilder()
+                    .map(s -> s.unheard().toBuilder()
                             .state(SubscriptionStatus.State.UNKNOWN)
                             .problem(null)
                             .progress(null)

@@ -76,6 +76,7 @@ public record Opener(Workspace workspace) {
                 () -> {
                     Engine engine = opening.get();
                     workspace.millrace().dictionaries().remember(file);
+                    engine.replication().startIfLeftOn();
                     return new OpenDictionary(engine, engine::close, feedback);
                 },
                 dictionary -> {
