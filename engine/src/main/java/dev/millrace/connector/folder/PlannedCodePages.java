@@ -4,6 +4,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.CodePages;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
+import dev.millrace.connector.folder.schema.NeighbourCodePages;
 import dev.millrace.disk.Disk;
 import dev.millrace.xbase.table.FileTableReader;
 import dev.millrace.xbase.table.TableFile;
@@ -19,12 +20,11 @@ import java.util.Set;
 
 /**
  * Decides each table's encoding setting. The plan's choice for that table comes first, and then an earlier run's. The
- * plan's general code page serves only the tables that state none.
+ * plan's general code page serves only the tables that state none. Without it, such a table that joins those of an
+ * earlier run inherits theirs.
  */
 final class PlannedCodePages {
     private static final int BATCH_BYTES = 1 << 20;
-    // Any code page will do to open a table whose text is not decoded.
-    private static final String ANY = "ISO-8859-1";
 
     private final Disk disk;
     private final Map<String, Path> files;
@@ -33,6 +33,7 @@ final class PlannedCodePages {
     private final Map<String, String> stored;
     private final Map<String, Optional<String>> stated = new HashMap<>();
     private final boolean replacesStored;
+    private final NeighbourCodePages neighbours;
 
     /** All maps go by the tables' names. {@code planned} are the tables to copy, and {@code stored} holds the settings of an earlier run. */
     PlannedCodePages(
@@ -47,6 +48,12 @@ final class PlannedCodePages {
         this.general = CodePages.canonical(general);
         this.chosen = chosen;
         this.stored = stored;
+        this.neighbours = new NeighbourCodePages(
+                disk,
+                () -> files.entrySet().stream()
+                        .filter(table -> stored.containsKey(table.getKey()))
+                        .map(table -> new NeighbourCodePages.Neighbour(table.getValue(), storedFor(table.getKey())))
+                        .toList());
         // A general code page corrects an earlier one, but not settings that were made table by table.
         this.replacesStored = !this.general.isEmpty()
                 && planned.stream()
@@ -64,6 +71,9 @@ final class PlannedCodePages {
         String own = chosen.get(table);
         if (own != null) {
             return own;
+        }
+        if (general.isEmpty() && !stored.isEmpty() && !stored.containsKey(table)) {
+            return neighbours.settingFor(Objects.requireNonNull(files.get(table)));
         }
         boolean takesGeneral =
                 !general.isEmpty() && (replacesStored || storedFor(table).isEmpty()) && statesNone(table);
@@ -114,13 +124,8 @@ final class PlannedCodePages {
 
     /** Absent if the table cannot be read, which its survey reports. */
     private Optional<String> statedBy(String table) {
-        return stated.computeIfAbsent(table, _ -> {
-            try {
-                return Optional.of(reader(table, ANY).withFile(TableFile::statedCharset));
-            } catch (ProblemException unreadable) {
-                return Optional.empty();
-            }
-        });
+        return stated.computeIfAbsent(
+                table, _ -> NeighbourCodePages.statedBy(disk, Objects.requireNonNull(files.get(table))));
     }
 
     private boolean hasNonAsciiText(String table) {

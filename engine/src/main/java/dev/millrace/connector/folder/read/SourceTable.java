@@ -101,6 +101,10 @@ public final class SourceTable implements AutoCloseable {
         } catch (FileInUseException e) {
             throw new UnstableReadException(table, "has open exclusively");
         } catch (IOException e) {
+            // A server that is down, or refuses the login, has its own code and remedy.
+            if (e.getCause() instanceof ProblemException known) {
+                throw known;
+            }
             Problem failure = ProblemException.io("read table " + table, e).problem();
             throw Code.TABLE_UNAVAILABLE.exception(
                     failure.message(), "Check that its disk is mounted and that no program has it exclusively.");

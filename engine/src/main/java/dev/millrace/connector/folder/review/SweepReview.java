@@ -62,6 +62,7 @@ public final class SweepReview {
         DraftEntries entries = draft.entries();
         if (!allowsPart()
                 || difference.displacesKeys()
+                || difference.givesNumbersToOtherRows()
                 || difference.lost().cardinality() >= MassDeletes.MIN_ROWS
                 || ZeroedRecords.find(draft).isPresent()) {
             return false;

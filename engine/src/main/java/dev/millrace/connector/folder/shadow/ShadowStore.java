@@ -3,11 +3,14 @@ package dev.millrace.connector.folder.shadow;
 import dev.millrace.change.Change;
 import dev.millrace.change.Commit;
 import dev.millrace.change.ProblemException;
+import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import dev.millrace.connector.folder.read.RecordSchema;
 import dev.millrace.disk.Disk;
 import dev.millrace.json.Json;
 import dev.millrace.queue.ChangeQueue;
+import dev.millrace.queue.HistoryNote;
+import dev.millrace.queue.OldRows;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
@@ -194,10 +197,25 @@ public final class ShadowStore implements AutoCloseable {
         }
     }
 
-    /** Replaces a shadow by one whose files are synced, together with a transaction. */
-    public void replace(Shadow shadow, Changes changes) throws IOException {
+    /**
+     * Replaces a shadow by one whose files are synced, and queues the Alter if their schemas differ. That leaves the
+     * pass unfinished, since the rows that changed with the schema are yet to be swept.
+     */
+    public void replace(Shadow old, Shadow successor) throws IOException {
         folder.syncNames();
-        step(() -> List.of(shadow.state()), changes, "", replq());
+        Changes alter = changes -> {
+            if (!OldRows.survive(old.schema(), successor.schema())
+                    || !ShadowState.epochOf(old.schema()).equals(ShadowState.epochOf(successor.schema()))) {
+                queueOldRows(old);
+            }
+            changes.accept(new Change.Alter(old.schema(), successor.schema()));
+        };
+        step(
+                () -> List.of(successor.state()),
+                old.form().hasSchemaOf(successor.form()) ? Changes.NONE : alter,
+                "",
+                replq(),
+                true);
         schemaChanges++;
         checkpoint();
     }
@@ -331,16 +349,43 @@ public final class ShadowStore implements AutoCloseable {
     private boolean emit(Changes changes) throws IOException {
         begun = false;
         changes.emit(change -> {
-            if (!begun) {
-                queue.begin();
-                begun = true;
-            }
+            begin();
             queue.append(change);
         });
         if (begun) {
             attached.forEach(queue::append);
         }
         return begun;
+    }
+
+    private void begin() {
+        if (!begun) {
+            queue.begin();
+            begun = true;
+        }
+    }
+
+    /** Tells the history that the changes which follow give a table's record numbers to other rows. */
+    void notePack(TableSchema table) {
+        begin();
+        queue.appendNote(HistoryNote.Kind.PACK, table);
+    }
+
+    /** Keeps in the history the values that a restructure is about to drop or convert. */
+    private void queueOldRows(Shadow old) throws IOException {
+        if (old.state().filled()) {
+            begin();
+            try (ShadowFiles files = old.open(Disk.Access.READ)) {
+                old.scan(files, 0, (record, raw, offset) -> {
+                    Row row = files.row(record, raw, offset);
+                    if (row != null) {
+                        queue.appendOldRow(row);
+                    }
+                    return true;
+                });
+            }
+            queue.appendNote(HistoryNote.Kind.OLD_ROWS_END, old.schema());
+        }
     }
 
     private void checkpoint() throws IOException {

@@ -81,7 +81,20 @@ public final class ShadowTransaction implements Closeable {
         if (differences.isEmpty()) {
             store.journal().rewind(start);
         } else {
-            store.step(this::states, order.arrange(List.copyOf(differences.values())), origin, replq, partial);
+            ShadowStore.Changes changes = order.arrange(List.copyOf(differences.values()));
+            store.step(
+                    this::states,
+                    queue -> {
+                        for (TableChanges difference : differences.values()) {
+                            if (difference.givesNumbersToOtherRows()) {
+                                store.notePack(difference.table());
+                            }
+                        }
+                        changes.emit(queue);
+                    },
+                    origin,
+                    replq,
+                    partial);
         }
     }
 

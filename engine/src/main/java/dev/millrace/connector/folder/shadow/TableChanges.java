@@ -8,9 +8,12 @@ import dev.millrace.connector.folder.read.DuplicateKeyException;
 import dev.millrace.connector.folder.read.ShadowRecord;
 import dev.millrace.connector.folder.shadow.DraftEntries.Fact;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -19,6 +22,8 @@ import java.util.stream.IntStream;
  * that either may be queued first.
  */
 public final class TableChanges {
+    private static final int SHIFT_SAMPLE_RECORDS = 16;
+
     private final ShadowDraft draft;
     private final DraftEntries entries;
     private final TableSchema schema;
@@ -80,6 +85,16 @@ public final class TableChanges {
     /** Whether the table has been packed or cut, so that a record's number says nothing of its row. */
     public boolean isRenumbered() {
         return renumbered;
+    }
+
+    /** Whether the table goes by record number, and has been packed or cut. */
+    public boolean givesNumbersToOtherRows() throws IOException {
+        if (!draft.shadow().form().goesByRecordNumber()) {
+            return false;
+        }
+        boolean packed = renumbered || hasShiftedRecord();
+        draft.closeFiles();
+        return packed;
     }
 
     /** Whether any key has gone to another record. */
@@ -169,6 +184,30 @@ public final class TableChanges {
             }
         }
         draft.closeFiles();
+    }
+
+    /** Appends may hide that a PACK has shortened the table. Its last rows are then found in earlier records. */
+    private boolean hasShiftedRecord() throws IOException {
+        long last = draft.shadow().records();
+        Map<ByteBuffer, Long> lastRows = new HashMap<>();
+        for (long record = last; record > Math.max(0, last - SHIFT_SAMPLE_RECORDS); record--) {
+            int entry = entries.find(record);
+            if (entry != DraftEntries.NONE && entries.is(entry, Fact.SAME_KEY) && !entries.is(entry, Fact.SAME_ROW)) {
+                lastRows.putIfAbsent(withoutNumber(draft.before(entry).requireRow()), record);
+            }
+        }
+        for (int entry = 1; entry <= entries.count() && !lastRows.isEmpty(); entry++) {
+            if (entries.is(entry, Fact.HAS_ROW)
+                    && lastRows.getOrDefault(withoutNumber(draft.after(entry).requireRow()), 0L)
+                            > entries.record(entry)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private ByteBuffer withoutNumber(Row row) {
+        return ByteBuffer.wrap(row.bytes(), 0, row.start(schema.columns().size() - 1));
     }
 
     private TableChanges retraced() throws IOException {

@@ -1,6 +1,5 @@
 package dev.millrace.connector.folder.sweep;
 
-import dev.millrace.change.Change;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
@@ -17,7 +16,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** Gives a table whose columns, identity or code page have changed a shadow of the new form, and queues the Alter. */
+/** Gives a table whose columns, identity or code page have changed a shadow of the new form. */
 final class ShadowRestructure {
     private final ShadowStore store;
     private final SchemaTraits traits;
@@ -46,14 +45,6 @@ final class ShadowRestructure {
         Shadow fresh = store.create(form, form.hasMemos());
         ShadowBuilder.copy(table, fresh, held);
         return fresh;
-    }
-
-    void commit(Shadow old, Shadow successor) throws IOException {
-        store.replace(
-                successor,
-                old.form().hasSchemaOf(successor.form())
-                        ? ShadowStore.Changes.NONE
-                        : queue -> queue.accept(new Change.Alter(old.schema(), successor.schema())));
     }
 
     private static UnaryOperator<ShadowRecord> conversion(TableSchema from, RecordSchema into) {

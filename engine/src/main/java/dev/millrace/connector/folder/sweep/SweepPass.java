@@ -332,7 +332,7 @@ public final class SweepPass implements Closeable {
         })) {
             return false;
         }
-        restructure.commit(old, successor.getFirst());
+        store.replace(old, successor.getFirst());
         watch.requestFullCompare();
         return true;
     }
