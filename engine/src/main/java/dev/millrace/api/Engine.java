@@ -29,6 +29,9 @@ public interface Engine extends AutoCloseable {
 
     TableBrowser browser();
 
+    /** The source's past: rewind, undo, a row's versions and the timeline. */
+    Flashback flashback();
+
     Monitor monitor();
 
     Statements statements();

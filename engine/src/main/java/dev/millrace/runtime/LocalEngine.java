@@ -3,6 +3,7 @@ package dev.millrace.runtime;
 import dev.millrace.api.Conflicts;
 import dev.millrace.api.DropReport;
 import dev.millrace.api.Engine;
+import dev.millrace.api.Flashback;
 import dev.millrace.api.Millrace;
 import dev.millrace.api.Monitor;
 import dev.millrace.api.QueueReader;
@@ -21,6 +22,7 @@ import dev.millrace.disk.Disk;
 import dev.millrace.queue.ChangeQueue;
 import dev.millrace.runtime.attach.ControlSocket;
 import dev.millrace.runtime.browse.LocalTableBrowser;
+import dev.millrace.runtime.flashback.LocalFlashback;
 import dev.millrace.runtime.mirror.LocalSourceSetup;
 import dev.millrace.runtime.mirror.NewTableWatcher;
 import dev.millrace.runtime.monitor.DefinitionEvents;
@@ -71,6 +73,7 @@ public final class LocalEngine implements Engine {
     private final LocalReplication replication;
     private final LocalRepairs repairs;
     private final Tables tables;
+    private final LocalFlashback flashback;
     private final LocalMonitor monitor;
     private final Statements statements;
 
@@ -127,6 +130,7 @@ public final class LocalEngine implements Engine {
         source.holdWhile(subscriptions::moved);
 
         CaptureRunner capture = new CaptureRunner(source, scheduler);
+        flashback = new LocalFlashback(sourceContext, dictionary, catalog::definitions, capture, scheduler, tables);
         ReplicationTimer timer = new ReplicationTimer(scheduler, capture, subscriptions);
         StatusFile statusFile = new StatusFile(disk, dictionary, state);
         Status atOpen =
@@ -181,6 +185,7 @@ public final class LocalEngine implements Engine {
         closers.push(watcher::close);
         closers.push(() -> watcher.review(statuses.status()));
         closers.push(statusPublisher::writeLast);
+        closers.push(flashback::close);
         closers.push(subscriptions::close);
         closers.push(capture::close);
         closers.push(timer::stop);
@@ -271,6 +276,11 @@ public final class LocalEngine implements Engine {
     @Override
     public TableBrowser browser() {
         return new LocalTableBrowser(tables);
+    }
+
+    @Override
+    public Flashback flashback() {
+        return flashback;
     }
 
     @Override

@@ -157,11 +157,7 @@ final class LocalReplication implements Replication {
             }
         }
         for (SubscriptionRunner runner : runners) {
-            List<Problem> own = new ArrayList<>();
-            // One that is running has no question, and may be waiting for a slow target.
-            if (runner.task().state().stoppedBy() != null) {
-                runner.locked(runner.stopDecisions()::approve).ifPresent(own::add);
-            }
+            List<Problem> own = new ArrayList<>(Holds.approveAtTarget(runner));
             if (runner.isTwoWay()) {
                 own.addAll(Holds.approveAtBranch(runner));
             }
