@@ -17,7 +17,11 @@ class CutoverScreenTest extends AtTheWindow {
         try (PostgresServer server = PostgresServer.start(false).logical()) {
             TestDatabase target = server.newDatabase();
             dba.clicks("#welcomeNew").willPick(legacy).clicks("#browseSource").sees("4 tables");
-            dba.clicks("Next", "Next").fills("#address", target.address()).clicks("Next", "Start");
+            dba.clicks("Next", "Next")
+                    .fills("#address", target.address())
+                    .clicks("Next")
+                    .sees("will arrive exactly")
+                    .clicks("Start");
             dba.sees("Caught up");
             String name = dba.engine()
                     .setup()

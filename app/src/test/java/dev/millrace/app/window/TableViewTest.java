@@ -34,6 +34,8 @@ class TableViewTest extends AtTheWindow {
         dba.opens(legacy.resolve("contacts.add"))
                 .chooses("Browse rows", "calls")
                 .clicks("Structure")
+                .sees("TEXT(254)")
+                .clicks("Indexes")
                 .sees("CALL_ID", "calls.CDX", "candidate")
                 .pictured("table-structure");
     }

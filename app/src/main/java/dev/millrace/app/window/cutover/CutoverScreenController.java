@@ -80,6 +80,9 @@ public final class CutoverScreenController {
     private TableView<NotCopied> items;
 
     @FXML
+    private Label reason;
+
+    @FXML
     private Button acceptSelected;
 
     @FXML
@@ -130,6 +133,12 @@ public final class CutoverScreenController {
             items.getItems().setAll(all);
             notCopiedTab.setText(text("takeover.notCopied", all.size()));
         });
+        Views.say(
+                reason,
+                items.getSelectionModel()
+                        .selectedItemProperty()
+                        .map(NotCopied::toString)
+                        .orElse(""));
         acceptAll.disableProperty().bind(Bindings.isEmpty(items.getItems()).or(viewModel.running));
         acceptSelected
                 .disableProperty()
