@@ -56,6 +56,8 @@ public interface Monitor {
         COMPARE_FAILED,
         /** Changes were skipped, and nothing has made up for them. */
         SKIPPED,
+        /** Most rows of a large table were changed at once. It clears once that is undone, or after a day. */
+        MASS_CHANGE,
         /** Sent on request, to prove that alerts arrive. */
         TEST
     }

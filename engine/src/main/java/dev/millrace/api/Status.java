@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param owned whether an engine has the dictionary open; if none has, the figures are the last that one knew
  * @param interval the timer's period, or null while it is off
  * @param lsn the last commit in the queue
+ * @param historyFrom the oldest moment to which a table can be rewound, or null if there is none
  */
 public record Status(
         Instant time,
@@ -21,7 +22,20 @@ public record Status(
         long lsn,
         long queueBytes,
         SourceHealth source,
-        List<SubscriptionStatus> subscriptions) {
+        List<SubscriptionStatus> subscriptions,
+        @Nullable Instant historyFrom) {
+
+    /** With no history. */
+    public Status(
+            Instant time,
+            boolean owned,
+            @Nullable Duration interval,
+            long lsn,
+            long queueBytes,
+            SourceHealth source,
+            List<SubscriptionStatus> subscriptions) {
+        this(time, owned, interval, lsn, queueBytes, source, subscriptions, null);
+    }
 
     /** Whether a subscription, or the capture of a table, will not go on until someone acts. */
     public boolean needsAttention() {

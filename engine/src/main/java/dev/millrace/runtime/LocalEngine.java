@@ -135,13 +135,14 @@ public final class LocalEngine implements Engine {
         StatusFile statusFile = new StatusFile(disk, dictionary, state);
         Status atOpen =
                 statusFile.read(catalog.definitions(), StatusPublisher.idsOf(subscriptions), clock.instant(), false);
-        StatusCollector statuses = new StatusCollector(sourceContext, subscriptions, timer, capture, atOpen);
+        StatusCollector statuses = new StatusCollector(sourceContext, subscriptions, timer, capture, flashback, atOpen);
         LocalMonitor watcher = new LocalMonitor(
                 sourceContext,
                 dictionary,
                 events,
                 subscriptions,
                 new LatencyTracer(sourceContext, subscriptions, capture),
+                flashback,
                 atOpen);
         monitor = watcher;
         StatusPublisher statusPublisher = new StatusPublisher(

@@ -78,7 +78,14 @@ final class StatusPublisher {
         Status last = update();
         statusFile.write(
                 new Status(
-                        last.time(), false, null, last.lsn(), last.queueBytes(), last.source(), last.subscriptions()),
+                        last.time(),
+                        false,
+                        null,
+                        last.lsn(),
+                        last.queueBytes(),
+                        last.source(),
+                        last.subscriptions(),
+                        last.historyFrom()),
                 catalog.definitions(),
                 idsOf(subscriptions),
                 true);

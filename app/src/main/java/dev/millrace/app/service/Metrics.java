@@ -64,12 +64,15 @@ final class Metrics {
                     "Tables and columns that the source has and the target does not get",
                     tags,
                     one.notCopied().size());
-            gauge("subscription.behind", "Changes that the target lacks", tags, one.behind());
+            gauge("subscription.behind", "Changes that the target lacks", tags, known(one, (double) one.behind()));
+            gauge("subscription.skipped", "Changes that were skipped and not made up for", tags, one.skipped());
+            gauge("subscription.differences", "Rows that are known to differ", tags, one.differences());
+            gauge("subscription.conflicts", "Conflicts that have been recorded", tags, one.conflicts());
             gauge(
                     "subscription.lag.seconds",
                     "The age of the oldest of them",
                     tags,
-                    one.lag().toMillis() / 1000.0);
+                    known(one, one.lag().toMillis() / 1000.0));
             age("subscription.contact", "Since the target last answered", tags, one.contactAt(), status.time());
             age("subscription.verified", "Since the last clean compare", tags, one.verifiedAt(), status.time());
             FunctionCounter.builder("millrace.subscription.applied", one, SubscriptionStatus::applied)
@@ -77,6 +80,11 @@ final class Metrics {
                     .tags(tags)
                     .register(registry);
         }
+    }
+
+    /** A figure that is not measured is still the least that it can be, but its zero would be a claim. */
+    private static double known(SubscriptionStatus one, double figure) {
+        return one.measured() || figure > 0 ? figure : Double.NaN;
     }
 
     private void age(String name, String help, Tags tags, @Nullable Instant time, Instant now) {

@@ -5,23 +5,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.millrace.api.Engine;
+import dev.millrace.api.Health;
 import dev.millrace.api.Status;
-import dev.millrace.api.SubscriptionStatus.State;
+import dev.millrace.api.SubscriptionStatus;
+import dev.millrace.app.cli.report.StatusReport;
 import dev.millrace.change.Code;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executors;
-import java.util.stream.Collectors;
 
 /** Serves {@code /metrics} and {@code /health}. */
 public final class MetricsServer implements AutoCloseable {
-    private static final Set<State> UNHEALTHY = Set.of(State.STOPPED, State.WAITING, State.UNKNOWN);
+    private static final Set<Health> UNHEALTHY = Set.of(Health.STOPPED, Health.HELD, Health.WAITING, Health.UNKNOWN);
 
     private final HttpServer server;
     private final List<Engine> engines;
@@ -63,17 +63,30 @@ public final class MetricsServer implements AutoCloseable {
                 engine -> statuses.put(engine.dictionary(), engine.replication().status()));
         switch (exchange.getRequestURI().getPath()) {
             case "/metrics" -> reply(exchange, 200, Metrics.of(statuses));
-            case "/health" -> {
-                String unwell = statuses.values().stream()
-                        .flatMap(status -> status.subscriptions().stream())
-                        .filter(one -> UNHEALTHY.contains(one.state()))
-                        .map(one -> "%s: %s\n"
-                                .formatted(one.name(), one.state().name().toLowerCase(Locale.ROOT)))
-                        .collect(Collectors.joining());
-                reply(exchange, unwell.isEmpty() ? 200 : 503, unwell.isEmpty() ? "ok\n" : unwell);
-            }
+            case "/health" -> health(exchange, statuses);
             default -> reply(exchange, 404, "Ask for /metrics or /health.\n");
         }
+    }
+
+    private static void health(HttpExchange exchange, Map<Path, Status> statuses) throws IOException {
+        StringBuilder unwell = new StringBuilder();
+        StringBuilder remarks = new StringBuilder();
+        statuses.forEach((dictionary, status) -> {
+            for (SubscriptionStatus one : status.subscriptions()) {
+                String line = "%s: %s\n".formatted(one.name(), StatusReport.state(one));
+                if (one.differs() || UNHEALTHY.contains(one.health())) {
+                    unwell.append(line);
+                } else if (!one.notCopied().isEmpty()) {
+                    remarks.append(line);
+                }
+            }
+            // Capture may be held up where no subscription runs, as for a history alone.
+            if (status.needsAttention()
+                    && status.subscriptions().stream().noneMatch(SubscriptionStatus::needsAttention)) {
+                unwell.append("%s: the source needs attention\n".formatted(dictionary.getFileName()));
+            }
+        });
+        reply(exchange, unwell.isEmpty() ? 200 : 503, (unwell.isEmpty() ? "ok\n" : unwell.toString()) + remarks);
     }
 
     private static void reply(HttpExchange exchange, int code, String text) throws IOException {

@@ -78,7 +78,8 @@ class TroubleTest extends AtTheWindow {
 
         try (Engine owner = Millrace.load().open(shop.resolve("shop.add"))) {
             owner.replication().start(Replication.DEFAULT_INTERVAL);
-            dba.clicks("recent:shop.add").sees("Engine in another process, timed", "Caught up");
+            dba.clicks("replications:" + shop, "Open replication")
+                    .sees("Engine in another process, timed", "Caught up");
         }
 
         dba.sees("The engine does not answer")

@@ -1,5 +1,6 @@
 package dev.millrace.runtime.monitor;
 
+import dev.millrace.api.Flashback;
 import dev.millrace.api.LoggedEvent;
 import dev.millrace.api.Monitor.Alert;
 import dev.millrace.api.Monitor.AlertSettings;
@@ -8,6 +9,7 @@ import dev.millrace.api.SourceHealth;
 import dev.millrace.api.Status;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.api.SubscriptionStatus.State;
+import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.disk.Disk;
@@ -18,12 +20,15 @@ import dev.millrace.state.StateFile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -33,7 +38,12 @@ import org.jspecify.annotations.Nullable;
 final class AlertRules implements AutoCloseable {
     private static final int MAX_KEPT = 200;
 
-    private record Stored(AlertSettings settings, List<Alert> raised, long lastId) {}
+    /** @param massChanges those that have had their alert */
+    private record Stored(
+            AlertSettings settings,
+            List<Alert> raised,
+            long lastId,
+            @Nullable List<String> massChanges) {}
 
     private record Topic(Kind kind, String subscription) {}
 
@@ -45,8 +55,11 @@ final class AlertRules implements AutoCloseable {
     private final Map<Topic, Alert> raised = new LinkedHashMap<>();
     // How much each subscription had written when it was last seen stopped.
     private final Map<String, Long> appliedAtStop = new HashMap<>();
+    // The subscriptions whose alert about a compare ends when their differences do.
+    private final Set<String> differing = new HashSet<>();
     private volatile AlertSettings settings;
     private volatile List<Alert> recent;
+    private List<String> massChanges;
     private long lastId;
     private boolean unsaved;
     private @Nullable Instant openedAt;
@@ -56,7 +69,8 @@ final class AlertRules implements AutoCloseable {
         this.dictionary = dictionary.toString();
         this.events = events;
         file = new StateFile<>(disk, state.resolve("alerts.json"), Stored.class);
-        Stored stored = file.read().orElse(new Stored(AlertSettings.DEFAULT, List.of(), 0));
+        Stored stored = file.read().orElse(new Stored(AlertSettings.DEFAULT, List.of(), 0, null));
+        massChanges = Objects.requireNonNullElse(stored.massChanges(), List.of());
         settings = stored.settings();
         lastId = stored.lastId();
         recent = stored.raised();
@@ -151,6 +165,36 @@ final class AlertRules implements AutoCloseable {
         }
     }
 
+    /** Each gets an alert of its own, and the all-clear comes when none is left. The next review stores that. */
+    synchronized void watchMassChanges(Instant now, List<Flashback.MassChange> changes) {
+        if (!settings.enabled()) {
+            return;
+        }
+        Topic topic = new Topic(Kind.MASS_CHANGE, "");
+        List<String> keys = new ArrayList<>();
+        for (Flashback.MassChange change : changes) {
+            keys.add(change.table() + "@" + change.after().lsn());
+            if (!massChanges.contains(keys.getLast())) {
+                raised.remove(topic);
+                set(
+                        now,
+                        topic,
+                        true,
+                        () ->
+                                "%,d of the %,d rows of %s were updated or deleted at once, after LSN %d. If that was a mistake, it can be undone."
+                                        .formatted(
+                                                change.changedRows(),
+                                                change.rows(),
+                                                change.table(),
+                                                change.after().lsn()));
+            }
+        }
+        massChanges = keys;
+        if (changes.isEmpty()) {
+            set(now, topic, false, () -> "");
+        }
+    }
+
     @Override
     public void close() {
         notifier.close();
@@ -239,8 +283,22 @@ final class AlertRules implements AutoCloseable {
         Topic topic = new Topic(Kind.COMPARE_FAILED, status.name());
         Alert alert = raised.get(topic);
         Instant verifiedAt = status.verifiedAt();
-        if (failure.isPresent() || (alert != null && verifiedAt != null && verifiedAt.isAfter(alert.time()))) {
-            set(now, topic, failure.isPresent(), () -> failure.orElseThrow().toString());
+        if (status.differences() > 0) {
+            differing.add(status.name());
+            set(
+                    now,
+                    topic,
+                    true,
+                    () -> failure.map(Problem::toString)
+                            .orElse("%s differs from the source. Rows that differ: %,d."
+                                    .formatted(status.name(), status.differences())));
+        } else if (failure.filter(problem -> problem.code() != Code.TARGET_DIFFERS)
+                .isPresent()) {
+            set(now, topic, true, () -> failure.orElseThrow().toString());
+        } else if (status.load() == null
+                && (differing.remove(status.name())
+                        || (alert != null && verifiedAt != null && verifiedAt.isAfter(alert.time())))) {
+            set(now, topic, false, () -> "");
         }
     }
 
@@ -281,12 +339,13 @@ final class AlertRules implements AutoCloseable {
             case DISK_SPACE -> "The queue's disk has room again.";
             case COMPARE_FAILED -> "No row of %s is known to differ any more.".formatted(name);
             case SKIPPED -> "The changes that %s skipped have been made up for.".formatted(name);
+            case MASS_CHANGE -> "The mass change has been undone, or is more than a day old.";
             case TEST -> throw new IllegalArgumentException("a test never stands");
         };
     }
 
     private void save() {
-        file.write(new Stored(settings, List.copyOf(raised.values()), lastId));
+        file.write(new Stored(settings, List.copyOf(raised.values()), lastId, massChanges));
         unsaved = false;
     }
 }

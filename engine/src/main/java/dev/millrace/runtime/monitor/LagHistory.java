@@ -82,6 +82,10 @@ final class LagHistory {
     private synchronized void sample(Status last, Status now) {
         double seconds = Duration.between(last.time(), now.time()).toMillis() / 1000.0;
         for (SubscriptionStatus each : now.subscriptions()) {
+            // A lag that nobody measured is a gap in the chart, and no zero.
+            if (!each.measured() && each.lag().isZero() && each.progress() == null) {
+                continue;
+            }
             long applied = each.applied()
                     - last.subscription(each.name())
                             .map(SubscriptionStatus::applied)

@@ -1,6 +1,7 @@
 package dev.millrace.runtime.monitor;
 
 import dev.millrace.api.ExtensionCounts;
+import dev.millrace.api.Flashback;
 import dev.millrace.api.LoggedEvent;
 import dev.millrace.api.Monitor;
 import dev.millrace.api.Status;
@@ -23,6 +24,8 @@ public final class LocalMonitor implements Monitor, AutoCloseable {
     private final Path state;
     private final EventFiles events;
     private final HoldEvents holds;
+    private final TargetRestores restores;
+    private final Flashback flashback;
     private final SubscriptionManager subscriptions;
     private final LatencyTracer tracer;
     private final LagHistory history;
@@ -34,7 +37,9 @@ public final class LocalMonitor implements Monitor, AutoCloseable {
             EventFiles events,
             SubscriptionManager subscriptions,
             LatencyTracer tracer,
+            Flashback flashback,
             Status atOpen) {
+        this.flashback = flashback;
         this.context = context;
         this.events = events;
         this.subscriptions = subscriptions;
@@ -43,6 +48,7 @@ public final class LocalMonitor implements Monitor, AutoCloseable {
         history = new LagHistory(context.disk(), state);
         alerts = new AlertRules(context.disk(), dictionary, state, events);
         holds = new HoldEvents(events, atOpen);
+        restores = new TargetRestores(events, atOpen, subscriptions.all());
     }
 
     @Override
@@ -111,6 +117,8 @@ public final class LocalMonitor implements Monitor, AutoCloseable {
     public void review(Status status) {
         events.flush();
         holds.review(status);
+        restores.review(status, subscriptions.all());
+        alerts.watchMassChanges(status.time(), flashback.massChanges());
         Map<String, Problem> failures = new HashMap<>();
         subscriptions
                 .all()

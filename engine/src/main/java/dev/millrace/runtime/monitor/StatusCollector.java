@@ -1,5 +1,6 @@
 package dev.millrace.runtime.monitor;
 
+import dev.millrace.api.Flashback;
 import dev.millrace.api.Hold;
 import dev.millrace.api.LoadProgress;
 import dev.millrace.api.NotCopied;
@@ -65,9 +66,11 @@ public final class StatusCollector {
     private final SubscriptionManager subscriptionManager;
     private final ReplicationTimer timer;
     private final CaptureRunner capture;
+    private final Flashback flashback;
     private final Status atOpen;
     private final Map<List<String>, Notes> notes = new ConcurrentHashMap<>();
     private volatile @Nullable Problem stateTrouble;
+    private volatile @Nullable Instant historyFrom;
 
     /** {@code atOpen} supplies each subscription's figures until its target has been reached. */
     public StatusCollector(
@@ -75,7 +78,10 @@ public final class StatusCollector {
             SubscriptionManager subscriptionManager,
             ReplicationTimer timer,
             CaptureRunner capture,
+            Flashback flashback,
             Status atOpen) {
+        this.flashback = flashback;
+        historyFrom = atOpen.historyFrom();
         this.sourceContext = sourceContext;
         this.subscriptionManager = subscriptionManager;
         this.timer = timer;
@@ -107,7 +113,8 @@ public final class StatusCollector {
                 sourceContext.queue().head().lsn(),
                 sourceContext.queue().sizeBytes(),
                 health,
-                subscriptions);
+                subscriptions,
+                historyFrom);
     }
 
     private SourceHealth sourceHealth() {
@@ -143,7 +150,7 @@ public final class StatusCollector {
         notesOf(runner).behindAt = Instant.MIN;
     }
 
-    /** Looks up what {@link #status} must not wait for: how old each backlog is, and how many conflicts there are. */
+    /** Looks up what {@link #status} must not wait for: the age of each backlog and of the history, and the conflicts. */
     public void measure() {
         List<SubscriptionRunner> runners = subscriptionManager.all();
         for (SubscriptionRunner runner : runners) {
@@ -153,6 +160,11 @@ public final class StatusCollector {
                     .flatMap(this::timeOfFirstCommitAfter)
                     .orElse(null);
             countConflicts(runner);
+        }
+        try {
+            historyFrom = flashback.oldest().map(Flashback.Moment::time).orElse(null);
+        } catch (ProblemException damaged) {
+            historyFrom = null;
         }
         notes.keySet().retainAll(runners.stream().map(StatusCollector::keyOf).collect(Collectors.toSet()));
     }

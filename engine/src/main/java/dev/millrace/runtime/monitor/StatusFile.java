@@ -145,7 +145,8 @@ public final class StatusFile {
                 last.map(Status::lsn).orElse(0L),
                 last.map(Status::queueBytes).orElse(0L),
                 full.map(source::troubledBy).orElse(source),
-                subscriptions);
+                subscriptions,
+                last.map(Status::historyFrom).orElse(null));
     }
 
     public boolean isOwned() {

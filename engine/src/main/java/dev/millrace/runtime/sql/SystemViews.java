@@ -3,14 +3,20 @@ package dev.millrace.runtime.sql;
 import dev.millrace.api.Article;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Engine;
+import dev.millrace.api.LoggedEvent;
 import dev.millrace.api.Status;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.api.TableReader;
+import dev.millrace.api.TableStatus;
 import dev.millrace.change.Column;
 import dev.millrace.change.ColumnType;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,6 +35,8 @@ final class SystemViews {
             "system.subscriptions",
             "system.extensions",
             "system.columnrules",
+            "system.events",
+            "system.tablestatus",
             "system.filtervalues",
             "system.dictionary");
 
@@ -91,6 +99,19 @@ final class SystemViews {
                                 "History_Age History_Size",
                                 Stream.of(StatementOutput.row(
                                         all.history().ageText(), all.history().sizeText())));
+                    case "system.events" ->
+                        view(
+                                name,
+                                "Id Time Kind User_Name Subscription Table_Name Row_Key Message",
+                                engine.monitor().eventsAfter(0, Integer.MAX_VALUE).stream()
+                                        .map(SystemViews::row));
+                    case "system.tablestatus" ->
+                        view(
+                                name,
+                                "Subscription Table_Name State Row_Count Changes Skipped Compared Differences",
+                                all.subscriptions().stream()
+                                        .flatMap(one -> engine.replication().tables(one.name()).stream()
+                                                .map(table -> row(one, table))));
                     default -> null;
                 });
     }
@@ -126,6 +147,35 @@ final class SystemViews {
                 false,
                 false,
                 false);
+    }
+
+    private static List<@Nullable Object> row(LoggedEvent one) {
+        return StatementOutput.row(
+                one.id(),
+                local(one.time()),
+                one.kind().name(),
+                one.user(),
+                one.subscription(),
+                one.table(),
+                one.key(),
+                one.message());
+    }
+
+    private static List<@Nullable Object> row(Subscription subscription, TableStatus one) {
+        TableStatus.Compared compared = one.lastCompare();
+        return StatementOutput.row(
+                subscription.name(),
+                one.table(),
+                one.state().name(),
+                one.rows(),
+                one.changes(),
+                one.skipped(),
+                compared == null ? null : local(compared.time()),
+                compared == null ? null : compared.differenceCount());
+    }
+
+    private static LocalDateTime local(Instant time) {
+        return LocalDateTime.ofInstant(time.truncatedTo(ChronoUnit.MILLIS), ZoneId.systemDefault());
     }
 
     private static Stream<List<@Nullable Object>> extensionRows(Engine engine, Subscription one) {
@@ -171,8 +221,18 @@ final class SystemViews {
 
     private static ColumnType typeOf(String column) {
         return switch (column) {
-            case "Options", "Position", "Events", "Skipped", "Rewritten", "Redirected", "Failures" ->
-                ColumnType.INTEGER;
+            case "Options",
+                    "Position",
+                    "Events",
+                    "Skipped",
+                    "Rewritten",
+                    "Redirected",
+                    "Failures",
+                    "Id",
+                    "Row_Count",
+                    "Changes",
+                    "Differences" -> ColumnType.INTEGER;
+            case "Time", "Compared" -> ColumnType.TIMESTAMP;
             case "User_Defined_Prop" -> ColumnType.BLOB;
             case "Update_Merge", "Insert_Merge", "Forward", "Enabled", "Paused", "TCP/IP", "UDP/IP", "IPX" ->
                 ColumnType.BOOLEAN;

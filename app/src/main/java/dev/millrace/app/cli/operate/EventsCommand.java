@@ -50,7 +50,8 @@ public final class EventsCommand extends Subcommand {
         List<LoggedEvent.Kind> wanted = kinds.stream().map(EventsCommand::kind).toList();
         List<LoggedEvent> events = millrace().dictionaries().events(dictionary, after).stream()
                 .filter(event -> wanted.isEmpty() || wanted.contains(event.kind()))
-                .filter(event -> table.isEmpty() || table.equalsIgnoreCase(event.table()))
+                .filter(event -> table.isEmpty()
+                        || Stream.of(event.table().split(", ", -1)).anyMatch(table::equalsIgnoreCase))
                 .filter(event -> subscription.isEmpty()
                         || event.subscription().isEmpty()
                         || subscription.equalsIgnoreCase(event.subscription()))

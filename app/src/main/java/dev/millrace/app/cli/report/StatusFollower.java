@@ -21,10 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Lets an engine run, and tells of each change of state, until the user or the system asks it to stop. */
 public final class StatusFollower {
-    // Being behind for a moment is how a busy subscription lives, and no news.
-    private static final Duration NOTEWORTHY_LAG = Duration.ofSeconds(5);
-
-    private record Reported(State state, @Nullable Code problem, List<NotCopied> notCopied) {}
+    private record Reported(State state, @Nullable Code problem, List<NotCopied> notCopied, boolean differs) {}
 
     private final Output output;
     private final Terminal terminal;
@@ -81,9 +78,10 @@ public final class StatusFollower {
     private void report(Status status, ProgressBars bars) {
         for (SubscriptionStatus one : status.subscriptions()) {
             Reported now = new Reported(
-                    one.state(), one.problem() == null ? null : one.problem().code(), one.notCopied());
+                    one.state(), one.problem() == null ? null : one.problem().code(), one.notCopied(), one.differs());
             Reported last = told.get(one.name());
-            boolean brief = (one.state() == State.BEHIND && one.lag().compareTo(NOTEWORTHY_LAG) < 0 && wasCaughtUp(one))
+            // Being behind for a moment is how a busy subscription lives, and no news.
+            boolean brief = (one.keepingUp() && wasCaughtUp(one))
                     || (one.state() == State.UNKNOWN && !told.containsKey(one.name()));
             if (!brief && !now.equals(told.put(one.name(), now))) {
                 bars.close();
@@ -97,6 +95,6 @@ public final class StatusFollower {
     }
 
     private boolean wasCaughtUp(SubscriptionStatus one) {
-        return new Reported(State.CAUGHT_UP, null, one.notCopied()).equals(told.get(one.name()));
+        return new Reported(State.CAUGHT_UP, null, one.notCopied(), one.differs()).equals(told.get(one.name()));
     }
 }

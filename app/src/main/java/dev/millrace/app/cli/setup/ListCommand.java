@@ -1,6 +1,7 @@
 package dev.millrace.app.cli.setup;
 
 import dev.millrace.api.DictionarySummary;
+import dev.millrace.api.Health;
 import dev.millrace.api.SourceHealth;
 import dev.millrace.api.Status;
 import dev.millrace.api.Subscription;
@@ -72,6 +73,7 @@ public final class ListCommand extends Subcommand {
                 "target", subscription.target(),
                 "twoWay", subscription.twoWay(),
                 "state", Wording.of(status.map(SubscriptionStatus::state).orElse(SubscriptionStatus.State.UNKNOWN)),
+                "health", Wording.of(status.map(SubscriptionStatus::health).orElse(Health.UNKNOWN)),
                 "notCopied",
                         status.map(known -> known.notCopied().stream()
                                         .map(NotCopiedReport::fields)

@@ -2,21 +2,25 @@ package dev.millrace.app.window.alerts;
 
 import static dev.millrace.app.window.support.Words.text;
 
+import dev.millrace.api.MailSettings;
 import dev.millrace.api.Monitor;
 import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.support.Tone;
+import dev.millrace.app.window.support.Words;
 import dev.millrace.app.window.ui.Banner;
 import dev.millrace.app.window.ui.Grid;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.workspace.OpenDictionary;
 import dev.millrace.app.window.workspace.Page;
 import dev.millrace.app.window.workspace.Workspace;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
+import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextArea;
@@ -59,6 +63,33 @@ public final class AlertsController {
     private Banner problem;
 
     @FXML
+    private TextField mailTo;
+
+    @FXML
+    private TextField mailServer;
+
+    @FXML
+    private TextField mailUser;
+
+    @FXML
+    private TextField mailPassword;
+
+    @FXML
+    private TextField mailFrom;
+
+    @FXML
+    private TextField mailAuthority;
+
+    @FXML
+    private ComboBox<MailSettings.Security> mailSecurity;
+
+    @FXML
+    private Button testAlert;
+
+    @FXML
+    private Label tested;
+
+    @FXML
     private Button revertAlerts;
 
     @FXML
@@ -93,22 +124,35 @@ public final class AlertsController {
                 alerts,
                 () -> Optional.ofNullable(alerts.getSelectionModel().getSelectedItem())
                         .ifPresent(alert -> workspace.show(Page.about(dictionary, alert))));
-        life.watch(
-                workspace
-                        .ticks()
-                        .map(_ -> AlertsViewModel.standing(dictionary.alerts()).size()),
-                count -> Views.verdict(
-                        verdict, count == 0 ? Tone.SUCCESS : Tone.DANGER, text("alerts.standing", count)));
+        life.watch(dictionary.status(), _ -> viewModel.check());
+        viewModel.standing.subscribe(now -> Views.verdict(verdict, now.tone(), now.words()));
         enabled.selectedProperty().bindBidirectional(viewModel.enabled);
         lagSeconds.textProperty().bindBidirectional(viewModel.lagSeconds);
         silenceSeconds.textProperty().bindBidirectional(viewModel.silenceSeconds);
         freeMegabytes.textProperty().bindBidirectional(viewModel.freeMegabytes);
         webhook.textProperty().bindBidirectional(viewModel.webhook);
         command.textProperty().bindBidirectional(viewModel.command);
+        mailTo.textProperty().bindBidirectional(viewModel.mailTo);
+        mailServer.textProperty().bindBidirectional(viewModel.mailServer);
+        mailUser.textProperty().bindBidirectional(viewModel.mailUser);
+        mailPassword.textProperty().bindBidirectional(viewModel.mailPassword);
+        mailFrom.textProperty().bindBidirectional(viewModel.mailFrom);
+        mailAuthority.textProperty().bindBidirectional(viewModel.mailAuthority);
+        mailPassword
+                .promptTextProperty()
+                .bind(viewModel.hasMailPassword.map(has -> has ? text("alerts.mailPassword.stored") : ""));
+        Views.choose(mailSecurity, List.of(MailSettings.Security.values()), Words::text, viewModel.mailSecurity);
+        testAlert.disableProperty().bind(viewModel.testing);
+        tested.textProperty().bind(viewModel.tested);
         problem.bind(viewModel.problem);
         life.unsaved().bind(viewModel.dirty);
         Stream.of(revertAlerts, saveAlerts)
                 .forEach(button -> button.disableProperty().bind(viewModel.dirty.not()));
+    }
+
+    @FXML
+    private void test() {
+        viewModel.test();
     }
 
     @FXML

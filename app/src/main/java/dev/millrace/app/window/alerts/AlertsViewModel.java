@@ -2,9 +2,12 @@ package dev.millrace.app.window.alerts;
 
 import static dev.millrace.app.window.support.Words.text;
 
+import dev.millrace.api.MailSettings;
 import dev.millrace.api.Monitor;
 import dev.millrace.app.window.support.Advice;
 import dev.millrace.app.window.support.Background;
+import dev.millrace.app.window.support.Latest;
+import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.workspace.OpenDictionary;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
@@ -12,7 +15,10 @@ import dev.millrace.change.ProblemException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
@@ -26,6 +32,15 @@ import org.jspecify.annotations.Nullable;
 public final class AlertsViewModel {
     private static final int BYTES_PER_MB_SHIFT = 20;
 
+    /** Whether alerts are active, and whether anyone would hear of one. */
+    record Standing(Tone tone, String words) {}
+
+    private record Stored(Monitor.AlertSettings settings, boolean hasMailPassword, List<Monitor.Delivery> failures) {
+        static Stored of(Monitor monitor) {
+            return new Stored(monitor.alertSettings(), monitor.hasMailPassword(), monitor.failedDeliveries());
+        }
+    }
+
     final BooleanProperty enabled = new SimpleBooleanProperty();
     final StringProperty lagSeconds = new SimpleStringProperty("");
     final StringProperty silenceSeconds = new SimpleStringProperty("");
@@ -34,14 +49,46 @@ public final class AlertsViewModel {
     /** The program, and then an argument on each line, so that nothing needs quoting. */
     final StringProperty command = new SimpleStringProperty("");
 
+    final StringProperty mailTo = new SimpleStringProperty("");
+    final StringProperty mailServer = new SimpleStringProperty("");
+    final StringProperty mailUser = new SimpleStringProperty("");
+    final StringProperty mailPassword = new SimpleStringProperty("");
+    final StringProperty mailFrom = new SimpleStringProperty("");
+    final StringProperty mailAuthority = new SimpleStringProperty("");
+    final ObjectProperty<MailSettings.Security> mailSecurity =
+            new SimpleObjectProperty<>(MailSettings.Security.STARTTLS);
+    final BooleanProperty hasMailPassword = new SimpleBooleanProperty();
+
+    /** Which recipients have accepted a test of the settings as they now stand. */
+    final StringProperty tested = new SimpleStringProperty("");
+
+    final BooleanProperty testing = new SimpleBooleanProperty();
+    final ObjectProperty<Standing> standing = new SimpleObjectProperty<>(new Standing(Tone.PLAIN, ""));
     final BooleanProperty dirty = new SimpleBooleanProperty();
     final ObjectProperty<@Nullable Advice> problem = new SimpleObjectProperty<>();
     private final OpenDictionary dictionary;
+    private final Latest checks = Latest.everyAnswer();
 
     AlertsViewModel(OpenDictionary dictionary) {
         this.dictionary = dictionary;
-        Stream.<ObservableValue<?>>of(enabled, lagSeconds, silenceSeconds, freeMegabytes, webhook, command)
-                .forEach(field -> field.subscribe((_, _) -> dirty.set(true)));
+        Stream.<ObservableValue<?>>of(
+                        enabled,
+                        lagSeconds,
+                        silenceSeconds,
+                        freeMegabytes,
+                        webhook,
+                        command,
+                        mailSecurity,
+                        mailTo,
+                        mailServer,
+                        mailUser,
+                        mailPassword,
+                        mailFrom,
+                        mailAuthority)
+                .forEach(field -> field.subscribe((_, _) -> {
+                    dirty.set(true);
+                    tested.set("");
+                }));
         revert();
     }
 
@@ -54,12 +101,89 @@ public final class AlertsViewModel {
     }
 
     void revert() {
-        Background.run(() -> dictionary.engine().monitor().alertSettings(), this::load, this::fail);
+        Background.run(() -> Stored.of(dictionary.engine().monitor()), this::load, this::fail);
+    }
+
+    void check() {
+        checks.run(
+                () -> Stored.of(dictionary.engine().monitor()),
+                this::judge,
+                failure -> standing.set(new Standing(Tone.DANGER, failure.message())));
     }
 
     void save() {
+        withSettings(settings -> {
+            String password = typedPassword();
+            dictionary.ask(
+                    text("job.saving"),
+                    engine -> {
+                        engine.monitor().setAlertSettings(settings);
+                        if (password != null) {
+                            engine.monitor().setMailPassword(password);
+                        }
+                        return Stored.of(engine.monitor());
+                    },
+                    this::load,
+                    this::fail);
+        });
+    }
+
+    /** Tests what is typed, saved or not. */
+    void test() {
+        withSettings(settings -> {
+            String password = typedPassword();
+            testing.set(true);
+            tested.set("");
+            problem.set(null);
+            dictionary.ask(
+                    text("alerts.testing"),
+                    engine -> engine.monitor().sendTestAlert(settings, password),
+                    this::showTest,
+                    this::fail);
+        });
+    }
+
+    private void showTest(List<Monitor.Delivery> deliveries) {
+        testing.set(false);
+        deliveries.stream()
+                .flatMap(delivery -> Stream.ofNullable(delivery.problem()))
+                .findFirst()
+                .ifPresent(this::fail);
+        String accepted = deliveries.stream()
+                .filter(delivery -> delivery.problem() == null)
+                .map(delivery -> text(delivery.channel()))
+                .collect(Collectors.joining(", "));
+        tested.set(accepted.isEmpty() ? "" : text("alerts.tested", accepted));
+    }
+
+    private void judge(Stored stored) {
+        int count = standing(dictionary.alerts()).size();
+        Optional<Problem> failure = stored.failures().stream()
+                .flatMap(each -> Stream.ofNullable(each.problem()))
+                .findFirst();
+        if (!stored.settings().enabled()) {
+            standing.set(new Standing(Tone.WARNING, text("alerts.off")));
+        } else if (failure.isPresent()) {
+            standing.set(new Standing(
+                    Tone.DANGER,
+                    text("alerts.standing", count) + " "
+                            + text("alerts.undelivered", failure.get().message())));
+        } else {
+            standing.set(new Standing(count == 0 ? Tone.PLAIN : Tone.DANGER, text("alerts.standing", count)));
+        }
+    }
+
+    /** Null if the stored one stays. With the user goes its password. */
+    private @Nullable String typedPassword() {
+        if (mailUser.get().isBlank()) {
+            return hasMailPassword.get() ? "" : null;
+        }
+        return mailPassword.get().isEmpty() ? null : mailPassword.get();
+    }
+
+    private void withSettings(Consumer<Monitor.AlertSettings> use) {
         try {
-            Monitor.AlertSettings settings = new Monitor.AlertSettings(
+            use.accept(new Monitor.AlertSettings(
                     enabled.get(),
                     Duration.ofSeconds(number(lagSeconds)),
                     Duration.ofSeconds(number(silenceSeconds)),
@@ -69,21 +193,30 @@ public final class AlertsViewModel {
                             .lines()
                             .map(String::strip)
                             .filter(line -> !line.isEmpty())
-                            .toList());
-            dictionary.ask(
-                    text("job.saving"),
-                    engine -> {
-                        engine.monitor().setAlertSettings(settings);
-                        return settings;
-                    },
-                    this::load,
-                    this::fail);
+                            .toList(),
+                    new MailSettings(
+                            mailServer.get(),
+                            mailSecurity.get(),
+                            mailUser.get(),
+                            mailFrom.get(),
+                            List.of(mailTo.get()),
+                            mailAuthority.get())));
         } catch (ProblemException refused) {
             fail(refused.problem());
         }
     }
 
-    private void load(Monitor.AlertSettings settings) {
+    private void load(Stored stored) {
+        Monitor.AlertSettings settings = stored.settings();
+        MailSettings mail = settings.mail();
+        mailTo.set(String.join(", ", mail.to()));
+        mailServer.set(mail.server());
+        mailSecurity.set(mail.security());
+        mailUser.set(mail.user());
+        mailPassword.set("");
+        hasMailPassword.set(stored.hasMailPassword());
+        mailFrom.set(mail.from());
+        mailAuthority.set(mail.authority());
         enabled.set(settings.enabled());
         lagSeconds.set(Long.toString(settings.lag().toSeconds()));
         silenceSeconds.set(Long.toString(settings.silence().toSeconds()));
@@ -95,6 +228,7 @@ public final class AlertsViewModel {
     }
 
     private void fail(Problem failure) {
+        testing.set(false);
         problem.set(Advice.of(failure));
     }
 

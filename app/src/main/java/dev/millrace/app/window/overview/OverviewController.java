@@ -19,6 +19,7 @@ import dev.millrace.app.window.workspace.Workspace;
 import java.time.Duration;
 import java.util.Optional;
 import javafx.beans.binding.Bindings;
+import javafx.css.PseudoClass;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -114,6 +115,8 @@ public final class OverviewController {
         rate.textProperty().bind(viewModel.rate);
         queueSize.textProperty().bind(viewModel.queue);
         verified.textProperty().bind(viewModel.verified);
+        viewModel.differs.subscribe(
+                differs -> verified.pseudoClassStateChanged(PseudoClass.getPseudoClass("differs"), differs));
         retained.textProperty().bind(viewModel.retained);
         Views.showWhen(retainedTile, viewModel.retained.isNotEmpty());
         summary.textProperty().bind(viewModel.summary);

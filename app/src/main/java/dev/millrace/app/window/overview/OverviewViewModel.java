@@ -20,7 +20,6 @@ import dev.millrace.change.Problem;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
@@ -48,6 +47,7 @@ final class OverviewViewModel {
     final StringProperty queue = new SimpleStringProperty();
     final StringProperty retained = new SimpleStringProperty("");
     final StringProperty verified = new SimpleStringProperty();
+    final BooleanProperty differs = new SimpleBooleanProperty();
     final StringProperty summary = new SimpleStringProperty();
     final ObservableList<Route> routes = FXCollections.observableArrayList();
     final ObservableList<Advice> problems = FXCollections.observableArrayList();
@@ -96,13 +96,10 @@ final class OverviewViewModel {
 
     private void show(Status status) {
         List<SubscriptionStatus> all = status.subscriptions();
-        behind.set(
-                Formats.count(all.stream().mapToLong(SubscriptionStatus::behind).sum()));
-        lag.set(Formats.duration(all.stream()
-                .map(SubscriptionStatus::lag)
-                .max(Comparator.naturalOrder())
-                .orElse(Duration.ZERO)));
-        rate.set(perSecond(rateUpTo(status)));
+        behind.set(StatusText.behind(all));
+        lag.set(StatusText.lag(all));
+        rate.set(dictionary.isLost() ? text("overview.unknown") : perSecond(rateUpTo(status)));
+        differs.set(all.stream().anyMatch(SubscriptionStatus::differs));
         queue.set(Formats.bytes(status.queueBytes()));
         long comparable = all.stream().filter(StatusText::isComparable).count();
         SourceHealth.Retention retention = status.source().retention();
@@ -112,13 +109,15 @@ final class OverviewViewModel {
                 .sorted()
                 .toList();
         verified.set(
-                proofs.isEmpty()
-                        ? text("overview.unverified")
-                        : proofs.size() < comparable
-                                ? text("unit.of", proofs.size(), comparable)
-                                : Formats.shortTime(proofs.getFirst()));
+                differs.get()
+                        ? text("overview.differs")
+                        : proofs.isEmpty()
+                                ? text("overview.unverified")
+                                : proofs.size() < comparable
+                                        ? text("unit.of", proofs.size(), comparable)
+                                        : Formats.shortTime(proofs.getFirst()));
         summary.set(all.stream()
-                .collect(Collectors.groupingBy(SubscriptionStatus::state, TreeMap::new, Collectors.counting()))
+                .collect(Collectors.groupingBy(SubscriptionStatus::health, TreeMap::new, Collectors.counting()))
                 .entrySet()
                 .stream()
                 .map(entry -> entry.getValue() + " " + text(entry.getKey()).toLowerCase(Locale.ROOT))

@@ -3,9 +3,9 @@ package dev.millrace.app.window.overview;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.Subscription;
+import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Lifetime;
-import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.ui.StateBadge;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.workspace.Item;
@@ -19,6 +19,7 @@ import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
+import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListCell;
 import org.jspecify.annotations.Nullable;
@@ -80,6 +81,9 @@ final class RouteCell extends ListCell<Route> {
     @FXML
     private Button subscribe;
 
+    @FXML
+    private Hyperlink conflicts;
+
     RouteCell(Workspace workspace, OpenDictionary dictionary, Lifetime life) {
         this.workspace = workspace;
         this.dictionary = dictionary;
@@ -120,21 +124,25 @@ final class RouteCell extends ListCell<Route> {
     }
 
     private void showStatus() {
-        subscribed()
-                .flatMap(target -> dictionary.status().get().subscription(target.name()))
-                .ifPresent(status -> {
-                    state.show(status);
-                    detail.setText(StatusText.detail(status));
-                    Views.tone(subscription, Tone.of(status.state()));
-                    notCopied.setText(text("notCopied.count", status.notCopied().size()));
-                    Views.show(notCopied, !status.notCopied().isEmpty());
-                    Views.show(fix, status.problem() != null);
-                    setAccessibleText(String.join(
-                            ", ",
-                            twoWay.isVisible() ? status.name() + " " + twoWay.getText() : status.name(),
-                            state.getText(),
-                            detail.getText()));
-                });
+        status().ifPresent(status -> {
+            state.show(status);
+            detail.setText(StatusText.detail(status));
+            Views.tone(subscription, StateBadge.toneOf(status.health()));
+            notCopied.setText(text("notCopied.count", status.notCopied().size()));
+            Views.show(notCopied, !status.notCopied().isEmpty());
+            Views.show(fix, status.problem() != null || status.differs());
+            conflicts.setText(text("overview.conflicts", status.conflicts()));
+            Views.show(conflicts, status.conflicts() > 0);
+            setAccessibleText(String.join(
+                    ", ",
+                    twoWay.isVisible() ? status.name() + " " + twoWay.getText() : status.name(),
+                    state.getText(),
+                    detail.getText()));
+        });
+    }
+
+    private Optional<SubscriptionStatus> status() {
+        return subscribed().flatMap(target -> dictionary.status().get().subscription(target.name()));
     }
 
     private Optional<Subscription> subscribed() {
@@ -143,12 +151,20 @@ final class RouteCell extends ListCell<Route> {
 
     @FXML
     private void fix() {
-        subscribed().ifPresent(target -> workspace.show(Page.toFix(dictionary, target.name())));
+        status().ifPresent(status -> workspace.show(
+                status.problem() == null && status.skipped() == 0
+                        ? new Page.Compare(dictionary, status.name())
+                        : Page.toFix(dictionary, status.name())));
     }
 
     @FXML
     private void showNotCopied() {
-        subscribed().ifPresent(target -> workspace.show(new Page.Compare(dictionary, target.name())));
+        subscribed().ifPresent(target -> workspace.show(new Page.Cutover(dictionary, target.name())));
+    }
+
+    @FXML
+    private void showConflicts() {
+        subscribed().ifPresent(target -> workspace.show(new Page.Conflicts(dictionary, target.name())));
     }
 
     @FXML

@@ -3,6 +3,7 @@ package dev.millrace.app.window.shell;
 import static dev.millrace.app.window.support.Observables.whenPresent;
 import static dev.millrace.app.window.support.Words.text;
 
+import dev.millrace.api.LoadProgress;
 import dev.millrace.api.Progress;
 import dev.millrace.api.Status;
 import dev.millrace.app.window.support.Action;
@@ -13,6 +14,7 @@ import dev.millrace.app.window.workspace.SubscriptionActions;
 import dev.millrace.app.window.workspace.Workspace;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -61,15 +63,20 @@ final class StatusBarViewModel {
         Stream<Work> passes = Stream.ofNullable(workspace.current().getValue())
                 .flatMap(open -> open.status().get().subscriptions().stream()
                         .flatMap(status -> Stream.ofNullable(status.progress())
-                                .map(progress ->
-                                        pass(new SubscriptionActions(workspace, open, status.name()), progress))));
+                                .map(progress -> pass(
+                                        new SubscriptionActions(workspace, open, status.name()),
+                                        progress,
+                                        status.load()))));
         work.set(Stream.concat(jobs, passes)
                 .min(Comparator.comparing(each -> each.cancel() == null))
                 .orElse(null));
     }
 
-    private static Work pass(SubscriptionActions actions, Progress progress) {
+    private static Work pass(SubscriptionActions actions, Progress progress, @Nullable LoadProgress load) {
         Action stop = progress.work() == Progress.Work.LOAD ? actions.pause() : actions.cancelCompare();
+        if (load != null && load.tables() > 1) {
+            return new Work(text("status.pass", actions.name(), StatusText.of(load)), load.share(), stop.work());
+        }
         return new Work(
                 text("status.pass", actions.name(), StatusText.of(progress)), StatusText.share(progress), stop.work());
     }
@@ -86,10 +93,12 @@ final class StatusBarViewModel {
         if (checked == null) {
             return text("status.unchecked");
         }
-        String when = status.interval() != null
-                        && Duration.between(checked, status.time()).compareTo(JUST_NOW) < 0
-                ? text("status.checkedNow")
-                : text("status.checked", Formats.time(checked));
+        Duration age = Duration.between(checked, status.time());
+        String when = status.interval() == null
+                ? text("status.checked", Formats.time(checked))
+                : age.compareTo(JUST_NOW) < 0
+                        ? text("status.checkedNow")
+                        : text("state.checkedAgo", Formats.duration(age.truncatedTo(ChronoUnit.SECONDS)));
         return status.source().failures() == 0
                 ? when
                 : text("status.failures", when, status.source().failures());
