@@ -5,13 +5,16 @@ import dev.millrace.app.window.compare.CompareController;
 import dev.millrace.app.window.conflicts.ConflictsController;
 import dev.millrace.app.window.console.ConsoleController;
 import dev.millrace.app.window.cutover.CutoverScreenController;
+import dev.millrace.app.window.events.EventsController;
 import dev.millrace.app.window.extensions.ExtensionsController;
 import dev.millrace.app.window.fix.FixController;
+import dev.millrace.app.window.home.HomeController;
 import dev.millrace.app.window.overview.OverviewController;
 import dev.millrace.app.window.queue.QueueController;
 import dev.millrace.app.window.queue.QueueViewModel;
 import dev.millrace.app.window.rows.RowsController;
 import dev.millrace.app.window.support.Lifetime;
+import dev.millrace.app.window.tables.TablesController;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.workspace.Page;
 import dev.millrace.app.window.workspace.SubscriptionActions;
@@ -40,6 +43,9 @@ final class Pages {
                     case Page.Conflicts _ -> Feather.GIT_MERGE;
                     case Page.Extensions _ -> Feather.PACKAGE;
                     case Page.Cutover _ -> Feather.FLAG;
+                    case Page.Events _ -> Feather.BOOK_OPEN;
+                    case Page.Tables _ -> Feather.LAYERS;
+                    case Page.Home _ -> Feather.HOME;
                     case Page.Rows _ -> Feather.GRID;
                 }));
         return tab;
@@ -58,6 +64,9 @@ final class Pages {
             case Page.Conflicts _ -> "window.md#conflicts";
             case Page.Extensions _ -> "window.md#extensions";
             case Page.Cutover _ -> "window.md#cutover";
+            case Page.Events _ -> "window.md#events";
+            case Page.Tables _ -> "window.md#tables-of-a-subscription";
+            case Page.Home _ -> "window.md#home";
             case Page.Rows _ -> "window.md#table";
         };
     }
@@ -103,6 +112,11 @@ final class Pages {
                 Views.load(
                         "cutover-screen",
                         new CutoverScreenController(new SubscriptionActions(workspace, dictionary, name), life));
+            case Page.Events(var dictionary) -> Views.load("events", new EventsController(workspace, dictionary, life));
+            case Page.Tables(var dictionary, String name) ->
+                Views.load(
+                        "table-grid", new TablesController(new SubscriptionActions(workspace, dictionary, name), life));
+            case Page.Home _ -> Views.load("home", new HomeController(workspace, life));
             case Page.Rows(var dictionary, String name) ->
                 Views.load("rows", new RowsController(workspace, dictionary, name, life));
         };

@@ -98,6 +98,9 @@ public final class ShellController {
     private MenuItem alerts;
 
     @FXML
+    private MenuItem events;
+
+    @FXML
     private MenuItem nextPane;
 
     @FXML
@@ -169,7 +172,7 @@ public final class ShellController {
     }
 
     private void bindMenus() {
-        Stream.of(export, closeDictionary, timedItem, overview, queue, console, alerts, nextPane, edit)
+        Stream.of(export, closeDictionary, timedItem, overview, queue, console, alerts, events, nextPane, edit)
                 .forEach(item -> item.disableProperty().bind(viewModel.noDictionary));
         closeTab.disableProperty()
                 .bind(workspace
@@ -308,6 +311,19 @@ public final class ShellController {
     @FXML
     private void alerts() {
         viewModel.show(Page.Alerts::new);
+    }
+
+    @FXML
+    private void events() {
+        viewModel.show(Page.Events::new);
+    }
+
+    @FXML
+    private void home() {
+        // With nothing open, the welcome screen shows the same list.
+        if (workspace.activePage().getValue() != null) {
+            workspace.show(new Page.Home());
+        }
     }
 
     @FXML

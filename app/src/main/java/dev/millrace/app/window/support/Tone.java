@@ -1,6 +1,5 @@
 package dev.millrace.app.window.support;
 
-import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.change.Problem;
 import java.util.Locale;
 
@@ -16,16 +15,6 @@ public enum Tone {
         return switch (problem.code().effect()) {
             case PASSES, ASKS -> WARNING;
             case STOPS, CLASHES -> DANGER;
-        };
-    }
-
-    public static Tone of(SubscriptionStatus.State state) {
-        return switch (state) {
-            case CAUGHT_UP -> SUCCESS;
-            case BEHIND, LOADING -> ACCENT;
-            case WAITING -> WARNING;
-            case STOPPED -> DANGER;
-            case PAUSED, UNKNOWN -> PLAIN;
         };
     }
 

@@ -203,9 +203,16 @@ public final class OpenDictionary {
                                     || s.state() == SubscriptionStatus.State.WAITING)
                             .count();
                     String wrote = text("notice.processed", applied(after) - before);
-                    feedback.tell(
-                            stuck == 0 ? Tone.SUCCESS : Tone.WARNING,
-                            stuck == 0 ? wrote : text("notice.processedStuck", wrote, stuck));
+                    long differing = after.subscriptions().stream()
+                            .filter(SubscriptionStatus::differs)
+                            .count();
+                    if (stuck > 0) {
+                        feedback.tell(Tone.WARNING, text("notice.processedStuck", wrote, stuck));
+                    } else if (differing > 0) {
+                        feedback.tell(Tone.WARNING, text("notice.processedDiffers", wrote, differing));
+                    } else {
+                        feedback.tell(Tone.SUCCESS, wrote);
+                    }
                 },
                 problem -> {
                     processing.set(false);

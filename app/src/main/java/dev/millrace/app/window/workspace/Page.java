@@ -33,6 +33,13 @@ public sealed interface Page {
 
     record Cutover(OpenDictionary dictionary, String subscription) implements Owned {}
 
+    record Events(OpenDictionary dictionary) implements Owned {}
+
+    record Tables(OpenDictionary dictionary, String subscription) implements Owned {}
+
+    /** All known dictionaries, open or not. */
+    record Home() implements Page {}
+
     record Rows(OpenDictionary dictionary, String table) implements Owned {}
 
     /** A {@code .replq} on its own, or the queues of a dictionary that another process owns. */
@@ -53,7 +60,7 @@ public sealed interface Page {
     /** Where to look into an alert. */
     static Page about(OpenDictionary dictionary, Monitor.Alert alert) {
         Page page = switch (alert.kind()) {
-            case STOPPED -> toFix(dictionary, alert.subscription());
+            case STOPPED, SKIPPED -> toFix(dictionary, alert.subscription());
             case COMPARE_FAILED -> new Compare(dictionary, alert.subscription());
             default -> new Overview(dictionary);
         };
@@ -72,6 +79,9 @@ public sealed interface Page {
             case Conflicts(var _, String name) -> text("page.conflicts", name);
             case Extensions(var _, String name) -> text("page.extensions", name);
             case Cutover(var _, String name) -> text("page.cutover", name);
+            case Events _ -> text("page.events");
+            case Tables(var _, String name) -> text("page.tables", name);
+            case Home _ -> text("page.home");
             case Rows(var _, String name) -> name;
         };
     }
@@ -89,9 +99,11 @@ public sealed interface Page {
                 dictionary.definitions().get().subscription(name).isPresent();
             case Cutover(var dictionary, var name) ->
                 dictionary.definitions().get().subscription(name).isPresent();
+            case Tables(var dictionary, var name) ->
+                dictionary.definitions().get().subscription(name).isPresent();
             case Rows(var dictionary, var name) ->
                 dictionary.definitions().get().table(name).isPresent();
-            case Overview _, Queue _, Console _, Alerts _, QueueFile _ -> true;
+            case Overview _, Queue _, Console _, Alerts _, Events _, Home _, QueueFile _ -> true;
         };
     }
 }

@@ -242,7 +242,9 @@ public final class Workspace {
         editedItems.removeIf(item -> item.dictionary().equals(dictionary));
         selection.set(null);
         current.set(dictionaries.isEmpty() ? null : dictionaries.getLast());
-        remove(page -> page instanceof Page.Owned owned && owned.dictionary().equals(dictionary));
+        remove(page -> page instanceof Page.Owned owned
+                ? owned.dictionary().equals(dictionary)
+                : page instanceof Page.Home && dictionaries.isEmpty());
         feedback.run(
                 text("job.closing", dictionary.name()),
                 Background.doing(dictionary::close),
