@@ -13,7 +13,9 @@ import java.util.regex.Pattern;
  * @param choices the usual values; others may be typed
  */
 public record AddressSetting(String key, String label, String hint, List<String> choices) {
-    private static final Pattern SETTINGS = Pattern.compile("(?s)(.*)\\?(\\w+=[^/\\\\]*)");
+    // A folder's name may hold a question mark, and a database's setting may be a path.
+    private static final Pattern OF_PATH = Pattern.compile("(?s)(.*)\\?(\\w+=[^/\\\\]*)");
+    private static final Pattern OF_DATABASE = Pattern.compile("(?is)((?:jdbc:)?postgres(?:ql)?://[^?]*)\\?(.*)");
 
     public AddressSetting {
         choices = List.copyOf(choices);
@@ -21,13 +23,13 @@ public record AddressSetting(String key, String label, String hint, List<String>
 
     /** An address without its settings. */
     public static String placeIn(String address) {
-        Matcher settings = SETTINGS.matcher(address);
+        Matcher settings = split(address);
         return settings.matches() ? settings.group(1) : address;
     }
 
     /** An address's settings, each as {@code key=value}. */
     public static List<String> allIn(String address) {
-        Matcher settings = SETTINGS.matcher(address);
+        Matcher settings = split(address);
         return settings.matches() ? Arrays.asList(settings.group(2).split("&", -1)) : List.of();
     }
 
@@ -48,6 +50,11 @@ public record AddressSetting(String key, String label, String hint, List<String>
             settings.add(key + "=" + value.strip());
         }
         return placeIn(address) + (settings.isEmpty() ? "" : "?" + String.join("&", settings));
+    }
+
+    private static Matcher split(String address) {
+        Matcher database = OF_DATABASE.matcher(address);
+        return database.matches() ? database : OF_PATH.matcher(address);
     }
 
     private boolean isSetBy(String setting) {

@@ -3,6 +3,8 @@ package dev.millrace.api;
 import dev.millrace.change.Problem;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 
 /**
@@ -47,6 +49,13 @@ public record Definitions(
         return articles.stream()
                 .filter(article -> article.publication().equalsIgnoreCase(publication))
                 .toList();
+    }
+
+    /** The tables that have an article in a publication. It finds them in any letter case. */
+    public Set<String> publishedIn(String publication) {
+        Set<String> published = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        articlesOf(publication).forEach(article -> published.add(article.table()));
+        return published;
     }
 
     /** The articles of a subscription's publication, each with those of its values that the filter names. */

@@ -10,6 +10,9 @@ public interface Statements {
     /** The statements that would make these edits. */
     String show(List<Edit> edits);
 
+    /** The statements that would do what {@link SourceSetup#changeLogin} does, with dots for a new password. */
+    String showLogin(String address, boolean newPassword);
+
     /** A script that recreates the whole set-up, without passwords. */
     String export();
 

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param keyReason where the key comes from, such as "index tag ID"
  * @param needsEncoding whether it holds bytes above 127 while nothing states its code page
  * @param problem why it cannot be copied as it is
+ * @param rowsEstimated whether {@code rows} is only a server's estimate
  */
 public record TableSurvey(
         String name,
@@ -24,16 +25,33 @@ public record TableSurvey(
         List<String> key,
         String keyReason,
         boolean needsEncoding,
-        @Nullable Problem problem) {
+        @Nullable Problem problem,
+        boolean rowsEstimated) {
+    public TableSurvey(
+            String name,
+            Path file,
+            @Nullable TableSchema schema,
+            long rows,
+            List<String> key,
+            String keyReason,
+            boolean needsEncoding,
+            @Nullable Problem problem) {
+        this(name, file, schema, rows, key, keyReason, needsEncoding, problem, false);
+    }
+
+    public TableSurvey withRows(long count, boolean estimated) {
+        return new TableSurvey(name, file, schema, count, key, keyReason, needsEncoding, problem, estimated);
+    }
+
     public TableSurvey withName(String other) {
-        return new TableSurvey(other, file, schema, rows, key, keyReason, needsEncoding, problem);
+        return new TableSurvey(other, file, schema, rows, key, keyReason, needsEncoding, problem, rowsEstimated);
     }
 
     public TableSurvey withKey(List<String> columns, String reason) {
-        return new TableSurvey(name, file, schema, rows, columns, reason, needsEncoding, problem);
+        return new TableSurvey(name, file, schema, rows, columns, reason, needsEncoding, problem, rowsEstimated);
     }
 
     public TableSurvey withProblem(@Nullable Problem other) {
-        return new TableSurvey(name, file, schema, rows, key, keyReason, needsEncoding, other);
+        return new TableSurvey(name, file, schema, rows, key, keyReason, needsEncoding, other, rowsEstimated);
     }
 }

@@ -1,5 +1,6 @@
 package dev.millrace.catalog;
 
+import java.util.function.UnaryOperator;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Setup;
@@ -43,6 +44,7 @@ public final class Catalog implements Setup {
     private CatalogFiles.Copy copy;
     private List<Optional<Disk.Stamp>> stamps = List.of();
     private volatile Snapshot seen;
+    private volatile UnaryOperator<List<Edit>> completion = UnaryOperator.identity();
 
     private Catalog(
             Disk disk, Path dictionary, Path stateFolder, @Nullable Supplier<Function<TableEntry, TableSchema>> schemas)
@@ -129,6 +131,20 @@ public final class Catalog implements Setup {
         }
     }
 
+    /** By subscription, what {@link #password} would give, whoever owns the dictionary. Writes nothing. */
+    public static Map<String, String> readPasswords(Disk disk, Path dictionary) {
+        try {
+            CatalogFiles state = new CatalogFiles(disk, StateFolder.of(dictionary));
+            CatalogContents contents = state.readCopy()
+                    .with(new DictionaryFiles(disk, dictionary).read().rows());
+            Map<String, String> byKey = state.readPasswords();
+            return contents.live().subscriptions().names().stream()
+                    .collect(Collectors.toMap(name -> name, name -> contents.password(name, byKey)));
+        } catch (IOException e) {
+            throw ProblemException.io("read the dictionary", e);
+        }
+    }
+
     /** The file of one of a dictionary's tables, which need not exist. Empty if the dictionary lists no such table. */
     public static Optional<Path> tableFile(Disk disk, Path dictionary, String alias) {
         try {
@@ -159,13 +175,19 @@ public final class Catalog implements Setup {
 
     @Override
     public void apply(List<Edit> edits) {
-        change(draft -> draft.apply(edits));
+        List<Edit> whole = completion.apply(edits);
+        change(draft -> draft.apply(whole));
+    }
+
+    /** Lets the source fill in what edits leave open, before they are checked or applied. */
+    public void completeEditsWith(UnaryOperator<List<Edit>> completing) {
+        completion = completing;
     }
 
     @Override
     public Optional<Problem> check(List<Edit> edits) {
         try {
-            new CatalogDraft(seen.contents(), schemas.get()).apply(edits);
+            new CatalogDraft(seen.contents(), schemas.get()).apply(completion.apply(edits));
             return Optional.empty();
         } catch (ProblemException refused) {
             return Optional.of(refused.problem());
@@ -195,13 +217,7 @@ public final class Catalog implements Setup {
     /** The stored password, else one that another program left in the address, else empty. */
     public String password(String subscription) {
         Snapshot now = seen;
-        DefinitionList<StoredSubscription> subscriptions = now.contents().live().subscriptions();
-        StoredSubscription storedSubscription = subscriptions.require(subscription);
-        String stored = now.passwords().get(storedSubscription.passwordKey());
-        return stored != null
-                ? stored
-                : DefinitionCodec.OfSubscription.address(subscriptions.rowOf(storedSubscription))
-                        .password();
+        return now.contents().password(subscription, now.passwords());
     }
 
     /** A UUID that survives renames, and is new after a drop and a create. */

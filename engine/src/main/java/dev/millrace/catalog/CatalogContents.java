@@ -8,6 +8,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -48,6 +49,15 @@ record CatalogContents(DefinitionSet live, DefinitionSet vanished, List<Dictiona
                         live.subscriptions().rows())
                 .flatMap(Function.identity())
                 .toList();
+    }
+
+    String password(String subscription, Map<String, String> byKey) {
+        StoredSubscription found = live.subscriptions().require(subscription);
+        String stored = byKey.get(found.passwordKey());
+        return stored != null
+                ? stored
+                : DefinitionCodec.OfSubscription.address(live.subscriptions().rowOf(found))
+                        .password();
     }
 
     DefinitionSet known() {

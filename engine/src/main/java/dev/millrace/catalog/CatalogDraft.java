@@ -52,6 +52,7 @@ final class CatalogDraft {
         DefinitionSet before = live.copy();
         edits.forEach(this::apply);
         SubscriptionChecks.checkValues(before, live, table -> schemas.computeIfAbsent(table, readSchema));
+        SubscriptionChecks.checkDirections(before, live);
         ArticleChecks.checkTargetsDiffer(live.articles().values(), changedArticles);
         ArticleChecks.checkIdentitiesAgree(live.articles().values(), changedArticles);
     }

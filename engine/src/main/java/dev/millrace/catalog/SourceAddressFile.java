@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** {@code source.json} in the state folder: the address and password of a source that is a server. */
 public final class SourceAddressFile {
@@ -50,6 +51,20 @@ public final class SourceAddressFile {
                     throw ProblemException.io("read " + fileIn(stateFolder), e);
                 }
             }
+        };
+    }
+
+    /** The same for as long as it names the place that was opened. Another place counts from the next opening. */
+    public static Supplier<TargetAddress> following(
+            Disk disk, Path stateFolder, TargetAddress opened, UnaryOperator<String> placeOf) {
+        Supplier<TargetAddress> stored = following(disk, stateFolder, opened);
+        return () -> {
+            TargetAddress now = stored.get();
+            return now.equals(opened)
+                            || (!opened.address().isEmpty()
+                                    && placeOf.apply(now.address()).equals(placeOf.apply(opened.address())))
+                    ? now
+                    : opened;
         };
     }
 

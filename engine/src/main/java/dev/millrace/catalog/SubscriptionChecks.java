@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 
-/** What a subscription's extensions and filter values must satisfy to be saved. */
+/** What a subscription's extensions, filter values and directions must satisfy to be saved. */
 final class SubscriptionChecks {
     private static final Duration MAX_TIME_LIMIT = Duration.ofDays(1);
     private static final String NAME = "[\\p{L}_][\\p{L}\\p{M}\\p{N}_]*";
@@ -86,6 +86,28 @@ final class SubscriptionChecks {
                         && subscription.enabled()
                         && (!sameArticle || article.valuesLackedBy(old).isEmpty())) {
                     throw missing(subscription, article, lacked.getFirst());
+                }
+            }
+        }
+    }
+
+    /** An article that turns inward would stop the one-way subscriptions that run. */
+    static void checkDirections(DefinitionSet before, DefinitionSet after) {
+        Set<Article> oldArticles = new HashSet<>(before.articles().values());
+        for (Article article : after.articles().values()) {
+            if (article.direction().goesOut() || !article.enabled() || oldArticles.contains(article)) {
+                continue;
+            }
+            for (StoredSubscription stored : after.subscriptions().values()) {
+                Subscription follower = stored.subscription();
+                if (follower.publication().equalsIgnoreCase(article.publication())
+                        && follower.enabled()
+                        && !follower.twoWay()
+                        && before.subscriptions().find(follower.name()).isPresent()) {
+                    throw Code.INVALID_ARGUMENT.exception(
+                            "Article %s cannot go inward while subscription %s is one-way."
+                                    .formatted(article.name(), follower.name()),
+                            "Make that subscription two-way first, or move it to another publication.");
                 }
             }
         }

@@ -48,7 +48,7 @@ class SetUpTest extends AtTheWindow {
         dba.chooses("New subscription", "Subscriptions")
                 .willPick(branch)
                 .clicks("#browseTarget", "Test connection")
-                .sees("It answers");
+                .sees("Connection works");
         dba.clicks("Create").sees("Last LSN").clicks("Process Queues").sees("Caught up");
 
         assertThat(branchRows())

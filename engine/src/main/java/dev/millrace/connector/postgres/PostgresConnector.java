@@ -107,22 +107,16 @@ public record PostgresConnector(TargetConnector writer) implements SourceConnect
         PostgresSource source = PostgresSource.open(disk, clock, login, catalog.stateFolder(), queue);
         closers.accept(source::close);
         AtomicReference<TargetAddress> used = new AtomicReference<>(address);
-        return new Opened(
-                source, new PostgresTables(address.address(), address.password(), catalog::definitions), () -> {
-                    TargetAddress now = login.get();
-                    if (!now.equals(used.getAndSet(now))) {
-                        source.reconnect();
-                    }
-                });
+        return new Opened(source, new PostgresTables(login, catalog::definitions), () -> {
+            TargetAddress now = login.get();
+            if (!now.equals(used.getAndSet(now))) {
+                source.reconnect();
+            }
+        });
     }
 
-    /** Another database counts only from the next time that the dictionary is opened. */
     private Supplier<TargetAddress> login(Disk disk, Path stateFolder, TargetAddress opened) {
-        Supplier<TargetAddress> stored = SourceAddressFile.following(disk, stateFolder, opened);
-        return () -> {
-            TargetAddress now = stored.get();
-            return now.equals(opened) || placeOf(now.address()).equals(placeOf(opened.address())) ? now : opened;
-        };
+        return SourceAddressFile.following(disk, stateFolder, opened, this::placeOf);
     }
 
     @Override

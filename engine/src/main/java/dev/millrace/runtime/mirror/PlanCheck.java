@@ -15,6 +15,7 @@ import dev.millrace.change.TableSchema;
 import dev.millrace.runtime.registry.Connectors;
 import dev.millrace.spi.Target;
 import dev.millrace.sync.check.TargetRequirements;
+import dev.millrace.twoway.Directions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -75,6 +76,9 @@ final class PlanCheck {
             } else if (draft.plan().twoWay()) {
                 findings.addAll(TwoWayChecks.of(draft, target, table, schema));
             }
+            if (!draft.subscription().isTwoWay(draft.plan())) {
+                Directions.unfitForOneWay(List.of(table.article())).ifPresent(problem -> add(name, "", problem, true));
+            }
             requirements = inspect(table, schema);
             table.warnings().forEach(problem -> add(name, "", problem, false));
         }
@@ -102,7 +106,7 @@ final class PlanCheck {
             Target.Fit fit = to == null
                     ? new Target.Fit(Target.Presence.ABSENT, List.of(), List.of())
                     : to.inspect(whole.target());
-            report(name, fit);
+            report(name, fit, article);
             if (to != null && schema.positionOf(Column.RECORD_NUMBER.name()) < 0) {
                 RowMapping mapping = RowMapping.of(schema, article, rules, keepsBytes, fit.missingColumns());
                 rowFit = (row, misfit) -> to.checkValues(mapping.key(row.as(schema)), misfit);
@@ -127,7 +131,7 @@ final class PlanCheck {
                 keepsBytes, Connectors.target(address).refusesInnerNul(address, to), rowFit, to::finishChecks);
     }
 
-    private void report(String table, Target.Fit fit) {
+    private void report(String table, Target.Fit fit, Article article) {
         fit.losses().forEach(loss -> add(table, "", loss, false));
         for (String column : fit.missingColumns()) {
             Problem problem = Code.LOSSY_CONVERSION.problem(
@@ -136,6 +140,7 @@ final class PlanCheck {
             add(table, column, problem, false);
         }
         if (fit.presence() == Target.Presence.POPULATED
+                && article.direction().goesOut()
                 && !draft.subscription().with(draft.plan()).keepExtra()) {
             Problem problem = Code.TARGET_DIFFERS.problem(
                     "The target's table %s already holds rows.".formatted(table),

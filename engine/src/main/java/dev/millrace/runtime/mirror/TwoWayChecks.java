@@ -48,7 +48,9 @@ final class TwoWayChecks {
             String column = table.article().columns().renamed().getOrDefault(hub.column(), hub.column());
             if (atBranch.stream().anyMatch(own -> own.column().equalsIgnoreCase(column) && own.collidesWith(hub))) {
                 // It is a question, which can be answered only once the branch has its tables.
-                Problem problem = CounterCheck.collision(List.of(schema.name() + "." + hub.column()));
+                Problem problem = CounterCheck.collision(
+                        List.of(schema.name() + "." + hub.column()),
+                        PostgresTypes.describes(schema) && target != null && !target.keepsBytes());
                 findings.add(CheckReport.Finding.of(schema.name(), hub.column(), problem, false));
             }
         }

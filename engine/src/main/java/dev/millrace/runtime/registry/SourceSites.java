@@ -1,6 +1,7 @@
 package dev.millrace.runtime.registry;
 
 import dev.millrace.api.TableEntry;
+import dev.millrace.catalog.SourceAddressFile;
 import dev.millrace.catalog.StateFolder;
 import dev.millrace.catalog.TargetAddress;
 import dev.millrace.change.Code;
@@ -12,39 +13,60 @@ import dev.millrace.ring.SourceSite;
 import dev.millrace.spi.LinkSite;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A dictionary's source as a site. */
 public final class SourceSites implements SourceSite, AutoCloseable {
     private final Disk disk;
-    private final SourceNotes source;
+    private final Supplier<TargetAddress> stored;
+    private final Function<TargetAddress, SourceNotes> connect;
+    private TargetAddress login;
+    private SourceNotes source;
 
     /** {@code address} is null if the dictionary stores none. */
     public SourceSites(Disk disk, @Nullable TargetAddress address, Supplier<List<TableEntry>> entries) {
-        SourceEndpoint endpoint = SourceEndpoint.of(address);
+        this(disk, SourceEndpoint.of(address), () -> SourceEndpoint.of(address).address(), entries);
+    }
+
+    private SourceSites(
+            Disk disk, SourceEndpoint endpoint, Supplier<TargetAddress> stored, Supplier<List<TableEntry>> entries) {
         this.disk = disk;
-        this.source = endpoint.connector().notes(disk, endpoint.address(), entries);
+        this.stored = stored;
+        connect = address -> endpoint.connector().notes(disk, address, entries);
+        login = endpoint.address();
+        source = connect.apply(login);
+    }
+
+    /** The source of an open dictionary, whose login may change. */
+    public static SourceSites ofDictionary(Disk disk, Path stateFolder, Supplier<List<TableEntry>> entries) {
+        SourceEndpoint endpoint = SourceEndpoint.stored(disk, stateFolder);
+        return new SourceSites(
+                disk,
+                endpoint,
+                SourceAddressFile.following(disk, stateFolder, endpoint.address(), endpoint.connector()::placeOf),
+                entries);
     }
 
     @Override
     public String label(List<TableSchema> tables) {
-        return source.label(tables);
+        return current().label(tables);
     }
 
     @Override
     public List<String> idsOf(List<TableSchema> tables) {
-        return ask(() -> source.idsOf(tables));
+        return ask(() -> current().idsOf(tables));
     }
 
     @Override
     public List<LinkSite.Note> notes(List<String> tableIds) {
-        return ask(() -> source.notes(tableIds));
+        return ask(() -> current().notes(tableIds));
     }
 
     @Override
     public void putNote(String subscription, List<String> tableIds, @Nullable String text) {
-        source.putNote(subscription, tableIds, text);
+        current().putNote(subscription, tableIds, text);
     }
 
     @Override
@@ -57,8 +79,18 @@ public final class SourceSites implements SourceSite, AutoCloseable {
 
     /** Hangs up until it is next asked. */
     @Override
-    public void close() {
+    public synchronized void close() {
         source.close();
+    }
+
+    private synchronized SourceNotes current() {
+        TargetAddress now = stored.get();
+        if (!now.equals(login)) {
+            source.close();
+            source = connect.apply(now);
+            login = now;
+        }
+        return source;
     }
 
     private static <T> T ask(Supplier<T> question) {

@@ -1,5 +1,6 @@
 package dev.millrace.runtime.sql;
 
+import dev.millrace.api.AddressUser;
 import dev.millrace.api.Article;
 import dev.millrace.api.ColumnRule;
 import dev.millrace.api.Definitions;
@@ -9,6 +10,7 @@ import dev.millrace.api.ExtensionSetup;
 import dev.millrace.api.HistoryLimit;
 import dev.millrace.api.Publication;
 import dev.millrace.api.SourceHealth;
+import dev.millrace.api.SourceSetup;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
 import dev.millrace.catalog.TargetAddress;
@@ -78,6 +80,29 @@ final class DefinitionProcedures {
     }
 
     void modifyDatabase(ProcedureCall call) {
+        String property = DefinitionProperties.property(call.text(0));
+        if (property.startsWith("HISTORY_")) {
+            limitHistory(call);
+        } else {
+            run.now(() -> changeLogin(property, call.text(1)));
+        }
+    }
+
+    private StatementOutput changeLogin(String property, String value) {
+        SourceSetup source = engine.source();
+        switch (property) {
+            case "SOURCE_ADDRESS" -> source.changeLogin(value, null);
+            case "SOURCE_USER" -> source.changeLogin(AddressUser.with(source.address(), value.strip()), null);
+            case "SOURCE_PASSWORD" -> source.changeLogin(source.address(), value);
+            default ->
+                throw Code.INVALID_ARGUMENT.exception(
+                        "There is no such property.",
+                        "Use one of: HISTORY_AGE, HISTORY_SIZE, SOURCE_ADDRESS, SOURCE_USER, SOURCE_PASSWORD.");
+        }
+        return StatementOutput.done(property + " set");
+    }
+
+    private void limitHistory(ProcedureCall call) {
         HistoryLimit old = run.heldEdit(HISTORY).orElse(null) instanceof Edit.LimitHistory(HistoryLimit held)
                 ? held
                 : definitions().history();

@@ -36,6 +36,15 @@ final class ScriptWriter {
         return new ScriptWriter(present, UnaryOperator.identity()).write(edits);
     }
 
+    static String showLogin(String present, String address, boolean newPassword) {
+        String shown = TargetAddress.parse(address).address();
+        return (shown.equals(present) ? "" : Procedure.MODIFY_DATABASE.call("SOURCE_ADDRESS", shown) + "\n")
+                + (newPassword
+                        ? "-- With the password in place of the dots:\n-- %s\n"
+                                .formatted(Procedure.MODIFY_DATABASE.call("SOURCE_PASSWORD", "..."))
+                        : "");
+    }
+
     /** A script that may run any number of times. {@code server} is the address of a source that is one. */
     static String export(Definitions all, Optional<String> server) {
         List<Edit> edits = new ArrayList<>();

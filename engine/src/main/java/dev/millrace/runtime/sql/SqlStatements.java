@@ -61,6 +61,11 @@ public final class SqlStatements implements Statements {
     }
 
     @Override
+    public String showLogin(String address, boolean newPassword) {
+        return ScriptWriter.showLogin(engine().source().address(), address, newPassword);
+    }
+
+    @Override
     public String export() {
         Optional<String> server = SourceAddressFile.read(new LocalDisk(), StateFolder.of(engine().dictionary()))
                 .map(TargetAddress::address);

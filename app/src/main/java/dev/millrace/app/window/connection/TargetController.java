@@ -3,7 +3,6 @@ package dev.millrace.app.window.connection;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.AddressKind;
-import dev.millrace.app.window.ui.Banner;
 import dev.millrace.app.window.ui.Views;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -12,6 +11,7 @@ import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.PasswordField;
 import javafx.scene.control.TextField;
+import javafx.scene.layout.Pane;
 
 public final class TargetController {
     private final TargetViewModel viewModel;
@@ -38,16 +38,10 @@ public final class TargetController {
     private PasswordField password;
 
     @FXML
-    private Button test;
+    private SettingsPane settings;
 
     @FXML
-    private Label reached;
-
-    @FXML
-    private Label testing;
-
-    @FXML
-    private Banner problem;
+    private Pane trial;
 
     public TargetController(TargetViewModel viewModel) {
         this.viewModel = viewModel;
@@ -63,19 +57,13 @@ public final class TargetController {
         example.textProperty().bind(viewModel.kind.map(AddressKind::hint));
         Views.showWhen(login, viewModel.kind.map(AddressKind::takesLogin));
         Views.showWhen(browseTarget, viewModel.kind.map(kind -> !kind.takesLogin()));
-        Views.showWhen(reached, viewModel.reached);
-        Views.showWhen(testing, viewModel.testing());
-        test.disableProperty().bind(viewModel.address.isEmpty());
-        problem.bind(viewModel.problem);
+        settings.bind(viewModel.kind, viewModel.settings);
+        trial.getChildren().add(viewModel.trial.view());
+        trial.disableProperty().bind(viewModel.address.isEmpty());
     }
 
     @FXML
     private void browse() {
         viewModel.browse();
-    }
-
-    @FXML
-    private void test() {
-        viewModel.test(() -> {});
     }
 }

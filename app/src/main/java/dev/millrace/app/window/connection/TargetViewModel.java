@@ -4,23 +4,16 @@ import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.AddressKind;
 import dev.millrace.api.Millrace;
-import dev.millrace.app.window.support.Action;
-import dev.millrace.app.window.support.Advice;
-import dev.millrace.app.window.support.Background;
 import dev.millrace.app.window.support.FilePicker;
-import dev.millrace.app.window.support.Latest;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
-import javafx.beans.property.ReadOnlyBooleanProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
-import org.jspecify.annotations.Nullable;
 
 /** A target's address and login, and the test of them. */
 public final class TargetViewModel {
@@ -30,12 +23,11 @@ public final class TargetViewModel {
     public final BooleanProperty passwordStored = new SimpleBooleanProperty();
     public final ObjectProperty<AddressKind> kind = new SimpleObjectProperty<>();
     public final BooleanProperty twoWay = new SimpleBooleanProperty();
-    final BooleanProperty reached = new SimpleBooleanProperty();
-    final ObjectProperty<@Nullable Advice> problem = new SimpleObjectProperty<>();
-    final Latest tests = Latest.answerOnly();
+    public final BooleanProperty keepExtra = new SimpleBooleanProperty();
+    public final AddressSettings settings = new AddressSettings();
+    public final ConnectionTrial trial;
     private final Millrace millrace;
     private final FilePicker files;
-    private final Function<Login, Runnable> testOf;
 
     /** What has been typed. */
     public record Login(String address, String user, String password) {
@@ -49,12 +41,12 @@ public final class TargetViewModel {
     public TargetViewModel(Millrace millrace, FilePicker files, Function<Login, Runnable> testOf) {
         this.millrace = millrace;
         this.files = files;
-        this.testOf = testOf;
+        trial = new ConnectionTrial(() -> testOf.apply(login()));
         kind.set(millrace.targetKindOf(""));
         address.subscribe((_, typed) -> {
             // Any address begins like a folder's while it is being typed.
             AddressKind typedKind = millrace.targetKindOf(typed);
-            if (typedKind.place() != AddressKind.Place.FOLDER) {
+            if (typedKind.place() != AddressKind.Place.FOLDER || TypedAddress.isPath(typed)) {
                 kind.set(typedKind);
             }
         });
@@ -64,44 +56,30 @@ public final class TargetViewModel {
                 address.set(chosen.start());
             }
         });
-        Stream.of(address, user, password).forEach(field -> field.subscribe((_, _) -> forgetTest()));
+        trial.forgetWhenChanged(address, user, password, settings.edits());
+        // A two-way subscription brings the target's own rows to the source.
+        twoWay.subscribe((_, both) -> keepExtra.set(keepExtra.get() && !both));
     }
 
     public void load(String target, String userName) {
         kind.set(millrace.targetKindOf(target));
-        address.set(target);
+        address.set(settings.load(target, kind.get()));
         user.set(userName);
         password.set("");
     }
 
     public Login login() {
-        return new Login(address.get().strip(), user.get().strip(), password.get());
-    }
-
-    public ReadOnlyBooleanProperty testing() {
-        return tests.busy();
-    }
-
-    /** Goes on if the target answers, unless the fields have changed meanwhile. */
-    public void test(Runnable passed) {
-        Login tested = login();
-        forgetTest();
-        tests.run(
-                Background.doing(testOf.apply(tested)),
-                _ -> {
-                    if (tested.equals(login())) {
-                        reached.set(true);
-                        passed.run();
-                    }
-                },
-                failure -> problem.set(Advice.of(failure, Action.of("action.tryAgain", () -> test(passed)))));
+        return new Login(
+                settings.applyTo(TypedAddress.of(address.get()), kind.get()),
+                user.get().strip(),
+                password.get());
     }
 
     List<AddressKind> kinds() {
         return millrace.targetKinds();
     }
 
-    void browse() {
+    public void browse() {
         AddressKind chosen = kind.get();
         if (chosen.place() == AddressKind.Place.FILE) {
             files.save(text("target.chooseFile"), Path.of(chosen.fileName()))
@@ -109,10 +87,5 @@ public final class TargetViewModel {
         } else {
             files.folder(text("target.chooseFolder")).ifPresent(folder -> address.set(folder.toString()));
         }
-    }
-
-    private void forgetTest() {
-        reached.set(false);
-        problem.set(null);
     }
 }

@@ -2,9 +2,12 @@ package dev.millrace.app.window.properties;
 
 import static dev.millrace.app.window.support.Words.text;
 
+import dev.millrace.api.Direction;
 import dev.millrace.app.window.conflicts.RuleController;
+import dev.millrace.app.window.support.Words;
 import dev.millrace.app.window.ui.Grid;
 import dev.millrace.app.window.ui.Views;
+import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -55,6 +58,12 @@ final class ArticleController {
     @FXML
     private Pane conflicts;
 
+    @FXML
+    private Pane values;
+
+    @FXML
+    private ComboBox<Direction> direction;
+
     ArticleController(ArticleForm form) {
         this.form = form;
     }
@@ -69,6 +78,8 @@ final class ArticleController {
         enabled.selectedProperty().bindBidirectional(form.enabled);
         insertMerge.selectedProperty().bindBidirectional(form.insertMerge);
         updateMerge.selectedProperty().bindBidirectional(form.updateMerge);
+        Views.choose(direction, List.of(Direction.values()), Words::text, form.direction);
+        form.values.showIn(values, slot -> text("values.ofFor", slot.name(), slot.subscription()));
         Views.say(keyNote, form.keyNote);
         ColumnRulesController rules = new ColumnRulesController(form.choices, columnRules);
         addRule.setOnAction(_ -> rules.add());

@@ -4,7 +4,9 @@ import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.Article;
 import dev.millrace.api.Definitions;
+import dev.millrace.api.Direction;
 import dev.millrace.api.Edit;
+import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
 import dev.millrace.api.TableSurvey;
 import dev.millrace.api.Tables;
@@ -15,7 +17,9 @@ import dev.millrace.app.window.workspace.Workspace;
 import dev.millrace.change.Problem;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -32,6 +36,8 @@ final class ArticleForm extends Form<Article> {
     final BooleanProperty enabled = new SimpleBooleanProperty();
     final BooleanProperty insertMerge = new SimpleBooleanProperty();
     final BooleanProperty updateMerge = new SimpleBooleanProperty();
+    final ObjectProperty<Direction> direction = new SimpleObjectProperty<>(Direction.BOTH);
+    final ValueFields values = new ValueFields(this::changed);
     final ColumnChoices choices = new ColumnChoices();
     final Latest looks = Latest.answerOnly();
     private final StringProperty table = new SimpleStringProperty("");
@@ -40,6 +46,8 @@ final class ArticleForm extends Form<Article> {
 
     ArticleForm(Workspace workspace, Item item) {
         super(workspace, item);
+        filter.subscribe((_, _) -> askForValues());
+        track(direction);
         track(name, table, targetTable, filter, enabled, insertMerge, updateMerge, choices.identity, choices.columns);
         conflicts.onChange(this::changed);
         // A searchable box passes through null while one types in it.
@@ -59,14 +67,7 @@ final class ArticleForm extends Form<Article> {
     @Override
     Article stored(Definitions all) {
         return all.article(item.publication(), item.name())
-                .orElseGet(() -> Article.of(
-                        item.publication(),
-                        tables().stream()
-                                .filter(each ->
-                                        all.article(item.publication(), each).isEmpty())
-                                .findFirst()
-                                .orElse(""),
-                        List.of()));
+                .orElseGet(() -> Article.of(item.publication(), firstUnpublished(all), List.of()));
     }
 
     @Override
@@ -77,6 +78,8 @@ final class ArticleForm extends Form<Article> {
         targetTable.set(article.targetTable());
         filter.set(article.filter());
         enabled.set(article.enabled());
+        direction.set(article.direction());
+        askForValues();
         insertMerge.set(article.merging().insert());
         updateMerge.set(article.merging().update());
         conflicts.load(article.conflicts());
@@ -98,18 +101,57 @@ final class ArticleForm extends Form<Article> {
                 choices.columns.get(),
                 new Article.Merging(insertMerge.get(), updateMerge.get()),
                 conflicts.value(),
-                stored(dictionary.definitions().get()).direction(),
+                direction.get(),
                 Map.of());
     }
 
     @Override
-    Edit edit(Article article) {
-        return item.isNew() ? new Edit.CreateArticle(article) : new Edit.AlterArticle(item.name(), article);
+    List<Edit> edits(Article article) {
+        return Stream.concat(
+                        valueEdits(),
+                        Stream.of(
+                                item.isNew()
+                                        ? new Edit.CreateArticle(article)
+                                        : new Edit.AlterArticle(item.name(), article)))
+                .toList();
+    }
+
+    @Override
+    boolean hasExtras() {
+        return valueEdits().findAny().isPresent();
     }
 
     @Override
     Item itemOf(Article article) {
         return Item.of(dictionary, article);
+    }
+
+    private String firstUnpublished(Definitions all) {
+        Set<String> published = all.publishedIn(item.publication());
+        return tables().stream()
+                .filter(each -> !published.contains(each))
+                .findFirst()
+                .orElse("");
+    }
+
+    /** A filter and the values that it needs are saved together, so no subscription stops in between. */
+    private void askForValues() {
+        Article typed = Article.of("", "", List.of()).withFilter(filter.get());
+        values.ask(subscriptions()
+                .flatMap(subscription -> typed.valuesLackedBy(subscription).stream()
+                        .map(lacked -> new ValueFields.Slot(subscription.name(), lacked)))
+                .toList());
+    }
+
+    private Stream<Edit> valueEdits() {
+        return subscriptions().flatMap(old -> {
+            Subscription supplied = old.withFilterValues(values.over(old.name(), old.filterValues()));
+            return supplied.equals(old) ? Stream.empty() : Stream.of(new Edit.AlterSubscription(old.name(), supplied));
+        });
+    }
+
+    private Stream<Subscription> subscriptions() {
+        return dictionary.definitions().get().subscriptionsOf(item.publication()).stream();
     }
 
     private void switchTo(String other) {

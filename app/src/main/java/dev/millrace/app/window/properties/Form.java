@@ -4,15 +4,18 @@ import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Edit;
-import dev.millrace.api.Setup;
+import dev.millrace.api.Engine;
 import dev.millrace.app.window.support.Advice;
 import dev.millrace.app.window.support.Latest;
 import dev.millrace.app.window.workspace.Item;
 import dev.millrace.app.window.workspace.OpenDictionary;
 import dev.millrace.app.window.workspace.Prompt;
 import dev.millrace.app.window.workspace.Workspace;
+import dev.millrace.change.Problem;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
@@ -57,7 +60,7 @@ abstract class Form<T> {
     /** What the fields now say. */
     abstract T value();
 
-    abstract Edit edit(T definition);
+    abstract List<Edit> edits(T definition);
 
     abstract Item itemOf(T definition);
 
@@ -67,8 +70,24 @@ abstract class Form<T> {
     }
 
     /** The work of saving that. */
-    Consumer<Setup> extras() {
+    Consumer<Engine> extras() {
         return _ -> {};
+    }
+
+    /** What is wrong with the fields before the engine can be asked, if anything. */
+    Optional<Problem> objection() {
+        return Optional.empty();
+    }
+
+    /** The work of writing the statements that do what saving would. */
+    Function<Engine, String> statements() {
+        List<Edit> edits = edits(value());
+        return engine -> engine.statements().show(edits);
+    }
+
+    /** Runs once it is saved, if the form stays. */
+    void saved() {
+        reload();
     }
 
     final void track(ObservableValue<?>... fields) {
@@ -96,10 +115,9 @@ abstract class Form<T> {
     }
 
     final void showSql() {
-        List<Edit> edits = List.of(edit(value()));
         dictionary.ask(
                 text("job.exporting"),
-                engine -> engine.statements().show(edits),
+                statements()::apply,
                 script -> workspace.feedback().show(new Prompt.Script(text("script.form"), script)));
     }
 
@@ -107,15 +125,18 @@ abstract class Form<T> {
         if (!dirty.get() || saving.get()) {
             return;
         }
+        if (objects()) {
+            return;
+        }
         T definition = value();
-        Edit edit = edit(definition);
-        Consumer<Setup> extras = extras();
+        List<Edit> edits = edits(definition);
+        Consumer<Engine> extras = extras();
         saving.set(true);
         dictionary.ask(
                 text("job.saving"),
                 engine -> {
-                    dictionary.apply(List.of(edit));
-                    extras.accept(engine.setup());
+                    dictionary.apply(edits);
+                    extras.accept(engine);
                     return itemOf(definition);
                 },
                 saved -> {
@@ -124,7 +145,7 @@ abstract class Form<T> {
                     noteEdits();
                     Item selected = workspace.selection().getValue();
                     if (saved.equals(item)) {
-                        reload();
+                        saved();
                     } else if (selected == null || selected.equals(item)) {
                         workspace.select(saved);
                     }
@@ -141,10 +162,11 @@ abstract class Form<T> {
         }
         dirty.set(item.isNew() || hasExtras() || !value().equals(untouched));
         noteEdits();
-        List<Edit> edits = List.of(edit(value()));
+        List<Edit> edits = edits(value());
         if (dirty.get()) {
+            Optional<Problem> objection = objection();
             checks.run(
-                    () -> dictionary.engine().setup().check(edits),
+                    () -> objection.or(() -> dictionary.engine().setup().check(edits)),
                     found -> problem.set(
                             found.filter(_ -> dirty.get()).map(Advice::of).orElse(null)),
                     failure -> problem.set(Advice.of(failure)));
@@ -162,7 +184,13 @@ abstract class Form<T> {
                 .orElseThrow();
     }
 
-    private void reload() {
+    private boolean objects() {
+        Optional<Problem> objection = objection();
+        objection.map(Advice::of).ifPresent(problem::set);
+        return objection.isPresent();
+    }
+
+    final void reload() {
         T definition = stored(dictionary.definitions().get());
         loading = true;
         load(definition);

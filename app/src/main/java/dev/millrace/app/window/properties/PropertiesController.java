@@ -4,6 +4,7 @@ import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Lifetime;
+import dev.millrace.app.window.ui.Focus;
 import dev.millrace.app.window.ui.Icons;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.workspace.Item;
@@ -76,7 +77,7 @@ public final class PropertiesController {
         }
         title.setGraphic(new FontIcon(Icons.of(item.kind())));
         title.setText(item.isNew() ? text("properties.new", text(item.kind()).toLowerCase(Locale.ROOT)) : item.label());
-        kind.setText(item.name().isEmpty() ? item.publication() : text(item.kind()));
+        kind.setText(item.name().isEmpty() || item.isNew() ? item.publication() : text(item.kind()));
         offerActions(item);
         content.getChildren().setAll(viewOf(item));
         if (item.isNew()) {
@@ -85,7 +86,7 @@ public final class PropertiesController {
     }
 
     private void offerActions(Item item) {
-        Views.show(actions, !item.name().isEmpty());
+        Views.show(actions, !item.name().isEmpty() && !item.isNew());
         actions.getItems()
                 .setAll(new ItemActions(workspace, item)
                         .all().stream().map(Views::menuItem).toList());
@@ -108,6 +109,12 @@ public final class PropertiesController {
             case SUBSCRIPTION ->
                 draft(new SubscriptionForm(workspace, item), "subscription", SubscriptionController::new);
             case TABLE -> draft(new TableForm(workspace, item), "table", (form, _) -> new TableController(form));
+            case SOURCE ->
+                draft(new SourceForm(workspace, item), "source", (form, _) -> new SourceLoginController(form));
+            case DUPLICATE ->
+                draft(new DuplicateForm(workspace, item), "duplicate", (form, _) -> new DuplicateController(form));
+            case NEW_TABLES ->
+                Views.load("new-tables", new NewTablesController(new NewTablesViewModel(workspace, item)));
             case DICTIONARY -> summary(item, item.dictionary().path().toString());
             case PUBLICATIONS -> summary(item, text("properties.publications"));
             case ARTICLES -> summary(item, text("properties.articles"));
@@ -149,6 +156,8 @@ public final class PropertiesController {
             if (content.lookup("#name") instanceof TextField name) {
                 name.requestFocus();
                 name.selectAll();
+            } else {
+                Focus.first(content);
             }
         });
     }

@@ -16,6 +16,9 @@ final class PublicationController {
     @FXML
     private CheckBox enabled;
 
+    @FXML
+    private CheckBox keepsHistory;
+
     PublicationController(PublicationForm form) {
         this.form = form;
     }
@@ -25,5 +28,6 @@ final class PublicationController {
         name.textProperty().bindBidirectional(form.name);
         comment.textProperty().bindBidirectional(form.comment);
         enabled.selectedProperty().bindBidirectional(form.enabled);
+        keepsHistory.selectedProperty().bindBidirectional(form.keepsHistory);
     }
 }

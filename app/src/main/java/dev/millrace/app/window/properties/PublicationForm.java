@@ -5,6 +5,7 @@ import dev.millrace.api.Edit;
 import dev.millrace.api.Publication;
 import dev.millrace.app.window.workspace.Item;
 import dev.millrace.app.window.workspace.Workspace;
+import java.util.List;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleStringProperty;
@@ -13,10 +14,11 @@ import javafx.beans.property.StringProperty;
 final class PublicationForm extends Form<Publication> {
     final StringProperty comment = new SimpleStringProperty("");
     final BooleanProperty enabled = new SimpleBooleanProperty();
+    final BooleanProperty keepsHistory = new SimpleBooleanProperty();
 
     PublicationForm(Workspace workspace, Item item) {
         super(workspace, item);
-        track(name, comment, enabled);
+        track(name, comment, enabled, keepsHistory);
     }
 
     @Override
@@ -31,22 +33,20 @@ final class PublicationForm extends Form<Publication> {
         name.set(publication.name());
         comment.set(publication.comment());
         enabled.set(publication.enabled());
+        keepsHistory.set(publication.keepsHistory());
     }
 
     @Override
     Publication value() {
-        return new Publication(
-                name.get().strip(),
-                comment.get(),
-                enabled.get(),
-                stored(dictionary.definitions().get()).keepsHistory());
+        return new Publication(name.get().strip(), comment.get(), enabled.get(), keepsHistory.get());
     }
 
     @Override
-    Edit edit(Publication publication) {
-        return item.isNew()
-                ? new Edit.CreatePublication(publication)
-                : new Edit.AlterPublication(item.name(), publication);
+    List<Edit> edits(Publication publication) {
+        return List.of(
+                item.isNew()
+                        ? new Edit.CreatePublication(publication)
+                        : new Edit.AlterPublication(item.name(), publication));
     }
 
     @Override

@@ -18,6 +18,8 @@ import dev.millrace.app.window.workspace.StatusText;
 import dev.millrace.app.window.workspace.SubscriptionActions;
 import dev.millrace.change.Dirt;
 import java.time.Duration;
+import java.time.LocalTime;
+import java.util.Optional;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -67,6 +69,15 @@ final class SubscriptionController {
     private ComboBox<Duration> compareEvery;
 
     @FXML
+    private ComboBox<Optional<LocalTime>> compareAt;
+
+    @FXML
+    private CheckBox keepExtra;
+
+    @FXML
+    private Pane values;
+
+    @FXML
     private TextField comment;
 
     @FXML
@@ -90,6 +101,16 @@ final class SubscriptionController {
                 SubscriptionForm.COMPARE_PERIODS,
                 period -> period.isZero() ? text("time.never") : text("toolbar.every", Formats.duration(period)),
                 form.compareEvery);
+        Views.choose(
+                compareAt,
+                form.compareTimes(),
+                time -> time.map(at -> text("subscription.compareAt.at", at))
+                        .orElse(text("subscription.compareAt.any")),
+                form.compareAt);
+        Views.showWhen(compareAt, form.compareEvery.map(period -> period.toDays() > 0));
+        keepExtra.selectedProperty().bindBidirectional(form.target.keepExtra);
+        keepExtra.disableProperty().bind(form.target.twoWay);
+        form.values.showIn(values, slot -> text("values.of", slot.name()));
         for (Dirt dirt : Dirt.values()) {
             HBox line = new HBox(new Label(text(dirt)), new Spacer(), new RuleBox(form.rules, dirt));
             line.getStyleClass().add("row");

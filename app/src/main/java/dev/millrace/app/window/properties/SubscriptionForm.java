@@ -2,7 +2,7 @@ package dev.millrace.app.window.properties;
 
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Edit;
-import dev.millrace.api.Setup;
+import dev.millrace.api.Engine;
 import dev.millrace.api.Subscription;
 import dev.millrace.app.window.connection.Rules;
 import dev.millrace.app.window.connection.TargetViewModel;
@@ -10,9 +10,15 @@ import dev.millrace.app.window.support.Advice;
 import dev.millrace.app.window.support.Background;
 import dev.millrace.app.window.workspace.Item;
 import dev.millrace.app.window.workspace.Workspace;
+import dev.millrace.change.Problem;
 import java.time.Duration;
+import java.time.LocalTime;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -27,6 +33,8 @@ final class SubscriptionForm extends Form<Subscription> {
     final StringProperty comment = new SimpleStringProperty("");
     final BooleanProperty enabled = new SimpleBooleanProperty();
     final ObjectProperty<Duration> compareEvery = new SimpleObjectProperty<>(Duration.ZERO);
+    final ObjectProperty<Optional<LocalTime>> compareAt = new SimpleObjectProperty<>(Optional.empty());
+    final ValueFields values = new ValueFields(this::changed);
     final Rules rules = new Rules();
     final TargetViewModel target;
 
@@ -34,6 +42,7 @@ final class SubscriptionForm extends Form<Subscription> {
         super(workspace, item);
         target = new TargetViewModel(workspace.millrace(), workspace.files(), this::testOf);
         track(name, comment, enabled, compareEvery, target.address, target.user, target.password, target.twoWay);
+        track(compareAt, target.keepExtra, target.settings.edits());
         rules.onChange(this::changed);
     }
 
@@ -53,6 +62,12 @@ final class SubscriptionForm extends Form<Subscription> {
         rules.load(subscription.rules());
         target.load(subscription.target(), subscription.user());
         target.twoWay.set(subscription.twoWay());
+        target.keepExtra.set(subscription.keepExtra());
+        compareAt.set(Optional.ofNullable(subscription.compareAt()));
+        values.load(
+                "",
+                dictionary.definitions().get().valueNamesOf(subscription.publication()),
+                subscription.filterValues());
         if (!item.isNew()) {
             Background.run(
                     () -> dictionary.engine().setup().hasPassword(item.name()),
@@ -61,35 +76,50 @@ final class SubscriptionForm extends Form<Subscription> {
         }
     }
 
+    // The position is the engine's, and may move while the form is open.
     @Override
     Subscription value() {
         TargetViewModel.Login login = target.login();
-        return Subscription.of(name.get().strip(), item.publication(), login.address()).toBuilder()
+        Subscription stored = stored(dictionary.definitions().get());
+        return stored.toBuilder()
+                .name(name.get().strip())
+                .target(login.address())
                 .user(login.user())
                 .comment(comment.get())
                 .enabled(enabled.get())
+                .replqLsn(0)
                 .rules(rules.chosen())
                 .compareEvery(compareEvery.get())
+                .compareAt(compareAt.get().orElse(null))
                 .twoWay(target.twoWay.get())
+                .keepExtra(target.keepExtra.get())
+                .filterValues(values.over("", stored.filterValues()))
                 .build();
     }
 
-    // The position is the engine's, and may move while the form is open.
     @Override
-    Edit edit(Subscription typed) {
-        Subscription subscription = stored(dictionary.definitions().get()).toBuilder()
-                .name(typed.name())
-                .target(typed.target())
-                .user(typed.user())
-                .comment(typed.comment())
-                .enabled(typed.enabled())
-                .rules(typed.rules())
-                .compareEvery(typed.compareEvery())
-                .twoWay(typed.twoWay())
-                .build();
-        return item.isNew()
-                ? new Edit.CreateSubscription(subscription)
-                : new Edit.AlterSubscription(item.name(), subscription);
+    List<Edit> edits(Subscription subscription) {
+        return List.of(
+                item.isNew()
+                        ? new Edit.CreateSubscription(subscription)
+                        : new Edit.AlterSubscription(item.name(), subscription));
+    }
+
+    @Override
+    Optional<Problem> objection() {
+        return item.isNew() && !target.address.get().isEmpty() ? values.lackIn("", Map.of()) : Optional.empty();
+    }
+
+    /** Each full hour, with the one that is set if it is none of them. */
+    List<Optional<LocalTime>> compareTimes() {
+        Stream<LocalTime> hours = IntStream.range(0, 24).mapToObj(hour -> LocalTime.of(hour, 0));
+        return Stream.concat(
+                        Stream.of(Optional.<LocalTime>empty()),
+                        Stream.concat(hours, compareAt.get().stream())
+                                .distinct()
+                                .sorted()
+                                .map(Optional::of))
+                .toList();
     }
 
     @Override
@@ -103,10 +133,10 @@ final class SubscriptionForm extends Form<Subscription> {
     }
 
     @Override
-    Consumer<Setup> extras() {
+    Consumer<Engine> extras() {
         String subscription = name.get().strip();
         String password = target.password.get();
-        return password.isEmpty() ? super.extras() : setup -> setup.setPassword(subscription, password);
+        return password.isEmpty() ? super.extras() : engine -> engine.setup().setPassword(subscription, password);
     }
 
     // The stored password is for the stored address only, and the window never sees it.

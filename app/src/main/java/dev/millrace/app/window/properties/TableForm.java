@@ -10,6 +10,7 @@ import dev.millrace.app.window.support.Background;
 import dev.millrace.app.window.workspace.Item;
 import dev.millrace.app.window.workspace.Workspace;
 import dev.millrace.change.TableSchema;
+import java.util.List;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
 
@@ -55,8 +56,8 @@ final class TableForm extends Form<TableEntry> {
     }
 
     @Override
-    Edit edit(TableEntry table) {
-        return new Edit.AlterTable(item.name(), table);
+    List<Edit> edits(TableEntry table) {
+        return List.of(new Edit.AlterTable(item.name(), table));
     }
 
     @Override

@@ -19,7 +19,8 @@ import javafx.collections.ListChangeListener;
 final class TreeViewModel {
     private static final int MAX_ARTICLES_UNFOLDED = 8;
 
-    record Branch(Item item, List<Branch> children) {}
+    /** @param total how many children it has without the filter */
+    record Branch(Item item, List<Branch> children, int total) {}
 
     final StringProperty filter = new SimpleStringProperty("");
     final ObjectProperty<List<Branch>> branches = new SimpleObjectProperty<>(List.of());
@@ -42,7 +43,16 @@ final class TreeViewModel {
     boolean isUnfolded(Branch branch) {
         boolean byDefault = switch (branch.item().kind()) {
             case TABLES, ARTICLES -> branch.children().size() <= MAX_ARTICLES_UNFOLDED;
-            case DICTIONARY, PUBLICATIONS, PUBLICATION, ARTICLE, SUBSCRIPTIONS, SUBSCRIPTION, TABLE -> true;
+            case DICTIONARY,
+                    PUBLICATIONS,
+                    PUBLICATION,
+                    ARTICLE,
+                    SUBSCRIPTIONS,
+                    SUBSCRIPTION,
+                    TABLE,
+                    SOURCE,
+                    DUPLICATE,
+                    NEW_TABLES -> true;
         };
         return !filter.get().isBlank() || unfolded.getOrDefault(branch.item(), byDefault);
     }
@@ -70,6 +80,7 @@ final class TreeViewModel {
         return branch(
                 root,
                 Stream.of(
+                        leaf(Item.source(open)),
                         branch(
                                 root.unnamed(Item.Kind.PUBLICATIONS),
                                 Stream.concat(
@@ -95,14 +106,17 @@ final class TreeViewModel {
     }
 
     private Branch leaf(Item item) {
-        return new Branch(item, List.of());
+        return new Branch(item, List.of(), 0);
     }
 
     private Branch branch(Item item, Stream<Branch> children) {
+        List<Branch> all = children.toList();
         return new Branch(
                 item,
-                children.filter(child -> !child.children().isEmpty()
+                all.stream()
+                        .filter(child -> !child.children().isEmpty()
                                 || Formats.matches(child.item().name(), filter.get()))
-                        .toList());
+                        .toList(),
+                all.size());
     }
 }

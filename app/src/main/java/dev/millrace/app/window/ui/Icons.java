@@ -26,10 +26,11 @@ public final class Icons {
         return switch (kind) {
             case DICTIONARY -> Feather.DATABASE;
             case PUBLICATIONS, ARTICLES, SUBSCRIPTIONS, TABLES -> Feather.FOLDER;
+            case SOURCE -> Feather.HARD_DRIVE;
             case PUBLICATION -> Feather.RADIO;
             case ARTICLE -> Feather.FILE_TEXT;
-            case SUBSCRIPTION -> Feather.SERVER;
-            case TABLE -> Feather.GRID;
+            case SUBSCRIPTION, DUPLICATE -> Feather.SERVER;
+            case TABLE, NEW_TABLES -> Feather.GRID;
         };
     }
 

@@ -6,17 +6,20 @@ import dev.millrace.api.CheckReport;
 import dev.millrace.api.CopyPlan;
 import dev.millrace.api.NotCopied;
 import dev.millrace.app.window.connection.RuleBox;
+import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Advice;
 import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.ui.Banner;
 import dev.millrace.app.window.ui.Grid;
+import dev.millrace.app.window.ui.GridColumn;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.change.Code;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -26,10 +29,13 @@ import javafx.scene.control.Tab;
 import javafx.scene.control.TabPane;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextArea;
+import javafx.scene.layout.Region;
+import javafx.scene.text.Text;
 import org.jspecify.annotations.Nullable;
 
 final class CheckController {
     private static final int RECORDS_NAMED = 20;
+    private static final int CELL_PADDING = 18;
 
     private record Renamed(String table, String column, String inTarget) {}
 
@@ -108,26 +114,30 @@ final class CheckController {
     @FXML
     private void initialize() {
         from.textProperty().bind(viewModel.source.folder.map(Formats::address));
-        to.textProperty().bind(viewModel.target.address.map(Formats::address));
+        to.textProperty()
+                .bind(viewModel.historyOnly.flatMap(only -> viewModel.target.address.map(
+                        address -> only ? text("wizard.historyOnly") : Formats.address(address))));
         Grid<CheckReport.Finding> grid = new Grid<>(findings, viewModel.workspace, "findings");
         grid.column("column.table", 100, CheckReport.Finding::table);
-        grid.column("column.column", 90, CheckReport.Finding::column);
-        grid.column(
-                        "wizard.finding",
-                        210,
-                        found -> found.dirt() == null ? found.problem().message() : text(found.dirt()))
-                .toned(found -> found.blocking() ? Tone.DANGER : asks(found) ? Tone.WARNING : Tone.PLAIN);
-        grid.column("column.rows", 64, CheckReport.Finding::count).counted();
-        grid.column("wizard.records", 100, found -> numbers(found, CheckReport.MAX_LISTED))
+        grid.column("column.column", 80, CheckReport.Finding::column);
+        GridColumn<CheckReport.Finding> what = grid.column("wizard.finding", 290, CheckController::wording);
+        wrap(
+                what,
+                CheckController::wording,
+                found -> found.blocking() ? Tone.DANGER : asks(found) ? Tone.WARNING : Tone.PLAIN);
+        grid.column("column.rows", 56, CheckReport.Finding::count)
+                .counted()
+                .shown(found -> found.count() == 0 ? "" : Formats.count(found.count()));
+        grid.column("wizard.records", 84, found -> numbers(found, CheckReport.MAX_LISTED))
                 .shown(found -> numbers(found, RECORDS_NAMED));
         grid.column(
                         "wizard.rule",
-                        156,
+                        166,
                         found ->
                                 text(found.blocking() ? "wizard.stops" : asks(found) ? "wizard.asks" : "wizard.passes"))
                 .fixed()
                 .control(found -> found.dirt() == null ? null : new RuleBox(viewModel.rules, found.dirt()));
-        finding.bind(findings.getSelectionModel().selectedItemProperty().map(found -> Advice.of(found.problem())));
+        finding.bind(findings.getSelectionModel().selectedItemProperty().map(this::adviceOn));
         Grid<CheckReport.Sample> texts = new Grid<>(samples, viewModel.workspace, "samples");
         texts.column("column.table", 100, CheckReport.Sample::table);
         texts.column("table.encoding", 120, CheckReport.Sample::codePage);
@@ -156,6 +166,10 @@ final class CheckController {
     private void show(@Nullable CheckReport report) {
         List<CheckReport.Finding> all = report == null ? List.of() : report.findings();
         long blocking = all.stream().filter(CheckReport.Finding::blocking).count();
+        if (parts.isFocusWithin()) {
+            // The control that has the focus goes with its row, and the focus would then leave the wizard.
+            findings.requestFocus();
+        }
         findings.getItems().setAll(all);
         long questions = all.stream().filter(CheckController::asks).count();
         all.stream()
@@ -175,7 +189,11 @@ final class CheckController {
             Views.verdict(
                     verdict,
                     lacking == 0 ? Tone.SUCCESS : Tone.WARNING,
-                    text("wizard.clean", report.rows(), report.tables()) + rest);
+                    text(
+                                    viewModel.historyOnly.get() ? "wizard.cleanHistory" : "wizard.clean",
+                                    report.rows(),
+                                    report.tables())
+                            + rest);
         } else {
             Views.verdict(
                     verdict,
@@ -198,7 +216,7 @@ final class CheckController {
             Grid<NotCopied> items = new Grid<>(list, viewModel.workspace, "not-copied");
             items.column("wizard.kind", 120, NotCopied::kind);
             items.column("wizard.name", 220, NotCopied::label);
-            items.column("wizard.why", 380, NotCopied::reason);
+            wrap(items.column("wizard.why", 380, NotCopied::reason), NotCopied::reason, _ -> Tone.PLAIN);
         }
     }
 
@@ -228,6 +246,28 @@ final class CheckController {
             parts.getTabs().setAll(contents.keySet());
             parts.getSelectionModel().selectFirst();
         }
+    }
+
+    private Advice adviceOn(CheckReport.Finding found) {
+        return found.problem().code() == Code.TARGET_DIFFERS && !viewModel.target.twoWay.get()
+                ? Advice.of(found.problem(), Action.of("target.keepExtra", viewModel::keepTargetsRows))
+                : Advice.of(found.problem());
+    }
+
+    private static String wording(CheckReport.Finding found) {
+        return found.dirt() == null ? found.problem().message() : text(found.dirt());
+    }
+
+    /** A sentence often ends in its point, so its row grows to hold all of it. */
+    private static <T> void wrap(GridColumn<T> column, Function<T, String> words, Function<T, Tone> tone) {
+        column.getTableView().setFixedCellSize(Region.USE_COMPUTED_SIZE);
+        column.getTableView().getStyleClass().add("wrapping");
+        column.getStyleClass().add("wrapped");
+        column.toned(tone).control(row -> {
+            Text sentence = new Text(words.apply(row));
+            sentence.wrappingWidthProperty().bind(column.widthProperty().subtract(CELL_PADDING));
+            return sentence;
+        });
     }
 
     /** Whether the copy would wait for an approval, which can be given only after the start. */

@@ -6,10 +6,13 @@ import dev.millrace.api.AddressKind;
 import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.TableReader;
 import dev.millrace.api.TableSurvey;
+import dev.millrace.app.window.connection.AddressSettings;
+import dev.millrace.app.window.connection.TypedAddress;
 import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Advice;
 import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Latest;
+import dev.millrace.app.window.ticks.Ticks;
 import dev.millrace.app.window.workspace.Workspace;
 import dev.millrace.change.Code;
 import dev.millrace.change.Column;
@@ -32,8 +35,6 @@ import javafx.beans.property.SimpleIntegerProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
-import javafx.beans.value.ObservableValue;
-import javafx.collections.FXCollections;
 import javafx.collections.ObservableList;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +45,9 @@ final class SourceStep {
 
     final StringProperty folder = new SimpleStringProperty("");
     final StringProperty password = new SimpleStringProperty("");
-    final BooleanProperty takesLogin = new SimpleBooleanProperty();
+    final StringProperty user = new SimpleStringProperty("");
+    final ObjectProperty<AddressKind> kind;
+    final AddressSettings settings = new AddressSettings();
     final BooleanProperty readsFiles = new SimpleBooleanProperty(true);
     final BooleanProperty changesOnly = new SimpleBooleanProperty();
     final StringProperty found = new SimpleStringProperty("");
@@ -57,7 +60,8 @@ final class SourceStep {
     final StringProperty overrideOffer = new SimpleStringProperty("");
 
     final ObjectProperty<@Nullable Advice> problem = new SimpleObjectProperty<>();
-    final ObservableList<TableChoice> tables = FXCollections.observableArrayList();
+    final Ticks<TableChoice> ticks = new Ticks<>(TableChoice::name, TableChoice::copied, table -> !table.unfit());
+    final ObservableList<TableChoice> tables = ticks.all;
     /** Goes up whenever a table is ticked or given another key. */
     final IntegerProperty choices = new SimpleIntegerProperty();
 
@@ -70,6 +74,8 @@ final class SourceStep {
 
     SourceStep(Workspace workspace) {
         this.workspace = workspace;
+        kind = new SimpleObjectProperty<>(workspace.millrace().sourceKindOf(""));
+        ticks.changes().subscribe((_, _) -> choices.set(choices.get() + 1));
         previewed.subscribe((_, table) -> {
             overriding.set(table != null && table.overridden().get());
             readPreview();
@@ -84,15 +90,24 @@ final class SourceStep {
         encoding.subscribe((_, _) -> readPreview());
         folder.subscribe((_, typed) -> {
             found.set("");
-            AddressKind kind = workspace.millrace().sourceKindOf(typed);
-            takesLogin.set(kind.takesLogin());
-            readsFiles.set(kind.pathIn(typed).isPresent());
+            // Any address begins like a folder's while it is being typed.
+            AddressKind typedKind = workspace.millrace().sourceKindOf(typed);
+            if (typedKind.takesLogin() || TypedAddress.isPath(typed)) {
+                kind.set(typedKind);
+            }
+        });
+        kind.subscribe((_, chosen) -> {
+            readsFiles.set(chosen.holdsFiles());
+            if (!workspace.millrace().sourceKindOf(folder.get()).equals(chosen)) {
+                folder.set(chosen.start());
+            }
         });
     }
 
-    /** The folder or the server, without the quotes that Windows puts around a copied path. */
+    /** The folder, or the server with its user and settings. */
     String address() {
-        return folder.get().strip().replaceAll("^\"|\"$", "");
+        String typed = TypedAddress.of(folder.get());
+        return kind.get().takesLogin() ? TypedAddress.withUser(settings.applyTo(typed, kind.get()), user.get()) : typed;
     }
 
     String withPassword() {
@@ -100,7 +115,7 @@ final class SourceStep {
     }
 
     List<TableChoice> copied() {
-        return tables.stream().filter(table -> table.copied().get()).toList();
+        return ticks.ticked();
     }
 
     /** The code pages that override what tables state, by table. */
@@ -146,12 +161,11 @@ final class SourceStep {
                         return;
                     }
                     surveyed = typed;
-                    tables.setAll(all.stream().map(TableChoice::of).toList());
-                    tables.stream()
-                            .flatMap(table -> Stream.<ObservableValue<?>>of(table.copied(), table.key()))
-                            .forEach(choice -> choice.subscribe((_, _) -> choices.set(choices.get() + 1)));
+                    ticks.filter.set("");
+                    ticks.load(all.stream().map(TableChoice::of).toList());
+                    tables.forEach(table -> table.key().subscribe((_, _) -> choices.set(choices.get() + 1)));
                     found.set(text(
-                            "wizard.found",
+                            all.stream().anyMatch(TableSurvey::rowsEstimated) ? "wizard.foundAbout" : "wizard.found",
                             all.size(),
                             all.stream().mapToLong(TableSurvey::rows).sum()));
                     previewed.set(tables.stream()
@@ -164,7 +178,7 @@ final class SourceStep {
                     found.set("");
                     problem.set(Advice.of(
                             failure,
-                            takesLogin.get()
+                            kind.get().takesLogin()
                                     ? Action.of("action.tryAgain", () -> survey(passed))
                                     : Action.of("action.browseFor", this::browse)));
                 });
@@ -180,8 +194,7 @@ final class SourceStep {
         }
         Optional<TableChoice> unfit =
                 unready.stream().filter(TableChoice::unfit).findFirst();
-        Action leaveOut = Action.of(
-                "wizard.leaveOut", () -> unready.forEach(table -> table.copied().set(false)));
+        Action leaveOut = Action.of("wizard.leaveOut", () -> ticks.set(unready, false));
         if (unfit.isPresent()) {
             return unfit.map(table -> table.survey().problem()).map(why -> Advice.of(why, leaveOut));
         }

@@ -3,6 +3,7 @@ package dev.millrace.app.window.wizard;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.TableSurvey;
+import dev.millrace.app.window.support.Formats;
 import dev.millrace.change.Column;
 import dev.millrace.change.TableSchema;
 import java.util.List;
@@ -46,6 +47,10 @@ record TableChoice(
 
     String name() {
         return survey.name();
+    }
+
+    String rows() {
+        return survey.rowsEstimated() ? text("wizard.about", survey.rows()) : Formats.count(survey.rows());
     }
 
     List<String> keyCandidates() {

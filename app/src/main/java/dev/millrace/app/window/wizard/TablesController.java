@@ -6,10 +6,12 @@ import static dev.millrace.app.window.support.Words.text;
 import dev.millrace.api.TableReader;
 import dev.millrace.app.window.support.CodePages;
 import dev.millrace.app.window.support.Tone;
+import dev.millrace.app.window.ticks.TickBar;
 import dev.millrace.app.window.ui.Grid;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.workspace.Workspace;
 import dev.millrace.change.Values;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -28,7 +30,10 @@ final class TablesController {
     private TableView<TableChoice> tables;
 
     @FXML
-    private CheckBox all;
+    private TickBar bar;
+
+    @FXML
+    private Label whyNot;
 
     @FXML
     private Label previewOf;
@@ -49,18 +54,25 @@ final class TablesController {
 
     @FXML
     private void initialize() {
-        tables.setItems(step.tables);
         Grid<TableChoice> grid = new Grid<>(tables, workspace, "tables");
         grid.column("wizard.copy", 50, table -> table.copied().get()).checks(TableChoice::copied, TableChoice::name);
         grid.column("column.table", 150, TableChoice::name);
-        grid.column("column.rows", 80, table -> table.survey().rows()).counted();
+        grid.column("column.rows", 80, table -> table.survey().rows()).counted().shown(TableChoice::rows);
         grid.column("column.key", 190, table -> String.join(", ", table.key().get()))
                 .control(TablesController::keyPicker);
         grid.column("wizard.note", 280, TableChoice::note)
                 .toned(table -> table.unready() ? Tone.WARNING : Tone.PLAIN)
                 .live(step.choices);
+        bar.bind(step.ticks, tables);
+        Views.say(
+                whyNot,
+                whenPresent(step.previewed)
+                        .map(table -> table.unfit() ? table.note() : "")
+                        .orElse(""));
         tables.getSelectionModel().select(step.previewed.get());
-        tables.getSelectionModel().selectedItemProperty().subscribe((_, table) -> step.previewed.set(table));
+        tables.getSelectionModel()
+                .selectedItemProperty()
+                .subscribe((_, table) -> Optional.ofNullable(table).ifPresent(step.previewed::set));
         previewOf.textProperty().bind(whenPresent(step.previewed).map(table -> text("wizard.previewOf", table.name())));
         Stream.of(previewOf, encoding, preview).forEach(node -> Views.showWhen(node, step.readsFiles));
         Views.choose(encoding, CodePages.NAMES, CodePages::label, step.encoding);
@@ -83,11 +95,6 @@ final class TablesController {
                                             entry.row(), entry.row().schema().require(column.name())))));
             preview.getItems().setAll(entries);
         });
-    }
-
-    @FXML
-    private void tickAll() {
-        step.tables.forEach(table -> table.copied().set(all.isSelected() && !table.unfit()));
     }
 
     private static Node keyPicker(TableChoice table) {

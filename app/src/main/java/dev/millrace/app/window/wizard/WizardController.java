@@ -2,6 +2,7 @@ package dev.millrace.app.window.wizard;
 
 import static dev.millrace.app.window.support.Words.text;
 
+import dev.millrace.app.window.connection.RuleBox;
 import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.ui.Banner;
@@ -16,6 +17,8 @@ import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.Pane;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
@@ -68,6 +71,7 @@ public final class WizardController {
                 .bind(viewModel.step.isEqualTo(WizardViewModel.Step.SOURCE).or(viewModel.starting));
         Views.showWhen(command, viewModel.step.isEqualTo(WizardViewModel.Step.CHECK));
         viewModel.step.subscribe(this::show);
+
     }
 
     private Node marker(WizardViewModel.Step step) {
@@ -89,7 +93,13 @@ public final class WizardController {
             case SOURCE -> head("wizard.source", "wizard.source.lead");
             case TABLES -> head("wizard.tables", "wizard.tables.lead");
             case TARGET -> head("wizard.target", "wizard.target.lead");
-            case CHECK -> head("wizard.check", "wizard.check.lead");
+            case CHECK -> {
+                if (viewModel.historyOnly.get()) {
+                    head("wizard.checkHistory", "wizard.checkHistory.lead");
+                } else {
+                    head("wizard.check", "wizard.check.lead");
+                }
+            }
         }
         next.setText(text(step == WizardViewModel.Step.CHECK ? "wizard.start" : "wizard.next"));
         page.getChildren().setAll(pages.computeIfAbsent(step, this::load));

@@ -1,8 +1,8 @@
 package dev.millrace.app.window.wizard;
 
 import static dev.millrace.app.window.support.Words.text;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.AddressSetting;
 import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Mirror;
 import dev.millrace.api.MirrorPlan;
@@ -13,9 +13,7 @@ import dev.millrace.app.window.connection.TargetViewModel;
 import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Advice;
 import dev.millrace.app.window.support.Background;
-import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Lifetime;
-import dev.millrace.app.window.support.ShellWords;
 import dev.millrace.app.window.workspace.Feedback;
 import dev.millrace.app.window.workspace.OpenDictionary;
 import dev.millrace.app.window.workspace.Prompt;
@@ -23,11 +21,8 @@ import dev.millrace.app.window.workspace.SubscriptionActions;
 import dev.millrace.app.window.workspace.Workspace;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
-import java.net.URLEncoder;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -53,6 +48,7 @@ final class WizardViewModel {
     final ObjectProperty<@Nullable Advice> problem = new SimpleObjectProperty<>();
 
     final BooleanProperty starting = new SimpleBooleanProperty();
+    final BooleanProperty historyOnly = new SimpleBooleanProperty();
     final SourceStep source;
     final TargetViewModel target;
     final Rules rules = new Rules();
@@ -71,7 +67,7 @@ final class WizardViewModel {
                 workspace
                         .millrace()
                         .targetKindOf(login.address())
-                        .pathIn(login.address())
+                        .pathIn(AddressSetting.placeIn(login.address()))
                         .ifPresent(WizardViewModel::requireFullPath);
                 workspace
                         .millrace()
@@ -81,9 +77,10 @@ final class WizardViewModel {
         });
         step.subscribe((_, _) -> problem.set(null));
         source.choices.subscribe((_, _) -> problem.set(null));
+        Stream.of(target.address, historyOnly).forEach(field -> field.subscribe((_, _) -> problem.set(null)));
         rules.onChange(this::check);
         conflicts.onChange(() -> problem.set(null));
-        busy = starting.or(source.surveys.busy()).or(target.testing());
+        busy = starting.or(source.surveys.busy()).or(target.trial.running());
         if (folder != null) {
             source.take(folder);
         }
@@ -120,12 +117,22 @@ final class WizardViewModel {
     }
 
     private void leaveTarget() {
+        if (historyOnly.get()) {
+            step.set(Step.CHECK);
+            check();
+            return;
+        }
+        if (target.login().address().isEmpty()) {
+            problem.set(
+                    Advice.of(Code.INVALID_ARGUMENT.problem(text("wizard.noTarget"), text("wizard.noTarget.remedy"))));
+            return;
+        }
         if (target.twoWay.get() && conflicts.value().equals(ConflictRule.newest(""))) {
             problem.set(
                     Advice.of(Code.INVALID_ARGUMENT.problem(text("wizard.noNewest"), text("wizard.noNewest.remedy"))));
             return;
         }
-        target.test(() -> {
+        target.trial.run(() -> {
             if (step.get() == Step.TARGET) {
                 step.set(Step.CHECK);
                 check();
@@ -133,38 +140,19 @@ final class WizardViewModel {
         });
     }
 
-    /** The same set-up as a line for a POSIX shell. The password stays out. */
     void showCommand() {
-        MirrorPlan plan = plan();
-        String address = plan.user().isEmpty() || plan.target().contains("@")
-                ? plan.target()
-                : plan.target()
-                        .replace(
-                                "://",
-                                "://" + URLEncoder.encode(plan.user(), UTF_8).replace("+", "%20") + "@");
-        List<String> words = new ArrayList<>(
-                List.of("millrace", "mirror", Formats.address(source.address()), Formats.address(address)));
-        plan.excluded().forEach(table -> words.addAll(List.of("--exclude", table)));
-        plan.keys().forEach((table, key) -> words.addAll(List.of("--key", table + "=" + String.join(",", key))));
-        plan.rules()
-                .forEach((dirt, rule) -> words.addAll(List.of(
-                        "--rule", (dirt + "=" + rule).toLowerCase(Locale.ROOT).replace('_', '-'))));
-        if (plan.twoWay()) {
-            words.addAll(List.of("--two-way", "--conflicts", conflicts.value().text()));
-        }
-        if (plan.changesOnly()) {
-            words.add("--changes-only");
-        }
-        if (!plan.encoding().isEmpty()) {
-            words.addAll(List.of("--encoding", plan.encoding()));
-        }
+        workspace.feedback().show(new Prompt.Script(text("wizard.command"), MirrorCommandLine.of(plan())));
+    }
 
-        plan.tableEncodings().forEach((table, name) -> words.addAll(List.of("--encoding", table + "=" + name)));
-        workspace.feedback().show(new Prompt.Script(text("wizard.command"), ShellWords.line(words)));
+    void keepTargetsRows() {
+        target.keepExtra.set(true);
+        check();
     }
 
     private MirrorPlan plan() {
-        TargetViewModel.Login login = target.login();
+        boolean copies = !historyOnly.get();
+        boolean twoWay = copies && target.twoWay.get();
+        TargetViewModel.Login login = copies ? target.login() : new TargetViewModel.Login("", "", "");
         List<TableChoice> copied = source.copied();
         boolean readsFiles = source.readsFiles.get();
         return MirrorPlan.builder(source.withPassword(), login.address())
@@ -185,9 +173,11 @@ final class WizardViewModel {
                 .encoding(readsFiles ? source.encoding.get() : "")
                 .tableEncodings(source.overrides())
                 .rules(rules.chosen())
-                .changesOnly(!readsFiles && source.changesOnly.get())
-                .twoWay(target.twoWay.get())
-                .conflicts(target.twoWay.get() ? conflicts.value() : null)
+                .historyOnly(!copies)
+                .keepExtra(copies && target.keepExtra.get())
+                .changesOnly(copies && !readsFiles && source.changesOnly.get())
+                .twoWay(twoWay)
+                .conflicts(twoWay ? conflicts.value() : null)
                 .build();
     }
 
@@ -244,7 +234,7 @@ final class WizardViewModel {
                     dismiss.run();
                     workspace.preferences().remember(dictionary.path());
                     workspace.add(dictionary);
-                    if (!plan.changesOnly()) {
+                    if (!plan.changesOnly() && !plan.historyOnly()) {
                         new SubscriptionActions(
                                         workspace, dictionary, made.getKey().subscription())
                                 .verifyOnceLoaded();

@@ -17,6 +17,7 @@ import dev.millrace.api.TableEntry;
 public record Item(OpenDictionary dictionary, Kind kind, String publication, String name) {
     public enum Kind {
         DICTIONARY,
+        SOURCE,
         PUBLICATIONS,
         PUBLICATION,
         ARTICLES,
@@ -24,11 +25,19 @@ public record Item(OpenDictionary dictionary, Kind kind, String publication, Str
         SUBSCRIPTIONS,
         SUBSCRIPTION,
         TABLES,
-        TABLE
+        TABLE,
+        /** A subscription that is to be made like the one named. */
+        DUPLICATE,
+        /** The choice of tables to add. */
+        NEW_TABLES
     }
 
     public static Item root(OpenDictionary dictionary) {
         return new Item(dictionary, Kind.DICTIONARY, "", dictionary.name());
+    }
+
+    public static Item source(OpenDictionary dictionary) {
+        return new Item(dictionary, Kind.SOURCE, "", "");
     }
 
     public static Item of(OpenDictionary dictionary, Publication publication) {
@@ -54,7 +63,8 @@ public record Item(OpenDictionary dictionary, Kind kind, String publication, Str
 
     /** Whether it stands for a definition that is still to be created. */
     public boolean isNew() {
-        return name.isEmpty() && (kind == Kind.PUBLICATION || kind == Kind.ARTICLE || kind == Kind.SUBSCRIPTION);
+        return kind == Kind.DUPLICATE
+                || (name.isEmpty() && (kind == Kind.PUBLICATION || kind == Kind.ARTICLE || kind == Kind.SUBSCRIPTION));
     }
 
     public String label() {
@@ -68,7 +78,8 @@ public record Item(OpenDictionary dictionary, Kind kind, String publication, Str
             case ARTICLE -> all.article(publication, name).map(Article::enabled).orElse(true);
             case SUBSCRIPTION ->
                 all.subscription(name).map(Subscription::enabled).orElse(true);
-            case DICTIONARY, PUBLICATIONS, ARTICLES, SUBSCRIPTIONS, TABLES, TABLE -> true;
+            case DICTIONARY, PUBLICATIONS, ARTICLES, SUBSCRIPTIONS, TABLES, TABLE, SOURCE, DUPLICATE, NEW_TABLES ->
+                true;
         };
     }
 
@@ -76,11 +87,12 @@ public record Item(OpenDictionary dictionary, Kind kind, String publication, Str
     public boolean exists() {
         Definitions all = dictionary.definitions().get();
         return switch (kind) {
-            case DICTIONARY, PUBLICATIONS, TABLES -> true;
+            case DICTIONARY, SOURCE, PUBLICATIONS, TABLES, NEW_TABLES -> true;
             case PUBLICATION -> name.isEmpty() || all.publication(name).isPresent();
             case ARTICLES, SUBSCRIPTIONS -> all.publication(publication).isPresent();
             case ARTICLE -> name.isEmpty() || all.article(publication, name).isPresent();
-            case SUBSCRIPTION -> name.isEmpty() || all.subscription(name).isPresent();
+            case SUBSCRIPTION, DUPLICATE ->
+                name.isEmpty() || all.subscription(name).isPresent();
             case TABLE -> all.table(name).isPresent();
         };
     }

@@ -2,23 +2,16 @@ package dev.millrace.app.window.workspace;
 
 import static dev.millrace.app.window.support.Words.text;
 
-import dev.millrace.api.Article;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Edit;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.api.TableEntry;
 import dev.millrace.app.window.support.Action;
-import dev.millrace.app.window.support.Advice;
 import dev.millrace.app.window.support.Background;
 import dev.millrace.app.window.support.Formats;
-import dev.millrace.app.window.support.Tone;
-import dev.millrace.change.Code;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** What can be done to an item of the tree. The context menu, the Edit menu and the properties pane all offer these. */
@@ -30,7 +23,11 @@ public record ItemActions(Workspace workspace, Item item) {
         Action newArticle = Action.of("action.newArticle", () -> workspace.select(item.unnamed(Item.Kind.ARTICLE)));
         Action newSubscription =
                 Action.of("action.newSubscription", () -> workspace.select(item.unnamed(Item.Kind.SUBSCRIPTION)));
-        Action publishAll = Action.of("action.publishAll", this::publishAll);
+        Action publishAll = Action.of(
+                "action.publishAll",
+                () -> new Publishing(workspace, dictionary, item.publication()).confirmAndAdd(_ -> true));
+        Action publishSome =
+                Action.of("action.publishSome", () -> workspace.select(item.unnamed(Item.Kind.NEW_TABLES)));
         Action addTable = Action.of("action.addTable", this::addTable);
         Action browse = Action.of("action.browse", this::open);
         return switch (item.kind()) {
@@ -41,8 +38,8 @@ public record ItemActions(Workspace workspace, Item item) {
                         Action.of("action.export", this::export),
                         Action.of("action.closeDictionary", this::close));
             case PUBLICATIONS -> List.of(newPublication);
-            case PUBLICATION -> withEditing(newArticle, publishAll, newSubscription);
-            case ARTICLES -> List.of(newArticle, publishAll);
+            case PUBLICATION -> withEditing(newArticle, publishSome, publishAll, newSubscription);
+            case ARTICLES -> List.of(newArticle, publishSome, publishAll);
             case ARTICLE -> withEditing(browse);
             case SUBSCRIPTIONS -> List.of(newSubscription);
             case SUBSCRIPTION -> {
@@ -60,9 +57,14 @@ public record ItemActions(Workspace workspace, Item item) {
                         actions.extensions(),
                         actions.conflicts(),
                         paused ? actions.resume() : actions.pause(),
-                        actions.reload());
+                        actions.reload(),
+                        Action.of(
+                                "action.duplicate",
+                                () -> workspace.select(
+                                        new Item(dictionary, Item.Kind.DUPLICATE, item.publication(), item.name()))));
             }
-            case TABLES -> List.of(addTable);
+            case SOURCE, TABLES -> List.of(addTable);
+            case DUPLICATE, NEW_TABLES -> List.of();
             case TABLE -> List.of(browse);
         };
     }
@@ -88,7 +90,8 @@ public record ItemActions(Workspace workspace, Item item) {
                 workspace.show(
                         heldUp ? Page.toFix(dictionary, item.name()) : new Page.Compare(dictionary, item.name()));
             }
-            case PUBLICATIONS, PUBLICATION, ARTICLES, SUBSCRIPTIONS, TABLES -> workspace.select(item);
+            case PUBLICATIONS, PUBLICATION, ARTICLES, SUBSCRIPTIONS, TABLES, SOURCE, DUPLICATE, NEW_TABLES ->
+                workspace.select(item);
         }
     }
 
@@ -102,7 +105,7 @@ public record ItemActions(Workspace workspace, Item item) {
             case ARTICLE ->
                 confirmDrop(text("drop.article", item.publication()), new Edit.DropArticle(item.publication(), name));
             case SUBSCRIPTION -> confirmDrop(text("drop.subscription"), new Edit.DropSubscription(name));
-            case DICTIONARY, PUBLICATIONS, ARTICLES, SUBSCRIPTIONS, TABLES, TABLE -> {}
+            case DICTIONARY, PUBLICATIONS, ARTICLES, SUBSCRIPTIONS, TABLES, TABLE, SOURCE, DUPLICATE, NEW_TABLES -> {}
         }
     }
 
@@ -149,52 +152,24 @@ public record ItemActions(Workspace workspace, Item item) {
                         .subscription(name)
                         .map(s -> new Edit.AlterSubscription(
                                 name, s.toBuilder().enabled(!s.enabled()).build()));
-            case DICTIONARY, PUBLICATIONS, ARTICLES, SUBSCRIPTIONS, TABLES, TABLE -> Optional.empty();
+            case DICTIONARY, PUBLICATIONS, ARTICLES, SUBSCRIPTIONS, TABLES, TABLE, SOURCE, DUPLICATE, NEW_TABLES ->
+                Optional.empty();
         };
     }
 
-    private void publishAll() {
-        Set<String> published = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        definitions().articlesOf(item.publication()).forEach(article -> published.add(article.table()));
-        List<String> tables = definitions().tables().stream()
-                .map(TableEntry::name)
-                .filter(table -> !published.contains(table))
-                .toList();
+    /** A server is asked for its tables, and a local folder's are files to choose from. */
+    private void addTable() {
         item.dictionary()
-                .ask(
-                        text("job.findingKeys"),
-                        engine -> {
-                            List<Edit> edits = new ArrayList<>();
-                            List<String> keyless = new ArrayList<>();
-                            for (String table : tables) {
-                                List<String> key = engine.tables().survey(table).key();
-                                if (key.isEmpty()) {
-                                    keyless.add(table);
-                                } else {
-                                    edits.add(new Edit.CreateArticle(Article.of(item.publication(), table, key)));
-                                }
-                            }
-                            item.dictionary().apply(edits);
-                            return keyless;
-                        },
-                        keyless -> {
-                            if (keyless.isEmpty()) {
-                                workspace.feedback().tell(Tone.SUCCESS, text("notice.published", item.publication()));
-                            } else {
-                                workspace
-                                        .feedback()
-                                        .fail(Advice.of(
-                                                Code.NO_IDENTITY.problem(
-                                                        text("publishAll.keyless", keyless.size()),
-                                                        text("publishAll.keyless.remedy", String.join(", ", keyless))),
-                                                Action.preferred(
-                                                        "action.newArticle",
-                                                        () -> workspace.select(item.unnamed(Item.Kind.ARTICLE)))));
-                            }
-                        });
+                .ask(text("job.listingTables"), engine -> engine.source().address(), address -> {
+                    if (address.isEmpty()) {
+                        addFile();
+                    } else {
+                        workspace.select(item.unnamed(Item.Kind.NEW_TABLES));
+                    }
+                });
     }
 
-    private void addTable() {
+    private void addFile() {
         workspace.files().open(text("open.table"), "dbf", "adt").ifPresent(file -> {
             Path folder = item.dictionary().folder();
             String path = (file.startsWith(folder) ? folder.relativize(file) : file).toString();

@@ -63,6 +63,11 @@ public record SourceProblems(Workspace workspace, OpenDictionary dictionary) {
                                                             engine -> engine.replication()
                                                                     .dropSlot(),
                                                             "drop-slot")))));
+        } else if (problem.code() == Code.SOURCE_LOGIN_FAILED) {
+            return Advice.of(
+                    problem,
+                    Action.preferred("action.changeLogin", () -> workspace.select(Item.source(dictionary))),
+                    Action.of("action.tryAgain", dictionary::process));
         } else if (problem.code() == Code.ORPHAN) {
             return Advice.of(
                     problem, Action.of("action.openConsole", () -> workspace.show(new Page.Console(dictionary))));
