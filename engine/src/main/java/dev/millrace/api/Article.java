@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param filter a condition in xBase or SQL syntax that published rows meet, or empty for all
  * @param filterValues what the filter means by {@code :name}. A stored article has none: see {@link
  *     Definitions#articlesFor}
+ * @param readableFields see {@link Definitions#readableFields}. It is not stored with the article either
  */
 public record Article(
         String publication,
@@ -29,12 +30,13 @@ public record Article(
         Merging merging,
         ConflictRule conflicts,
         Direction direction,
-        Map<String, String> filterValues) {
+        Map<String, String> filterValues,
+        Boolean readableFields) {
     // What stands in quotes, brackets or braces is passed over.
     private static final Pattern VALUE_NAME =
             Pattern.compile("'[^']*'|\"[^\"]*\"|`[^`]*`|\\[[^]]*]|\\{[^}]*}|:([\\p{L}_][\\p{L}\\p{M}\\p{N}_]*)");
 
-    /** The files of release 0.1.0 lack the last two parts. */
+    /** The files of release 0.1.0 lack the last three parts. */
     public Article(
             String publication,
             String name,
@@ -47,7 +49,9 @@ public record Article(
             Merging merging,
             ConflictRule conflicts,
             @Nullable Direction direction,
-            @Nullable Map<String, String> filterValues) {
+            @Nullable Map<String, String> filterValues,
+            @Nullable Boolean readableFields) {
+        this.readableFields = readableFields != null && readableFields;
         this.publication = publication;
         this.name = name;
         this.table = table;
@@ -85,7 +89,8 @@ public record Article(
                 merging,
                 conflicts,
                 Direction.BOTH,
-                Map.of());
+                Map.of(),
+                false);
     }
 
     /**
@@ -186,6 +191,7 @@ public record Article(
         private Merging merging;
         private ConflictRule conflicts;
         private Direction direction;
+        private boolean readableFields;
         private Map<String, String> filterValues;
 
         private Builder(Article from) {
@@ -200,6 +206,7 @@ public record Article(
             merging = from.merging;
             conflicts = from.conflicts;
             direction = from.direction;
+            readableFields = from.readableFields;
             filterValues = from.filterValues;
         }
 
@@ -253,6 +260,11 @@ public record Article(
             return this;
         }
 
+        public Builder readableFields(boolean value) {
+            readableFields = value;
+            return this;
+        }
+
         public Builder direction(Direction value) {
             direction = value;
             return this;
@@ -276,7 +288,8 @@ public record Article(
                     merging,
                     conflicts,
                     direction,
-                    filterValues);
+                    filterValues,
+                    readableFields);
         }
     }
 }

@@ -11,6 +11,8 @@ import java.util.function.Function;
  * All that a dictionary defines about replication, at one moment. Names are looked up without regard to case.
  *
  * @param problems orphans, and definitions that another program has dropped
+ * @param readableFields whether table files that are made from a database get readable field names, datetimes and a key
+ *     tag. A dictionary of release 0.1.0 goes on making them as it did
  */
 public record Definitions(
         List<TableEntry> tables,
@@ -18,7 +20,8 @@ public record Definitions(
         List<Article> articles,
         List<Subscription> subscriptions,
         List<Problem> problems,
-        HistoryLimit history) {
+        HistoryLimit history,
+        boolean readableFields) {
 
     public Definitions(
             List<TableEntry> tables,
@@ -26,7 +29,7 @@ public record Definitions(
             List<Article> articles,
             List<Subscription> subscriptions,
             List<Problem> problems) {
-        this(tables, publications, articles, subscriptions, problems, HistoryLimit.DEFAULT);
+        this(tables, publications, articles, subscriptions, problems, HistoryLimit.DEFAULT, true);
     }
 
     public Optional<TableEntry> table(String name) {
@@ -58,11 +61,18 @@ public record Definitions(
         return published;
     }
 
-    /** The articles of a subscription's publication, each with those of its values that the filter names. */
+    /** The articles of a subscription's publication, each {@link #boundTo} it. */
     public List<Article> articlesFor(Subscription subscription) {
         return articlesOf(subscription.publication()).stream()
-                .map(article -> article.withValuesOf(subscription))
+                .map(article -> boundTo(subscription, article))
                 .toList();
+    }
+
+    /** An article with all that its rows are mapped by: a subscription's filter values, and this dictionary's naming. */
+    public Article boundTo(Subscription subscription, Article article) {
+        return article.withValuesOf(subscription).toBuilder()
+                .readableFields(readableFields)
+                .build();
     }
 
     /** The names of the values that a publication's filters ask each subscription for. */

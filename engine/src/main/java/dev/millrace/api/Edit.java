@@ -35,4 +35,7 @@ public sealed interface Edit {
     record DropSubscription(String name) implements Edit {}
 
     record LimitHistory(HistoryLimit limit) implements Edit {}
+
+    /** See {@link Definitions#readableFields}. */
+    record UseReadableFields(boolean readable) implements Edit {}
 }

@@ -1,6 +1,5 @@
 package dev.millrace.catalog;
 
-import java.util.function.UnaryOperator;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Setup;
@@ -22,6 +21,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.commons.io.function.IORunnable;
 import org.jspecify.annotations.Nullable;

@@ -20,14 +20,20 @@ import java.util.stream.Stream;
  * @param vanished what we have seen in the dictionary and another program has dropped
  * @param foreign the rows that are not about replication, in their order
  */
-record CatalogContents(DefinitionSet live, DefinitionSet vanished, List<DictionaryRow> foreign, HistoryLimit history) {
+record CatalogContents(
+        DefinitionSet live,
+        DefinitionSet vanished,
+        List<DictionaryRow> foreign,
+        HistoryLimit history,
+        boolean readableFields) {
     private static final int MAX_NAMED = 10;
 
     static CatalogContents empty() {
-        return of(List.of(), DefinitionSet.empty(), HistoryLimit.DEFAULT);
+        return of(List.of(), DefinitionSet.empty(), HistoryLimit.DEFAULT, true);
     }
 
-    static CatalogContents of(List<DictionaryRow> rows, DefinitionSet known, HistoryLimit history) {
+    static CatalogContents of(
+            List<DictionaryRow> rows, DefinitionSet known, HistoryLimit history, boolean readableFields) {
         DefinitionSet live = known.reading(rows);
         List<DefinitionList<?>> ours = live.shelves();
         return new CatalogContents(
@@ -36,7 +42,8 @@ record CatalogContents(DefinitionSet live, DefinitionSet vanished, List<Dictiona
                 rows.stream()
                         .filter(row -> ours.stream().noneMatch(list -> list.holds(row)))
                         .toList(),
-                history);
+                history,
+                readableFields);
     }
 
     /** In the order in which OpenADS saves them. */
@@ -73,7 +80,8 @@ record CatalogContents(DefinitionSet live, DefinitionSet vanished, List<Dictiona
                         .map(StoredSubscription::subscription)
                         .toList(),
                 Stream.concat(vanishing().stream(), orphans().stream()).toList(),
-                history);
+                history,
+                readableFields);
     }
 
     private Optional<Problem> vanishing() {

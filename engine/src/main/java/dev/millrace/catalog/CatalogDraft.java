@@ -30,17 +30,19 @@ final class CatalogDraft {
     private DefinitionSet live;
     private DefinitionSet vanished;
     private HistoryLimit history;
+    private boolean readableFields;
 
     CatalogDraft(CatalogContents contents, Function<TableEntry, TableSchema> readSchema) {
         this.readSchema = readSchema;
         this.live = contents.live().copy();
         this.vanished = contents.vanished();
         this.history = contents.history();
+        this.readableFields = contents.readableFields();
         this.foreign = new ArrayList<>(contents.foreign());
     }
 
     CatalogContents contents() {
-        return new CatalogContents(live, vanished.vanishedFrom(live), List.copyOf(foreign), history);
+        return new CatalogContents(live, vanished.vanishedFrom(live), List.copyOf(foreign), history, readableFields);
     }
 
     /** By their keys. */
@@ -112,6 +114,7 @@ final class CatalogDraft {
             case Edit.DropSubscription(String name) ->
                 live.subscriptions().remove(live.subscriptions().require(name));
             case Edit.LimitHistory(HistoryLimit limit) -> history = checked(limit);
+            case Edit.UseReadableFields(boolean readable) -> readableFields = readable;
         }
     }
 
@@ -290,6 +293,7 @@ final class CatalogDraft {
                 .table(table)
                 .targetTable(targetTable)
                 .filterValues(Map.of())
+                .readableFields(false)
                 .build();
     }
 }

@@ -20,19 +20,24 @@ final class CatalogFiles {
 
     /**
      * @param next what the definitions are if a save of the dictionary that was under way has gone through
-     * @param history null in a file of release 0.1.0
+     * @param history null in a file of release 0.1.0, as is {@code readableFields}
      */
     record Copy(
             int version,
             DefinitionSet.Stored definitions,
             DefinitionSet.@Nullable Stored next,
-            @Nullable HistoryLimit history) {
+            @Nullable HistoryLimit history,
+            @Nullable Boolean readableFields) {
         Copy {
             Objects.requireNonNull(definitions);
         }
 
         CatalogContents with(List<DictionaryRow> rows) {
-            return CatalogContents.of(rows, matching(rows), history == null ? HistoryLimit.NONE : history);
+            return CatalogContents.of(
+                    rows,
+                    matching(rows),
+                    history == null ? HistoryLimit.NONE : history,
+                    readableFields != null && readableFields);
         }
 
         /** The dictionary itself shows whether that save went through, even if someone has saved it again since. */
@@ -63,7 +68,12 @@ final class CatalogFiles {
     }
 
     static Copy copy(CatalogContents contents, @Nullable DefinitionSet next) {
-        return new Copy(VERSION, contents.known().stored(), next == null ? null : next.stored(), contents.history());
+        return new Copy(
+                VERSION,
+                contents.known().stored(),
+                next == null ? null : next.stored(),
+                contents.history(),
+                contents.readableFields());
     }
 
     Copy readCopy() throws IOException {

@@ -137,7 +137,8 @@ sealed interface DefinitionCodec<T> {
                     known == null ? Article.Merging.NONE : known.merging(),
                     known == null ? ConflictRule.DEFAULT : known.conflicts(),
                     known == null ? Direction.BOTH : known.direction(),
-                    Map.of());
+                    Map.of(),
+                    false);
         }
 
         @Override

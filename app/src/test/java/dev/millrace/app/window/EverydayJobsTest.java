@@ -56,8 +56,7 @@ class EverydayJobsTest extends AtTheWindow {
                 .noLongerSees("must be a number")
                 .pictured("duplicate")
                 .clicks("Create");
-        dba.sees("Last LSN").pictured("subscription").clicks("Process Queues").sees("Applied ").pictured("branches");
-System.out.println(dba.engine().replication().status());
+        dba.sees("Last LSN").pictured("subscription").clicks("Process Queues").sees("Applied ");
         Subscription tenth =
                 dba.engine().setup().definitions().subscription("store10").orElseThrow();
         assertThat(tenth.twoWay()).isTrue();

@@ -91,7 +91,7 @@ final class ArticleDefaults {
             return visit.target()
                     .map(target -> target.inspect(RowMapping.of(
                                     draft.source().captured(byNumber),
-                                    newArticle(table, RECORD_NUMBER),
+                                    draft.bound(newArticle(table, RECORD_NUMBER)),
                                     draft.plan().rules(),
                                     target.keepsBytes(),
                                     List.of())

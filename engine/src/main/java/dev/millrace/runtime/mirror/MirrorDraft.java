@@ -52,9 +52,9 @@ record MirrorDraft(
                                 .collect(Collectors.toSet())));
     }
 
-    /** An article with this subscription's filter values. */
+    /** An article as this subscription will get it. */
     Article bound(Article article) {
-        return article.withValuesOf(subscription.with(plan()));
+        return existing.boundTo(subscription.with(plan()), article);
     }
 
     /** Refuses directions that nothing would obey, and filters and values that do not go together. */

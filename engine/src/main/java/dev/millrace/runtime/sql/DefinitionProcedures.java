@@ -83,6 +83,11 @@ final class DefinitionProcedures {
         String property = DefinitionProperties.property(call.text(0));
         if (property.startsWith("HISTORY_")) {
             limitHistory(call);
+        } else if (property.equals("READABLE_FIELDS")) {
+            run.hold(
+                    property,
+                    new Edit.UseReadableFields(DefinitionProperties.flag(property, call.text(1))),
+                    property + " set");
         } else {
             run.now(() -> changeLogin(property, call.text(1)));
         }
@@ -97,7 +102,7 @@ final class DefinitionProcedures {
             default ->
                 throw Code.INVALID_ARGUMENT.exception(
                         "There is no such property.",
-                        "Use one of: HISTORY_AGE, HISTORY_SIZE, SOURCE_ADDRESS, SOURCE_USER, SOURCE_PASSWORD.");
+                        "Use one of: HISTORY_AGE, HISTORY_SIZE, READABLE_FIELDS, SOURCE_ADDRESS, SOURCE_USER, SOURCE_PASSWORD.");
         }
         return StatementOutput.done(property + " set");
     }

@@ -209,7 +209,8 @@ final class DefinitionProperties {
                 new Article.Merging(flag("INSERT_MERGE"), flag("UPDATE_MERGE")),
                 ConflictRule.parse(text("CONFLICTS")),
                 Direction.parse(text("DIRECTION")),
-                Map.of());
+                Map.of(),
+                false);
     }
 
     Subscription subscription() {

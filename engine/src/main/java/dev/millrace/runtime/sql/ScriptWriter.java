@@ -48,6 +48,9 @@ final class ScriptWriter {
     /** A script that may run any number of times. {@code server} is the address of a source that is one. */
     static String export(Definitions all, Optional<String> server) {
         List<Edit> edits = new ArrayList<>();
+        if (!all.readableFields()) {
+            edits.add(new Edit.UseReadableFields(false));
+        }
         all.tables().forEach(table -> edits.add(new Edit.AddTable(table)));
         all.publications().forEach(publication -> edits.add(new Edit.CreatePublication(publication)));
         all.articles().forEach(article -> edits.add(new Edit.CreateArticle(article)));
@@ -124,6 +127,8 @@ final class ScriptWriter {
                         TargetAddress.parse(target).address(),
                         FilterValueList.format(values));
             case Edit.DropSubscription(String name) -> call(Procedure.DROP_SUBSCRIPTION, 1, name);
+            case Edit.UseReadableFields(boolean readable) ->
+                call(Procedure.MODIFY_DATABASE, 2, "READABLE_FIELDS", Boolean.toString(readable));
             case Edit.LimitHistory(HistoryLimit limit) ->
                 DefinitionProperties.of(limit)
                         .all()

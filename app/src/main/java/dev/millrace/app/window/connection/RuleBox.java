@@ -1,16 +1,18 @@
 package dev.millrace.app.window.connection;
 
-import dev.millrace.app.window.ui.Views;
-import javafx.scene.control.ComboBox;
-import javafx.beans.property.ObjectProperty;
-import dev.millrace.api.DirtRule;
-import javafx.collections.FXCollections;
-import javafx.scene.input.KeyEvent;
-import dev.millrace.change.Dirt;
-import dev.millrace.app.window.support.Words;
 import static dev.millrace.app.window.support.Words.text;
-import javafx.beans.value.WeakChangeListener;
+
+import dev.millrace.api.DirtRule;
+import dev.millrace.app.window.support.Words;
+import dev.millrace.app.window.ui.Views;
+import dev.millrace.change.Dirt;
+import javafx.beans.property.ObjectProperty;
 import javafx.beans.value.ChangeListener;
+import javafx.beans.value.WeakChangeListener;
+import javafx.collections.FXCollections;
+import javafx.scene.control.ComboBox;
+import javafx.scene.input.KeyEvent;
+
 /**
  * The choice of a rule for one kind of dirty cell. A rule counts only once the list has closed, since it may start a
  * check that replaces this very box.

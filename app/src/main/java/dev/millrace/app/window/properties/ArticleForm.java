@@ -102,7 +102,8 @@ final class ArticleForm extends Form<Article> {
                 new Article.Merging(insertMerge.get(), updateMerge.get()),
                 conflicts.value(),
                 direction.get(),
-                Map.of());
+                Map.of(),
+                false);
     }
 
     @Override

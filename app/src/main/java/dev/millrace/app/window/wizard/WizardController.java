@@ -2,7 +2,6 @@ package dev.millrace.app.window.wizard;
 
 import static dev.millrace.app.window.support.Words.text;
 
-import dev.millrace.app.window.connection.RuleBox;
 import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.ui.Banner;
@@ -17,8 +16,6 @@ import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.input.KeyCode;
-import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.Pane;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
@@ -71,7 +68,6 @@ public final class WizardController {
                 .bind(viewModel.step.isEqualTo(WizardViewModel.Step.SOURCE).or(viewModel.starting));
         Views.showWhen(command, viewModel.step.isEqualTo(WizardViewModel.Step.CHECK));
         viewModel.step.subscribe(this::show);
-
     }
 
     private Node marker(WizardViewModel.Step step) {

@@ -46,7 +46,13 @@ public record Publishing(Workspace workspace, OpenDictionary dictionary, String 
                 .toList();
         Runnable add = () -> add(tables, () -> {}, workspace.feedback()::fail);
         if (tables.isEmpty()) {
-            workspace.feedback().tell(Tone.PLAIN, text(all.tables().stream().allMatch(wanted) ? "notice.published" : "publish.nothing", publication));
+            workspace
+                    .feedback()
+                    .tell(
+                            Tone.PLAIN,
+                            text(
+                                    all.tables().stream().allMatch(wanted) ? "notice.published" : "publish.nothing",
+                                    publication));
         } else if (all.subscriptionsOf(publication).isEmpty()) {
             add.run();
         } else {
