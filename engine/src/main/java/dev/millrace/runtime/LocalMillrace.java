@@ -63,7 +63,7 @@ public final class LocalMillrace implements Millrace {
     public Mirror mirror(MirrorPlan plan) {
         Mirror mirror = mirrors().setUp(plan);
         // Whoever asks for a mirror again after deleting the copy wants a new one.
-        if (mirror.engine() instanceof LocalEngine local) {
+        if (!plan.historyOnly() && mirror.engine() instanceof LocalEngine local) {
             try {
                 local.forgetTarget(mirror.subscription());
             } catch (RuntimeException e) {
