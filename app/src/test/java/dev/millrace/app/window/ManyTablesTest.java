@@ -41,7 +41,7 @@ class ManyTablesTest extends AtTheWindow {
                 .pictured("wizard-tables");
         dba.presses(KeyCode.SPACE)
                 .sees("10" + ofAll)
-                .clicks("Copy t0013")
+                .clicks("Copy t0013", "Copy t0014", "Copy t0014")
                 .pictured("wizard-tables-focus")
                 .clicks("Next");
 
@@ -54,7 +54,7 @@ class ManyTablesTest extends AtTheWindow {
         openReplicatingTo(branch.toString());
 
         dba.chooses("Publish all tables", "sales")
-                .sees("Publish 12 more tables in sales?", "copied to copy")
+                .sees("Publish 12 more tables in sales?", "go to the subscription copy")
                 .pictured("publish-all");
         dba.clicks("Cancel");
         assertThat(articles()).hasSize(1);

@@ -42,7 +42,7 @@ class SetUpTest extends AtTheWindow {
                 .clicks("Make a dictionary…");
         dba.clicks("#firstPublication", "Create");
         dba.chooses("New article", "Articles")
-                .sees("The key is proposed")
+                .sees("Why this key")
                 .clicks("Send CITY", "Create")
                 .noLongerSees("New article");
         dba.chooses("New subscription", "Subscriptions")

@@ -30,6 +30,7 @@ public final class SettingsPane extends VBox {
         hint.setWrapText(true);
         hint.setMinHeight(USE_PREF_SIZE);
         Views.showWhen(hint, hint.textProperty().isNotEmpty());
+        fields.prefWrapLengthProperty().bind(widthProperty());
         getChildren().addAll(fields, hint);
     }
 

@@ -1,6 +1,5 @@
 package dev.millrace.app.window.ui;
 
-import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.workspace.Item;
 import org.kordamp.ikonli.Ikon;
@@ -9,18 +8,6 @@ import org.kordamp.ikonli.feather.Feather;
 /** The icon that stands for each kind of thing, so that it is the same everywhere. */
 public final class Icons {
     private Icons() {}
-
-    public static Ikon of(SubscriptionStatus.State state) {
-        return switch (state) {
-            case CAUGHT_UP -> Feather.CHECK_CIRCLE;
-            case BEHIND -> Feather.FAST_FORWARD;
-            case LOADING -> Feather.DOWNLOAD;
-            case WAITING -> Feather.CLOCK;
-            case PAUSED -> Feather.PAUSE_CIRCLE;
-            case STOPPED -> Feather.ALERT_TRIANGLE;
-            case UNKNOWN -> Feather.HELP_CIRCLE;
-        };
-    }
 
     public static Ikon of(Item.Kind kind) {
         return switch (kind) {

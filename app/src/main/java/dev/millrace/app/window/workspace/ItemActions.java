@@ -52,6 +52,7 @@ public record ItemActions(Workspace workspace, Item item) {
                         .isPresent();
                 yield withEditing(
                         actions.fix(),
+                        Action.of("action.tables", () -> workspace.show(new Page.Tables(dictionary, item.name()))),
                         actions.compare(),
                         Action.of("action.cutover", () -> workspace.show(new Page.Cutover(dictionary, item.name()))),
                         actions.extensions(),
