@@ -96,6 +96,11 @@ final class CommitReservation implements Closeable {
             }
         });
         for (var table : records.entrySet()) {
+            DiskFile.Lock held = transaction.tables().get(table.getKey()).takeLock();
+            if (held != null) {
+                locks.put(table.getKey(), held);
+                continue;
+            }
             TableLocks file = transaction.tables().get(table.getKey()).file().locks();
             long[] numbers = table.getValue().build().sorted().toArray();
             locks.put(

@@ -7,7 +7,10 @@ import dev.millrace.change.Row;
 import dev.millrace.change.RowKey;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
+import dev.millrace.disk.DiskFile;
 import dev.millrace.xbase.index.OpenIndexes;
+import dev.millrace.xbase.write.files.DeletedRecords;
+import dev.millrace.xbase.write.files.RecordImages;
 import dev.millrace.xbase.write.files.SharedTable;
 import dev.millrace.xbase.write.files.TableFolder;
 import dev.millrace.xbase.write.journal.JournalSeal;
@@ -39,6 +42,9 @@ public final class StagedTable {
     private final ArrayDeque<RecordEdit> recent = new ArrayDeque<>();
     private @Nullable SharedTable file;
     private @Nullable TableSchema watchedAs;
+    private @Nullable DeletedRecords recallable;
+    private DiskFile.@Nullable Lock allRecords;
+    private boolean recalls;
     private long appended;
     private long overwritten;
 
@@ -82,6 +88,18 @@ public final class StagedTable {
      */
     public void watchAs(TableSchema callersSchema) {
         watchedAs = callersSchema;
+    }
+
+    /** Has {@link #insert} recall a deleted record that holds the very row, so that it is where it was. */
+    public void recallEqualRows() {
+        recalls = true;
+    }
+
+    /** Keeps other programs from the table's records from now on, and not just during the commit. They may still append. */
+    public void lockRecords() throws IOException {
+        if (base > 0) {
+            allRecords = file().locks().lockRange(1, base);
+        }
     }
 
     /** Throws if the table must not be written, as when one of its indexes could not be kept right. */
@@ -196,6 +214,11 @@ public final class StagedTable {
 
     /** Stages a new live row. A FoxPro primary key counts deleted records too, so there one with this key is reused. */
     public void insert(Row row) throws IOException {
+        Entry equal = recalls ? deletedEqualTo(row) : null;
+        if (equal != null) {
+            change(equal, row, false);
+            return;
+        }
         OpenIndexes indexes = file().indexes();
         if (indexes.hasCandidateKeys()) {
             for (long number : indexes.seek(row, schema.key()).orElse(List.of())) {
@@ -265,6 +288,13 @@ public final class StagedTable {
                 watchedAs);
     }
 
+    /** Hands over the lock that {@link #lockRecords} took, if it did. */
+    DiskFile.@Nullable Lock takeLock() {
+        DiskFile.Lock held = allRecords;
+        allRecords = null;
+        return held;
+    }
+
     SharedTable file() throws IOException {
         if (file == null) {
             SharedTable again = folder.open(ref);
@@ -280,8 +310,11 @@ public final class StagedTable {
     }
 
     void closeFile() throws IOException {
-        try (SharedTable _ = file) {
+        try (SharedTable _ = file;
+                DiskFile.Lock _ = takeLock();
+                DeletedRecords _ = recallable) {
             file = null;
+            recallable = null;
         }
     }
 
@@ -289,6 +322,18 @@ public final class StagedTable {
         return Code.CHANGED_SINCE_READ.exception(
                 "%s was changed by someone else since this transaction read it. Nothing was written.".formatted(what),
                 "Make the changes again.");
+    }
+
+    private @Nullable Entry deletedEqualTo(Row row) throws IOException {
+        if (recallable == null) {
+            recallable = new DeletedRecords(file().records(), 1, base);
+        }
+        for (Entry entry : recallable.like(file().records(), row)) {
+            if (entry.deleted() && !changes(entry.number()) && RecordImages.same(entry.row(), row)) {
+                return entry;
+            }
+        }
+        return null;
     }
 
     private void remember(RecordEdit step) throws IOException {

@@ -54,6 +54,11 @@ public final class TableTransaction implements Closeable {
         return known;
     }
 
+    /** Whether the rows of any of its tables go by record number. */
+    public boolean goesByNumber() {
+        return tables.stream().anyMatch(table -> table.ref().goesByNumber());
+    }
+
     public boolean has(TableRef ref) {
         return byFile.containsKey(ref.file());
     }

@@ -114,6 +114,11 @@ public final class TableWriter implements AutoCloseable {
         }
     }
 
+    /** A strict commit whose recovery leaves alone the rows that others have changed since the commit point. */
+    public Map<String, RecordNumbers> commitYielding(TableTransaction transaction) throws IOException {
+        return commit(transaction, "", true, true, true);
+    }
+
     private Map<String, RecordNumbers> commit(
             TableTransaction transaction, String note, boolean strict, boolean yields, boolean holdsAll)
             throws IOException {

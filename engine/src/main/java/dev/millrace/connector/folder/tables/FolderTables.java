@@ -13,9 +13,11 @@ import dev.millrace.change.Column;
 import dev.millrace.change.Message;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
+import dev.millrace.change.TableSchema;
 import dev.millrace.connector.folder.source.FolderSource;
 import dev.millrace.connector.folder.source.FolderSurvey;
 import dev.millrace.disk.Disk;
+import dev.millrace.spi.SourceEditor;
 import dev.millrace.xbase.lock.LockScheme;
 import dev.millrace.xbase.table.FileTableReader;
 import dev.millrace.xbase.table.files.TableFiles;
@@ -34,6 +36,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.commons.io.function.IOSupplier;
 import org.slf4j.Logger;
@@ -43,7 +47,7 @@ import org.slf4j.LoggerFactory;
  * The tables of a dictionary, for the one process that owns it. Any number of sessions may work at once, on any
  * threads; their calls take turns. No file is open between calls.
  */
-public final class FolderTables implements Tables, AutoCloseable {
+public final class FolderTables implements Tables, SourceEditor, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(FolderTables.class);
 
     private final Disk disk;
@@ -121,6 +125,26 @@ public final class FolderTables implements Tables, AutoCloseable {
         return new FolderTableSession(this);
     }
 
+    /** Sessions wait meanwhile, since the tables stay open throughout. */
+    @Override
+    public <T> T edit(List<TableSchema> tables, Mode mode, Function<Transaction, T> work) {
+        return inTurn(() -> {
+            requireFinished();
+            try (TableTransaction transaction = mode == Mode.READ ? beginReading() : beginWriting()) {
+                FolderEdit edit = new FolderEdit(this, transaction);
+                for (TableSchema table : tables) {
+                    edit.open(table, mode);
+                }
+                // Record numbers hold from here on, and a PACK that came just before must be known.
+                boolean more = transaction.goesByNumber();
+                while (more) {
+                    more = source.capture(true);
+                }
+                return work.apply(edit);
+            }
+        });
+    }
+
     @Override
     public synchronized void close() {
         writer.close();
@@ -172,6 +196,22 @@ public final class FolderTables implements Tables, AutoCloseable {
 
     /** Writes a transaction while no sweep runs, and has it queued as one, with its log entries. */
     Map<String, RecordNumbers> commit(TableTransaction transaction, List<Message> entries) throws IOException {
+        return commit(transaction, entries, () -> writer.commit(transaction, owedEntries.noteFor(entries), true));
+    }
+
+    /** As {@link SourceEditor.Transaction#commit}. If it is broken off, the rows that others then change stay theirs. */
+    long commitAmongOthers(TableTransaction transaction) throws IOException {
+        AtomicLong head = new AtomicLong(source.headLsn());
+        commit(transaction, List.of(), () -> {
+            head.set(source.headLsn());
+            return writer.commitYielding(transaction);
+        });
+        return head.get();
+    }
+
+    private Map<String, RecordNumbers> commit(
+            TableTransaction transaction, List<Message> entries, IOSupplier<Map<String, RecordNumbers>> writing)
+            throws IOException {
         if (transaction.changedTables().isEmpty()) {
             log(entries);
             return Map.of();
@@ -183,7 +223,7 @@ public final class FolderTables implements Tables, AutoCloseable {
         try {
             Map<String, RecordNumbers> written = captured(entries, () -> {
                 try (Closeable _ = transaction::closeFiles) {
-                    return writer.commit(transaction, owedEntries.noteFor(entries), true);
+                    return writing.get();
                 } finally {
                     owedEntries.look();
                 }

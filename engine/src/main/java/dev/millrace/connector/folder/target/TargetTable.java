@@ -18,13 +18,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One table within a transaction, changed strictly by key. */
-final class TargetTable {
+public final class TargetTable {
     private final StagedTable table;
     private final boolean byNumber;
     private final Map<RowKey, List<Entry>> held = new HashMap<>();
     private @Nullable FolderRowConverter converter;
 
-    TargetTable(StagedTable table) {
+    public TargetTable(StagedTable table) {
         this.table = table;
         this.byNumber = table.ref().goesByNumber();
     }
@@ -39,7 +39,7 @@ final class TargetTable {
         add(row, from.over(row, from.blank()));
     }
 
-    void insert(Row row) throws IOException {
+    public void insert(Row row) throws IOException {
         FolderRowConverter from = converterFor(row.schema());
         Row whole = from.over(row, from.blank());
         requireAsHeld(row);
@@ -47,7 +47,7 @@ final class TargetTable {
         add(row, whole);
     }
 
-    void update(Row before, Row after) throws IOException {
+    public void update(Row before, Row after) throws IOException {
         Entry current = only(before);
         Row changed = converterFor(after.schema()).over(after, current.row());
         if (byNumber && numberOf(after) != current.number()) {
@@ -62,7 +62,7 @@ final class TargetTable {
         table.change(current, changed, false);
     }
 
-    void delete(Row before) throws IOException {
+    public void delete(Row before) throws IOException {
         remove(only(before));
     }
 
@@ -76,7 +76,7 @@ final class TargetTable {
         table.forEachLive(this::remove);
     }
 
-    List<Row> find(TableSchema wanted, List<Row> keys) throws IOException {
+    public List<Row> find(TableSchema wanted, List<Row> keys) throws IOException {
         Map<Long, Entry> found = new LinkedHashMap<>();
         for (Row key : keys) {
             find(key, false).forEach(entry -> found.put(entry.number(), entry));

@@ -2,8 +2,7 @@ package dev.millrace.xbase.write.recover;
 
 import dev.millrace.api.TableReader.Entry;
 import dev.millrace.change.Row;
-import dev.millrace.change.RowKey;
-import dev.millrace.xbase.keys.KeyIndex;
+import dev.millrace.xbase.write.files.DeletedRecords;
 import dev.millrace.xbase.write.files.SharedTable;
 import dev.millrace.xbase.write.files.TableRecords;
 import dev.millrace.xbase.write.journal.JournalSeal;
@@ -16,7 +15,7 @@ final class AppendedTail implements AutoCloseable {
     private final long first;
     private final long last;
     private final boolean packed;
-    private @Nullable KeyIndex deleted;
+    private @Nullable DeletedRecords deleted;
 
     AppendedTail(SharedTable table, JournalSeal.Part part) throws IOException {
         this.file = table.records();
@@ -34,21 +33,9 @@ final class AppendedTail implements AutoCloseable {
     @Nullable
     Entry deletedLike(Row row) throws IOException {
         if (deleted == null) {
-            deleted = new KeyIndex(0);
-            for (long number = first; number <= last; number++) {
-                byte[] record = file.raw(number, 1);
-                if (file.isDeleted(record, 0)) {
-                    deleted.put(file.keyOf(record, 0).hash64(), number - first + 1);
-                }
-            }
+            deleted = new DeletedRecords(file, first, last);
         }
-        RowKey key = RowKey.of(row.as(file.lookupSchema()));
-        for (long hit = deleted.first(key.hash64()); hit != KeyIndex.NONE; hit = deleted.next(hit)) {
-            if (file.keyOf(file.raw(first + hit - 1, 1), 0).equals(key)) {
-                return file.read(first + hit - 1);
-            }
-        }
-        return null;
+        return deleted.like(file, row).stream().findFirst().orElse(null);
     }
 
     @Override
