@@ -50,10 +50,6 @@ public final class CounterCheck {
                                 + " includes the site, since a table file's counter cannot keep to a range.");
     }
 
-    public static Problem collision(List<String> columns) {
-        return collision(columns, false);
-    }
-
     /** Throws a question if there is a collision that has not been accepted. */
     void check(SiteAccess sites, List<ApplyContext.Table> tables) {
         List<ApplyContext.Table> counting = tables.stream()

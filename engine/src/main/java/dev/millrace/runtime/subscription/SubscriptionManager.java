@@ -3,7 +3,6 @@ package dev.millrace.runtime.subscription;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Subscription;
 import dev.millrace.catalog.Catalog;
-import dev.millrace.catalog.SourceAddressFile;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.disk.HostName;
@@ -53,10 +52,8 @@ public final class SubscriptionManager implements AutoCloseable {
         this.base = Objects.requireNonNull(dictionary.getParent());
         this.dictionary = dictionary;
         this.state = state;
-        sourceSite = new SourceSites(
-                sourceContext.disk(),
-                SourceAddressFile.read(sourceContext.disk(), state).orElse(null),
-                () -> catalog.definitions().tables());
+        sourceSite = SourceSites.ofDictionary(
+                sourceContext.disk(), state, () -> catalog.definitions().tables());
     }
 
     public synchronized void onChange(Runnable next) {
