@@ -34,10 +34,6 @@ public record PostgresTables(Supplier<TargetAddress> login, Supplier<Definitions
             FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid
             WHERE i.indrelid = to_regclass(?) ORDER BY i.indisprimary DESC, c.relname""";
 
-    public PostgresTables(String address, String password, Supplier<Definitions> definitions) {
-        this(() -> new TargetAddress(address, password), definitions);
-    }
-
     @Override
     public TableReader reader(String table) {
         TableEntry entry = entry(table);

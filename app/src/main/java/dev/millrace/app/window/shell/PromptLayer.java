@@ -61,6 +61,7 @@ final class PromptLayer {
             case Prompt.Script script -> Views.load("script", new ScriptController(workspace, script, dismiss));
             case Prompt.NewReplication(var folder) ->
                 Views.load("wizard", new WizardController(workspace, folder, dismiss, life));
+            case Prompt.Card(var view) -> view.apply(dismiss, life);
             case Prompt.Palette _ ->
                 Views.load(
                         "palette", new PaletteController(new PaletteViewModel(workspace, menuCommands.get(), dismiss)));

@@ -1,10 +1,13 @@
 package dev.millrace.app.window.workspace;
 
 import dev.millrace.app.window.support.Action;
+import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.change.Code;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.BiFunction;
+import javafx.scene.Parent;
 import org.jspecify.annotations.Nullable;
 
 /** Something that takes over the window until it is answered. */
@@ -30,6 +33,9 @@ public sealed interface Prompt {
 
     /** The wizard, at a source folder if one is known. */
     record NewReplication(@Nullable Path folder) implements Prompt {}
+
+    /** A dialog that its own screen makes, given how to dismiss it. */
+    record Card(BiFunction<Runnable, Lifetime, Parent> view) implements Prompt {}
 
     record Palette() implements Prompt {}
 }
