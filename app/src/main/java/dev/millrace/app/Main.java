@@ -3,6 +3,7 @@ package dev.millrace.app;
 import dev.millrace.api.Millrace;
 import dev.millrace.app.cli.Cli;
 import dev.millrace.app.cli.output.Terminal;
+import dev.millrace.app.system.ThisProgram;
 
 /** The entry point of the command line and the window. */
 public final class Main {
@@ -12,6 +13,6 @@ public final class Main {
         Millrace millrace = Millrace.load();
         System.setProperty(
                 LogFile.FOLDER_PROPERTY, millrace.dataFolder().resolve("logs").toString());
-        System.exit(Cli.run(millrace, Terminal.system(), arguments));
+        System.exit(Cli.run(millrace, Terminal.system(), ThisProgram.arguments(arguments)));
     }
 }

@@ -37,6 +37,9 @@ public interface Millrace {
     /** Lists and drops this user's dictionaries. */
     Dictionaries dictionaries();
 
+    /** Keeps dictionaries running with no window open. {@code command} starts the {@code millrace} command. */
+    Service service(List<String> command);
+
     /** The folder for this user's dictionaries, logs and preferences. */
     Path dataFolder();
 

@@ -3,6 +3,7 @@ package dev.millrace.disk;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -44,13 +45,19 @@ public final class LocalDisk implements Disk {
 
     @Override
     public boolean timesShowWrites(Path file) {
-        return !WINDOWS;
+        return LocalFileTimes.showWrites(file);
     }
 
     @Override
     public Optional<String> servedAs(Path path) {
         // Windows shows a client's open to local programs too.
         return WINDOWS ? Optional.empty() : LocalSamba.addressOf(path);
+    }
+
+    @Override
+    public Optional<Space> space(Path path) throws IOException {
+        FileStore store = Files.getFileStore(path);
+        return Optional.of(new Space(store.getUsableSpace(), store.getTotalSpace()));
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.millrace.api.Mirror;
 import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.QueueReader;
 import dev.millrace.api.Receiver;
+import dev.millrace.api.Service;
 import dev.millrace.api.StatementResult;
 import dev.millrace.api.Status;
 import dev.millrace.api.TableReader;
@@ -26,6 +27,7 @@ import dev.millrace.queue.viewer.QueueReaders;
 import dev.millrace.runtime.mirror.Mirrors;
 import dev.millrace.runtime.monitor.StatusFile;
 import dev.millrace.runtime.registry.Connectors;
+import dev.millrace.runtime.service.LocalService;
 import dev.millrace.runtime.sql.SqlStatements;
 import dev.millrace.spi.TargetSpec;
 import dev.millrace.xbase.table.FileTableReader;
@@ -102,6 +104,11 @@ public final class LocalMillrace implements Millrace {
     @Override
     public Dictionaries dictionaries() {
         return new LocalDictionaries(this, disk);
+    }
+
+    @Override
+    public Service service(List<String> command) {
+        return LocalService.ofThisSystem(this, disk, command);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.millrace.app.cli.output;
 
+import dev.millrace.app.system.ThisProgram;
+import dev.millrace.app.system.WindowsConsole;
 import java.io.Console;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -33,10 +35,12 @@ public record Terminal(
         Console console = Optional.ofNullable(System.console())
                 .filter(Console::isTerminal)
                 .orElse(null);
+        OutputStream out = new FileOutputStream(FileDescriptor.out);
+        OutputStream err = new FileOutputStream(FileDescriptor.err);
         return new Terminal(
-                System.in,
-                new FileOutputStream(FileDescriptor.out),
-                new FileOutputStream(FileDescriptor.err),
+                ThisProgram.ON_WINDOWS ? WindowsConsole.in(System.in) : System.in,
+                ThisProgram.ON_WINDOWS ? WindowsConsole.out(out) : out,
+                ThisProgram.ON_WINDOWS ? WindowsConsole.err(err) : err,
                 System.getenv(),
                 console,
                 Terminal::catchSignals);
