@@ -97,6 +97,9 @@ public interface Flashback {
      */
     Timeline timeline(@Nullable Instant from, @Nullable Instant to, int slots);
 
+    /** The whole transaction that a record of the queue belongs to. */
+    Span transactionOf(long lsn);
+
     /** Reads a span, and gives at most {@code most} changes of each table. */
     Effects effects(Span span, int most);
 

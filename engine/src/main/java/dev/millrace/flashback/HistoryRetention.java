@@ -4,8 +4,6 @@ import dev.millrace.api.HistoryLimit;
 import dev.millrace.queue.QueueLimits;
 import dev.millrace.spi.SourceContext;
 import java.io.IOException;
-import java.nio.file.FileStore;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -53,8 +51,10 @@ public final class HistoryRetention {
     /** How much less is free than a tenth of the disk or 2 GB, whichever is smaller. */
     private long lackingBytes() {
         try {
-            FileStore store = Files.getFileStore(folder);
-            return Math.min(store.getTotalSpace() / 10, MAX_RESERVE_BYTES) - store.getUsableSpace();
+            return context.disk()
+                    .space(folder)
+                    .map(space -> Math.min(space.total() / 10, MAX_RESERVE_BYTES) - space.free())
+                    .orElse(0L);
         } catch (IOException e) {
             LOG.debug("Could not ask for the free space at {}: {}", folder, e.getMessage());
             return 0;

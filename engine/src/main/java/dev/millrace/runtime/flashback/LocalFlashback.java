@@ -3,6 +3,7 @@ package dev.millrace.runtime.flashback;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Flashback;
 import dev.millrace.api.HistoryLimit;
+import dev.millrace.api.PointInTime;
 import dev.millrace.api.Progress;
 import dev.millrace.api.Rewind;
 import dev.millrace.api.Tables;
@@ -76,7 +77,7 @@ public final class LocalFlashback implements Flashback, AutoCloseable {
         Path state = StateFolder.of(dictionary);
         Path folder = state.resolve("flashback");
         past = new Past(context, folder, this::published);
-        undos = new Undos(past, tables);
+        undos = new Undos(past, tables, state, capture, scheduler);
         retention = new HistoryRetention(context, state, () -> definitions.get().history());
         massChanges = new MassChanges(context, folder.resolve("mass-changes.json"));
         activity = new Activity(context, folder.resolve("counts"), massChanges);
@@ -113,6 +114,14 @@ public final class LocalFlashback implements Flashback, AutoCloseable {
             }
             return activity.timeline(start, end, slots);
         });
+    }
+
+    @Override
+    public Span transactionOf(long lsn) {
+        return Span.of(
+                past.commitAt(new PointInTime.Lsn(lsn - 1)).lsn(),
+                context.queue().firstCommitFrom(lsn).lsn(),
+                List.of());
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.millrace.api.Status;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -30,13 +31,17 @@ public final class ProgressBars implements AutoCloseable {
     }
 
     public static <T> T during(Terminal terminal, Replication replication, Supplier<T> work) {
+        return during(terminal, () -> progressIn(replication.status()), work);
+    }
+
+    public static <T> T during(Terminal terminal, Supplier<Optional<Progress>> progress, Supplier<T> work) {
         if (terminal.console() == null) {
             return work.get();
         }
         try (ProgressBars bars = new ProgressBars(terminal);
                 ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor()) {
             var _ = timer.scheduleWithFixedDelay(
-                    () -> bars.show(replication.status()),
+                    () -> bars.show(progress.get().orElse(null)),
                     REFRESH.toMillis(),
                     REFRESH.toMillis(),
                     TimeUnit.MILLISECONDS);
@@ -44,11 +49,17 @@ public final class ProgressBars implements AutoCloseable {
         }
     }
 
-    public synchronized void show(Status status) {
-        Progress progress = status.subscriptions().stream()
+    public void show(Status status) {
+        show(progressIn(status).orElse(null));
+    }
+
+    private static Optional<Progress> progressIn(Status status) {
+        return status.subscriptions().stream()
                 .flatMap(one -> Stream.ofNullable(one.progress()))
-                .findFirst()
-                .orElse(null);
+                .findFirst();
+    }
+
+    private synchronized void show(@Nullable Progress progress) {
         String next = progress == null ? "" : Output.escaped(Wording.of(progress.work()) + " " + progress.table());
         if (!next.equals(title)) {
             close();
