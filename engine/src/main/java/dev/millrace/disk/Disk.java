@@ -54,6 +54,11 @@ public interface Disk {
         return Optional.empty();
     }
 
+    /** Whether any write from now on is sure to give the file another stamp than this one. */
+    default boolean showsNextWrite(Path file, Stamp stamp) {
+        return false;
+    }
+
     /** The entries of a folder, sorted by name. */
     List<Path> list(Path folder) throws IOException;
 

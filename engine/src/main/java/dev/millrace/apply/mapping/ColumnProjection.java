@@ -4,7 +4,10 @@ import dev.millrace.api.Article;
 import dev.millrace.api.ColumnRule;
 import dev.millrace.change.Code;
 import dev.millrace.change.Column;
+import dev.millrace.change.ColumnType;
+import dev.millrace.change.Encoding;
 import dev.millrace.change.TableSchema;
+import dev.millrace.types.FileFieldNotes;
 import dev.millrace.types.PostgresTypes;
 import dev.millrace.xbase.index.file.TagDefinition;
 import dev.millrace.xbase.index.survey.TagsTrait;
@@ -33,18 +36,30 @@ final class ColumnProjection {
     private final List<Integer> key;
     private final boolean needsFields;
     private final boolean keyless;
+    private final boolean readable;
+    private final List<Integer> cutTimestamps;
 
+    /** One that changes no value. */
     ColumnProjection(TableSchema source, Article article, List<String> missingColumns, boolean makesFiles) {
+        this(source, article, missingColumns, makesFiles, true);
+    }
+
+    /** {@code rowsReturn} if the target's rows come back, and so must keep every digit. */
+    ColumnProjection(
+            TableSchema source, Article article, List<String> missingColumns, boolean makesFiles, boolean rowsReturn) {
         needsFields = makesFiles && PostgresTypes.describes(source);
-        if (needsFields) {
-            IntStream.range(0, source.columns().size())
-                    .forEach(i -> newNames.put(
-                            i, PostgresFileFields.shortName(source.column(i).name())));
-        }
+        readable = needsFields && article.readableFields();
         this.source = source;
         this.article = article;
         this.missingColumns = missingColumns;
         article.columns().renamed().forEach((old, name) -> newNames.put(source.require(old), name.strip()));
+        if (readable) {
+            newNames.putAll(ReadableFieldNames.of(source, newNames));
+        } else if (needsFields) {
+            IntStream.range(0, source.columns().size())
+                    .forEach(i -> newNames.putIfAbsent(
+                            i, PostgresFileFields.shortName(source.column(i).name())));
+        }
         keyless = isKeyless(source, article);
         List<Integer> identity =
                 keyless ? List.of() : article.identity().isEmpty() ? source.key() : positionsOf(article.identity());
@@ -67,6 +82,10 @@ final class ColumnProjection {
                     "Add the column there, or give its name in the target among the article's renames.");
         });
         requireDistinctNames();
+        cutTimestamps = positions.stream()
+                .filter(i -> readable && !rowsReturn && !identity.contains(i))
+                .filter(i -> PostgresFileFields.isFinerThanDatetime(source.column(i)))
+                .toList();
     }
 
     static boolean isKeyless(TableSchema source, Article article) {
@@ -84,6 +103,11 @@ final class ColumnProjection {
         return positions;
     }
 
+    /** The source's positions of the timestamps that the target gets to the millisecond. */
+    List<Integer> cutTimestamps() {
+        return cutTimestamps;
+    }
+
     /** The target's positions of the identity columns. */
     List<Integer> key() {
         return key;
@@ -98,13 +122,24 @@ final class ColumnProjection {
     /** The column that the target gets at one of its own positions. */
     Column sent(int place) {
         Column column = column(positions.get(place));
-        return needsFields ? PostgresFileFields.of(column, key.contains(place)) : column;
+        return needsFields
+                ? PostgresFileFields.of(column, key.contains(place), cutTimestamps.contains(positions.get(place)))
+                : column;
     }
 
     /** The settings in a form that letter case and order do not change. A new source column does not either. */
     List<Object> settings() {
         Map<String, String> renames = new TreeMap<>();
         article.columns().renamed().forEach((old, name) -> renames.put(old.toUpperCase(Locale.ROOT), name));
+        // A name that has its number from a clash goes to another column when the clash ends.
+        positions.stream()
+                .filter(i -> readable
+                        && !nameOf(source.column(i).name())
+                                .equals(ReadableFieldNames.shortened(
+                                        source.column(i).name())))
+                .forEach(i -> renames.put(
+                        source.column(i).name().toUpperCase(Locale.ROOT),
+                        column(i).name()));
         return List.of(
                 article.targetTable(),
                 upperCase(article.identity()).toList(),
@@ -122,6 +157,9 @@ final class ColumnProjection {
         if (makesFiles) {
             // A file's field cannot be renamed.
             traits.remove(PostgresTypes.NUMBERS_TRAIT);
+        }
+        if (readable) {
+            traits.put(FileFieldNotes.TRAIT, notes().json());
         }
         TagsTrait indexes = TagsTrait.of(source);
         Stream<TagDefinition> tags = indexes.tags().stream()
@@ -146,6 +184,27 @@ final class ColumnProjection {
             traits.put(TagsTrait.NAME, indexes.withTags(fitting).json());
         }
         return traits;
+    }
+
+    private FileFieldNotes notes() {
+        Map<String, FileFieldNotes.Text> texts = new HashMap<>();
+        positions.stream()
+                .map(this::column)
+                .filter(column -> column.type() == ColumnType.TEXT && column.length() > 0)
+                .forEach(column -> texts.put(
+                        column.name(),
+                        new FileFieldNotes.Text(column.length(), column.encoding() == Encoding.PADDED_TEXT)));
+        return new FileFieldNotes(
+                texts,
+                namesAt(key.stream()
+                        .map(positions::get)
+                        .filter(i ->
+                                !PostgresTypes.isKeyless(source) && source.key().contains(i))),
+                namesAt(cutTimestamps.stream()));
+    }
+
+    private List<String> namesAt(Stream<Integer> places) {
+        return places.map(i -> column(i).name()).toList();
     }
 
     private String nameOf(String column) {

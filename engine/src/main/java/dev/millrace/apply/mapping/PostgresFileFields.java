@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 
 /**
  * What a column from PostgreSQL is in a table file. A value that no field of its kind holds exactly stays the server's
- * text. No cell changes, since the table's code page is UTF-8.
+ * text. The fields are those of a table in UTF-8.
  */
 final class PostgresFileFields {
     private static final int MAX_NAME_LENGTH = 10;
@@ -41,17 +41,21 @@ final class PostgresFileFields {
                 + hash.substring(hash.length() - HASH_LETTERS);
     }
 
-    static Column of(Column column, boolean key) {
+    /** Whether a datetime field would drop digits of this column's values. */
+    static boolean isFinerThanDatetime(Column column) {
+        return column.type() == ColumnType.TIMESTAMP
+                && !TO_THE_MILLISECOND.matcher(PostgresTypes.declared(column)).matches();
+    }
+
+    /** {@code cut} says that a timestamp's values have been cut to the millisecond. */
+    static Column of(Column column, boolean key, boolean cut) {
         Column same = Column.plain(column.name(), column.type(), column.length(), column.scale());
         return switch (column.type()) {
             case TEXT, MEMO -> text(column, BYTES_PER_CHARACTER * column.length(), key);
             case BINARY, BLOB ->
                 Column.plain(column.name(), key ? ColumnType.BINARY : ColumnType.BLOB, key ? MAX_FIELD_LENGTH : 0, 0);
             case DECIMAL -> column.length() > 0 && column.length() <= MAX_DIGITS ? same : text(column, 0, key);
-            case TIMESTAMP ->
-                TO_THE_MILLISECOND.matcher(PostgresTypes.declared(column)).matches()
-                        ? same
-                        : text(column, MAX_TEMPORAL_LENGTH, key);
+            case TIMESTAMP -> (cut || !isFinerThanDatetime(column)) ? same : text(column, MAX_TEMPORAL_LENGTH, key);
             case TIME, UUID -> text(column, MAX_TEMPORAL_LENGTH, key);
             case INTEGER, DOUBLE, BOOLEAN, DATE -> same;
         };

@@ -9,6 +9,7 @@ import dev.millrace.catalog.TargetAddress;
 import dev.millrace.connector.SourceConnector;
 import dev.millrace.connector.SourceNotes;
 import dev.millrace.connector.SourceSurvey;
+import dev.millrace.connector.folder.schema.NeighbourCodePages;
 import dev.millrace.connector.folder.source.FolderSource;
 import dev.millrace.connector.folder.tables.FolderTables;
 import dev.millrace.connector.folder.target.FolderTarget;
@@ -88,6 +89,8 @@ public sealed class FolderSourceConnector implements SourceConnector permits Sha
                 .orElse(0);
         Path state = catalog.stateFolder();
         Disk captured = diskOf(disk, address, state);
+        catalog.completeEditsWith(
+                edits -> NeighbourCodePages.completed(captured, dictionary, catalog.definitions(), edits));
         FolderSource source = FolderSource.open(captured, clock, dictionary, state, queue, replqFrom);
         closers.accept(source::close);
         source.sweepAfter(new UnfinishedCommits(

@@ -1,7 +1,9 @@
 package dev.millrace.connector.folder;
 
 import dev.millrace.api.AddressKind;
+import dev.millrace.api.AddressSetting;
 import dev.millrace.catalog.MistypedAddresses;
+import dev.millrace.change.CodePages;
 import dev.millrace.change.TableSchema;
 import dev.millrace.connector.TargetConnector;
 import dev.millrace.connector.folder.target.FolderSettings;
@@ -22,20 +24,19 @@ import org.jspecify.annotations.Nullable;
 /** Any address that does not look like a server's is a folder, or a dictionary in one. */
 public sealed class FolderTargetConnector implements TargetConnector permits ShareTargetConnector {
     static final AddressKind KIND = new AddressKind(
-                    "Folder of tables",
-                    AddressKind.Place.FOLDER,
-                    "(file://(/(?=\\w:))?)?",
-                    "",
-                    "A folder, or the path of a dictionary.",
-                    "",
-                    true)
-            .holdingFiles(FolderSettings.OFFERED);
+            "Folder of tables",
+            AddressKind.Place.FOLDER,
+            "(file://(/(?=\\w:))?)?",
+            "",
+            "A folder, or the path of a dictionary.",
+            "",
+            true);
 
     private static final Pattern ROOTED = Pattern.compile("(?is)(file:|[a-z]:|\\\\\\\\).*");
 
     @Override
     public List<AddressKind> kinds() {
-        return List.of(KIND);
+        return List.of(KIND.holdingFiles(FolderSettings.offered()));
     }
 
     @Override
@@ -55,7 +56,19 @@ public sealed class FolderTargetConnector implements TargetConnector permits Sha
 
     @Override
     public void refuseMistyped(String address, Path base) {
-        MistypedAddresses.refuse(address, base);
+        MistypedAddresses.refuse(AddressSetting.placeIn(address), base);
+        FolderSettings.in(address);
+    }
+
+    @Override
+    public String withEncoding(String address, String codePage) {
+        CodePages.named(codePage);
+        return FolderSettings.ENCODING.with(address, codePage);
+    }
+
+    @Override
+    public String keepingDefaults(String typed, String stored, boolean oneWay) {
+        return FolderSettings.keeping(typed, stored);
     }
 
     @Override

@@ -66,6 +66,12 @@ record ShareAddress(SharePath place, String account, boolean onlyEncrypted, Stri
                 place + (settings.isEmpty() ? "" : "?" + String.join("&", settings)));
     }
 
+    static String keepingEncryption(String typed, String stored) {
+        return AddressSetting.allIn(typed).stream().anyMatch(setting -> setting.matches("(?is)encrypt=.*"))
+                ? typed
+                : ENCRYPT.with(typed, ENCRYPT.valueIn(stored));
+    }
+
     /** A target's address and password, with the user that a form gives apart from it. */
     static TargetAddress of(TargetSpec target) {
         String address = target.address().strip();

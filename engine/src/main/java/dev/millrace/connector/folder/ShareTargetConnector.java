@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class ShareTargetConnector extends FolderTargetConnector {
     @Override
     public List<AddressKind> kinds() {
-        return List.of(ShareAddress.kind(FolderSettings.OFFERED));
+        return List.of(ShareAddress.kind(FolderSettings.offered()));
     }
 
     @Override
@@ -39,7 +39,13 @@ public final class ShareTargetConnector extends FolderTargetConnector {
 
     @Override
     public void refuseMistyped(String address, Path base) {
-        ShareAddress.parse(TargetAddress.parse(address).address());
+        FolderSettings.in(
+                ShareAddress.parse(TargetAddress.parse(address).address()).folder());
+    }
+
+    @Override
+    public String keepingDefaults(String typed, String stored, boolean oneWay) {
+        return super.keepingDefaults(ShareAddress.keepingEncryption(typed, stored), stored, oneWay);
     }
 
     @Override

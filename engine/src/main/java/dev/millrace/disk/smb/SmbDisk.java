@@ -85,6 +85,11 @@ public final class SmbDisk implements Disk {
     }
 
     @Override
+    public boolean showsNextWrite(Path file, Stamp stamp) {
+        return !(file instanceof SharePath) && others.showsNextWrite(file, stamp);
+    }
+
+    @Override
     public Optional<String> servedAs(Path path) {
         return path instanceof SharePath ? Optional.empty() : others.servedAs(path);
     }

@@ -1,5 +1,6 @@
 package dev.millrace.connector.folder.target;
 
+import dev.millrace.api.AddressSetting;
 import dev.millrace.catalog.Catalog;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
@@ -8,17 +9,14 @@ import dev.millrace.disk.Disk;
 import dev.millrace.disk.SharePath;
 import dev.millrace.disk.TypedPaths;
 import dev.millrace.spi.TargetSpec;
-import dev.millrace.xbase.lock.LockScheme;
 import dev.millrace.xbase.table.TableDialect;
 import dev.millrace.xbase.table.files.TableFiles;
-import dev.millrace.xbase.write.files.SharingSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -28,20 +26,18 @@ import org.jspecify.annotations.Nullable;
  * @param dictionary the dictionary that names the tables, if the address is one
  * @param isSource whether the tables are the source's own files, wherever they are, and the folder holds only state
  */
-record FolderAddress(Path folder, @Nullable Path dictionary, SharingSettings sharing, boolean isSource) {
+record FolderAddress(Path folder, @Nullable Path dictionary, FolderSettings settings, boolean isSource) {
     private static final Pattern OTHER_URL = Pattern.compile("(?i)[a-z][a-z0-9+.-]+://.*");
     private static final Pattern WINDOWS_ROOT = Pattern.compile("(?i)([a-z]:|\\\\\\\\|//).*");
-    private static final Pattern SETTINGS = Pattern.compile("(.*)\\?(\\w+=[^/\\\\]*)");
 
     static FolderAddress of(Disk disk, TargetSpec spec) throws IOException {
         String address = spec.address().strip();
-        Matcher settings = SETTINGS.matcher(address);
-        Path path = locate(disk, spec.base(), settings.matches() ? settings.group(1) : address);
-        SharingSettings sharing = settings.matches() ? sharingOf(settings.group(2)) : SharingSettings.UNKNOWN;
+        Path path = locate(disk, spec.base(), AddressSetting.placeIn(address));
+        FolderSettings settings = FolderSettings.in(address);
         boolean isDictionary = path.toString().toLowerCase(Locale.ROOT).endsWith(".add");
         return isDictionary
-                ? new FolderAddress(Objects.requireNonNull(path.getParent()), path, sharing, false)
-                : new FolderAddress(path, null, sharing, false);
+                ? new FolderAddress(Objects.requireNonNull(path.getParent()), path, settings, false)
+                : new FolderAddress(path, null, settings, false);
     }
 
     /** A table's file, relative to the folder if it lies inside. It need not exist. */
@@ -113,22 +109,5 @@ record FolderAddress(Path folder, @Nullable Path dictionary, SharingSettings sha
         return Code.INVALID_ARGUMENT.exception(
                 "The target's address is neither a folder nor a kind of database that Millrace knows.",
                 "Give a path such as ../branch, file:///srv/branch or ../branch/shop.add.");
-    }
-
-    private static SharingSettings sharingOf(String settings) {
-        LockScheme locks = LockScheme.ANY;
-        String collation = "";
-        for (String setting : settings.split("&", -1)) {
-            String value = setting.substring(setting.indexOf('=') + 1);
-            switch (setting.substring(0, setting.indexOf('=') + 1).toLowerCase(Locale.ROOT)) {
-                case "locks=" -> locks = LockScheme.named(value);
-                case "collation=" -> collation = value;
-                default ->
-                    throw Code.INVALID_ARGUMENT.exception(
-                            "A folder target has no such setting.",
-                            "Its settings are locks=SCHEME and collation=NAME.");
-            }
-        }
-        return new SharingSettings(locks, collation);
     }
 }

@@ -3,15 +3,18 @@ package dev.millrace.connector.folder.target;
 import dev.millrace.api.TableReader.Entry;
 import dev.millrace.change.Code;
 import dev.millrace.change.Column;
+import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowBuilder;
 import dev.millrace.change.TableSchema;
+import dev.millrace.types.FileFieldNotes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +26,8 @@ final class FolderRowConverter {
     // Per column of the table, its position in the source, or -1.
     private final int[] positions;
     private final boolean alike;
+    // Text goes into a table with no code page byte for byte, but no legacy program would expect PostgreSQL's UTF-8.
+    private final boolean onlyAscii;
     private final Row blank;
 
     FolderRowConverter(TableSchema source, TableSchema table) {
@@ -32,6 +37,7 @@ final class FolderRowConverter {
                 table.columnNames().stream().mapToInt(source::positionOf).toArray();
         this.alike =
                 source.columns().equals(table.columns()) && source.charset().equals(table.charset());
+        this.onlyAscii = table.charset().isEmpty() && source.traits().containsKey(FileFieldNotes.TRAIT);
         this.blank = Row.of(table, Collections.nCopies(positions.length, null));
     }
 
@@ -61,7 +67,7 @@ final class FolderRowConverter {
             if (positions[i] < 0 || row.isUnchanged(positions[i])) {
                 result.copy(rest, i);
             } else {
-                result.convert(row, positions[i]);
+                convert(row, i, result);
             }
         }
         return result.build();
@@ -77,7 +83,7 @@ final class FolderRowConverter {
             RowBuilder result = new RowBuilder(table);
             for (int i = 0; i < positions.length; i++) {
                 if (table.key().contains(i)) {
-                    result.convert(row, positions[i]);
+                    convert(row, i, result);
                 } else {
                     result.unchanged();
                 }
@@ -88,6 +94,23 @@ final class FolderRowConverter {
                 return null;
             }
             throw e;
+        }
+    }
+
+    /** Reports each cell of a row that the table's column cannot hold. */
+    void check(Row row, BiConsumer<String, Problem> misfit) {
+        RowBuilder converted = new RowBuilder(table);
+        for (int i = 0; i < positions.length; i++) {
+            try {
+                if (positions[i] < 0) {
+                    converted.unchanged();
+                } else {
+                    convert(row, i, converted);
+                }
+            } catch (ProblemException unfit) {
+                misfit.accept(source.column(positions[i]).name(), unfit.problem());
+                converted.unchanged();
+            }
         }
     }
 
@@ -119,6 +142,20 @@ final class FolderRowConverter {
             }
             return row.build();
         };
+    }
+
+    private void convert(Row row, int column, RowBuilder into) {
+        try {
+            if (onlyAscii
+                    && !row.isUnchanged(positions[column])
+                    && table.column(column).encoding().usesCodePage()) {
+                into.value(row.value(positions[column]));
+            } else {
+                into.convert(row, positions[column]);
+            }
+        } catch (ProblemException unfit) {
+            throw source.charset().isEmpty() ? unfit : LossyColumns.atTarget(unfit, table);
+        }
     }
 
     private boolean isWhole(Row row) {

@@ -4,6 +4,7 @@ import dev.millrace.api.Guarantee;
 import dev.millrace.api.TableEntry;
 import dev.millrace.change.Change;
 import dev.millrace.change.Code;
+import dev.millrace.change.CodePages;
 import dev.millrace.change.Column;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
@@ -29,7 +30,6 @@ import dev.millrace.xbase.table.TableFile;
 import dev.millrace.xbase.table.files.TableFiles;
 import dev.millrace.xbase.write.StagedTable;
 import dev.millrace.xbase.write.TableWriter;
-import dev.millrace.xbase.write.files.SharingSettings;
 import dev.millrace.xbase.write.journal.TableRef;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,6 +43,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.function.IOFunction;
 import org.apache.commons.io.function.IORunnable;
@@ -67,6 +68,7 @@ public final class FolderTarget implements TwoWayTarget {
     private final ReplacedTables replacedTables;
     private final CommitThrottle throttle;
     private final Map<String, TableSchema> inspected = new HashMap<>();
+    private @Nullable FolderRowConverter checking;
     private @Nullable Open open;
 
     private FolderTarget(
@@ -76,7 +78,8 @@ public final class FolderTarget implements TwoWayTarget {
         this.address = address;
         this.subscriptionId = subscriptionId;
         this.home = new TargetStateFolder(disk, address, subscriptionId, localMarker);
-        this.writer = new TableWriter(disk, clock, address.folder(), home.state(), address.sharing());
+        this.writer = new TableWriter(
+                disk, clock, address.folder(), home.state(), address.settings().sharing());
         this.refs = new TableRefs(disk, address);
         this.replacedTables = new ReplacedTables(disk, writer);
         this.throttle = new CommitThrottle(clock);
@@ -95,7 +98,7 @@ public final class FolderTarget implements TwoWayTarget {
     /** Writes to the very files from which its rows' schemas were captured, with its journal in a folder of our own. */
     public static FolderTarget ofSource(Disk disk, InstantSource clock, Path state) {
         return new FolderTarget(
-                disk, clock, new FolderAddress(state, null, SharingSettings.UNKNOWN, true), "journal", null);
+                disk, clock, new FolderAddress(state, null, FolderSettings.NONE, true), "journal", null);
     }
 
     /** Refuses an address at which no copy could be kept. Leaves nothing behind. */
@@ -128,10 +131,19 @@ public final class FolderTarget implements TwoWayTarget {
     public Fit inspect(TableSchema table) {
         return attempt(() -> {
             home.exists();
+            checking = null;
             Path file = writer.tables().pathOf(refs.lookUp(table));
             if (!disk.exists(file)) {
-                TableFile.requireCreatable(file, table);
-                return new Fit(Presence.ABSENT, List.of(), tagsNotCopied(file, table));
+                TableSchema made = refs.toMake(table);
+                TableFile.requireCreatable(file, made);
+                if (!CodePages.sharesBytes(table, made)) {
+                    inspected.put(table.name(), made);
+                }
+                return new Fit(
+                        Presence.ABSENT,
+                        List.of(),
+                        Stream.concat(tagsNotCopied(file, made).stream(), LossyColumns.cutTimestamps(table).stream())
+                                .toList());
             }
             return read(table, found -> {
                 StagedTable staged = found.staged();
@@ -140,7 +152,8 @@ public final class FolderTarget implements TwoWayTarget {
                 return new Fit(
                         staged.countLive(1) == 0 ? Presence.EMPTY : Presence.POPULATED,
                         FolderRowConverter.missingColumns(table, staged.schema()),
-                        LossyColumns.of(table, staged.schema()));
+                        LossyColumns.of(
+                                table, staged.schema(), address.settings().encoding()));
             });
         });
     }
@@ -175,12 +188,15 @@ public final class FolderTarget implements TwoWayTarget {
         });
     }
 
-    /** A table that we make has the source's own fields, so only one that exists can refuse a value. */
+    /** A table that we make has the source's own fields, so only another code page makes it refuse a value. */
     @Override
     public void checkValues(Row row, BiConsumer<String, Problem> misfit) {
         TableSchema table = inspected.get(row.schema().name());
         if (table != null) {
-            LossyColumns.inRow(row, table, misfit);
+            if (checking == null || !checking.serves(row.schema())) {
+                checking = new FolderRowConverter(row.schema(), table);
+            }
+            checking.check(row, misfit);
         }
     }
 

@@ -7,15 +7,15 @@ import dev.millrace.change.ColumnType;
 import dev.millrace.change.Encoding;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
-import dev.millrace.change.Row;
-import dev.millrace.change.RowBuilder;
 import dev.millrace.change.TableSchema;
+import dev.millrace.types.FileFieldNotes;
+import dev.millrace.types.PostgresTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +26,39 @@ final class LossyColumns {
     private static final Set<ColumnType> NUMBERS = Set.of(ColumnType.INTEGER, ColumnType.DECIMAL, ColumnType.DOUBLE);
     private static final Set<ColumnType> DAYS = Set.of(ColumnType.DATE, ColumnType.TIMESTAMP);
 
+    private static final String CHOOSE_CODE_PAGE =
+            "Set the target's Code page in the subscription's form, or give mirror --target-encoding. A DOS program mostly has cp850 or cp437, and a Windows one windows-1252.";
+
     private LossyColumns() {}
 
-    /** Refuses a column that could hold none of them. */
-    static List<Problem> of(TableSchema source, TableSchema table) {
-        List<Problem> losses = new ArrayList<>();
-        for (Column from : source.columns()) {
+    /** Refuses a column that could hold none of them. {@code chosen} is the address's code page, or empty. */
+    static List<Problem> of(TableSchema source, TableSchema table, String chosen) {
+        List<Problem> losses = new ArrayList<>(cutTimestamps(source));
+        Optional<FileFieldNotes> notes = FileFieldNotes.of(source);
+        if (table.charset().isEmpty()
+                && PostgresTypes.describes(source)
+                && table.columns().stream().anyMatch(column -> column.encoding().usesCodePage())) {
+            losses.add(
+                    notes.isPresent()
+                            ? noCodePage(source.name())
+                            : Code.UNKNOWN_CODE_PAGE.problem(
+                                    "The target's table %s states no code page, so it gets its text in UTF-8."
+                                            .formatted(source.name()),
+                                    CHOOSE_CODE_PAGE));
+        } else if (!chosen.isEmpty()
+                && !table.charset().isEmpty()
+                && !CodePages.canonical(table.charset()).equals(chosen)) {
+            losses.add(Code.CODE_PAGE_MISMATCH.problem(
+                    "The target's table %s states the code page %s, so it is written in that and not in %s."
+                            .formatted(source.name(), table.charset(), chosen),
+                    "If its header is wrong, correct it with the table's own program."));
+        }
+        // A column's width is then counted in the table's code page, and one that states none takes single bytes.
+        List<Column> columns = notes.isEmpty()
+                ? source.columns()
+                : NewTables.of(source, table.charset().isEmpty() ? "ISO-8859-1" : table.charset(), "")
+                        .columns();
+        for (Column from : columns) {
             int position = table.positionOf(from.name());
             String loss = position < 0 ? null : lossOf(source, from, table, table.column(position));
             if (loss != null) {
@@ -43,22 +70,27 @@ final class LossyColumns {
         return losses;
     }
 
-    /** Reports each cell of a row that the table's column cannot hold. */
-    static void inRow(Row row, TableSchema table, BiConsumer<String, Problem> misfit) {
-        RowBuilder converted = new RowBuilder(table);
-        for (Column column : table.columns()) {
-            int position = row.schema().positionOf(column.name());
-            if (position < 0) {
-                converted.unchanged();
-                continue;
-            }
-            try {
-                converted.convert(row, position);
-            } catch (ProblemException unfit) {
-                misfit.accept(row.schema().column(position).name(), unfit.problem());
-                converted.unchanged();
-            }
-        }
+    static List<Problem> cutTimestamps(TableSchema source) {
+        return FileFieldNotes.of(source).map(FileFieldNotes::cut).filter(cut -> !cut.isEmpty()).stream()
+                .map(cut -> Code.LOSSY_CONVERSION.problem(
+                        "Table %s gets %s to the millisecond, which is all that a datetime field holds."
+                                .formatted(source.name(), String.join(", ", cut)),
+                        "Nothing needs doing, unless the target's programs need microseconds."))
+                .toList();
+    }
+
+    /** The remedy for a source's table that states no code page is of no use for a target's. */
+    static ProblemException atTarget(ProblemException unfit, TableSchema table) {
+        return unfit.code() == Code.UNKNOWN_CODE_PAGE && table.charset().isEmpty()
+                ? new ProblemException(noCodePage(table.name()))
+                : unfit;
+    }
+
+    private static Problem noCodePage(String table) {
+        return Code.UNKNOWN_CODE_PAGE.problem(
+                "The target's table %s states no code page, so it cannot take text beyond ASCII, such as ü."
+                        .formatted(table),
+                CHOOSE_CODE_PAGE);
     }
 
     private static @Nullable String lossOf(TableSchema source, Column from, TableSchema table, Column to) {

@@ -5,10 +5,11 @@ import dev.millrace.change.CodePages;
 import dev.millrace.change.Encoding;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
+import dev.millrace.types.FileFieldNotes;
+import dev.millrace.xbase.table.files.TableFiles;
 import dev.millrace.xbase.write.files.TableFolder;
 import dev.millrace.xbase.write.journal.TableRef;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -33,7 +34,19 @@ final class TableRefs {
     /** A table's file, whether or not it has the identity columns yet. */
     TableRef anyKey(TableSchema table) throws IOException {
         known.clear();
-        return new TableRef(table.name(), address.fileOf(disk, table), table.charset(), table.keyNames());
+        String file = address.fileOf(disk, table);
+        return new TableRef(table.name(), file, charsetOf(table, schemaIn(file, table)), table.keyNames());
+    }
+
+    /** The table that we would make for these rows. */
+    TableSchema toMake(TableSchema table) throws IOException {
+        return inCodePage(table, address.settings().encoding());
+    }
+
+    /** The fields that these rows would have in a table of a code page. */
+    TableSchema inCodePage(TableSchema table, String charset) throws IOException {
+        return NewTables.of(
+                table, charset, TableFiles.baseName(Disk.resolve(address.folder(), address.fileOf(disk, table))));
     }
 
     TableRef lookUp(TableSchema table) throws IOException {
@@ -48,16 +61,10 @@ final class TableRefs {
                     "Tables %s and %s would both be the file %s in the target.".formatted(owner, table.name(), file),
                     "Give one of them another name there, in its article.");
         }
-        Path path = address.folder().resolve(file);
-        if (!disk.exists(path)) {
-            return new TableRef(table.name(), file, table.charset(), table.keyNames());
+        if (!disk.exists(Disk.resolve(address.folder(), file))) {
+            return new TableRef(table.name(), file, toMake(table).charset(), table.keyNames());
         }
-        TableSchema found = TableFolder.schemaOf(disk, path, table.name());
-        // Only another table file's text can be copied as bytes. Any other source's needs the header's code page.
-        boolean fromFile = table.columns().stream().noneMatch(column -> column.encoding() == Encoding.PLAIN);
-        String charset = address.isSource() || (fromFile && CodePages.holdsBytesOf(table, found))
-                ? table.charset()
-                : found.charset();
+        TableSchema found = schemaIn(file, table);
         for (String column : FolderRowConverter.missingColumns(table, found)) {
             if (table.keyNames().contains(column)) {
                 throw Code.TARGET_UNFIT.exception(
@@ -65,8 +72,25 @@ final class TableRefs {
                         "Add the column there, or give its name in the target among the article's renames.");
             }
         }
-        TableRef ref = new TableRef(table.name(), file, charset, table.keyNames());
+        TableRef ref = new TableRef(table.name(), file, charsetOf(table, found), table.keyNames());
         known.put(table, ref);
         return ref;
+    }
+
+    private TableSchema schemaIn(String file, TableSchema table) throws IOException {
+        return TableFolder.schemaOf(disk, Disk.resolve(address.folder(), file), table.name());
+    }
+
+    private String charsetOf(TableSchema table, TableSchema found) {
+        String chosen = address.settings().encoding();
+        if (!chosen.isEmpty() && found.charset().isEmpty()) {
+            return chosen;
+        }
+        // Only another table file's text can be copied as bytes. Any other source's needs the header's code page.
+        boolean fromFile = !table.traits().containsKey(FileFieldNotes.TRAIT)
+                && table.columns().stream().noneMatch(column -> column.encoding() == Encoding.PLAIN);
+        return address.isSource() || (fromFile && CodePages.holdsBytesOf(table, found))
+                ? table.charset()
+                : found.charset();
     }
 }

@@ -5,6 +5,7 @@ import dev.millrace.change.Change;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
+import dev.millrace.types.FileFieldNotes;
 import dev.millrace.xbase.write.StagedTable;
 import dev.millrace.xbase.write.TableTransaction;
 import dev.millrace.xbase.write.TableWriter;
@@ -18,6 +19,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.commons.io.function.IOConsumer;
@@ -95,7 +97,7 @@ final class TargetTransaction implements Closeable {
 
     void create(TableSchema schema) throws IOException {
         TableRef ref = refs.lookUp(schema);
-        if (writer.tables().create(ref, schema)) {
+        if (writer.tables().create(ref, refs.toMake(schema))) {
             created.add(ref);
             remade.add(ref.name());
         }
@@ -114,7 +116,10 @@ final class TargetTransaction implements Closeable {
                 TableRef ref = refs.anyKey(after);
                 transaction.forget(ref);
                 lastTable = null;
-                writer.tables().alter(ref, before, after);
+                // Only the fields of a table from PostgreSQL depend on its code page.
+                String charset =
+                        FileFieldNotes.of(after).isEmpty() ? "" : Objects.requireNonNullElse(ref.charset(), "");
+                writer.tables().alter(ref, refs.inCodePage(before, charset), refs.inCodePage(after, charset));
                 remade.add(ref.name());
             }
         }
