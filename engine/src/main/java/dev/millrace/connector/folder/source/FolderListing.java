@@ -36,9 +36,8 @@ public record FolderListing(Path folder, Map<String, Path> tables, List<LeftOut>
     /** Folders with these names tell no table from another. */
     private static final Pattern PLAIN_FOLDER = Pattern.compile("(?i)data|dbfs?|tables");
 
-    /** Hidden folders, our own, and those that Windows and file servers keep deleted files and snapshots in. */
-    private static final Pattern SKIPPED = Pattern.compile(
-            "(?is)\\..*|.*\\.millrace|\\$RECYCLE\\.BIN|RECYCLER|System Volume Information|[#@]recycle|#snapshot");
+    /** Hidden folders, and our own. */
+    private static final Pattern SKIPPED = Pattern.compile("(?s)\\..*|.*\\.millrace");
 
     /** A file that is not copied unless it is asked for, with the name that it would then have. */
     public record LeftOut(String name, Path file, String reason) {}
