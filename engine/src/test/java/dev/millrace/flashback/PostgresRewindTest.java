@@ -52,8 +52,8 @@ class PostgresRewindTest {
     void everyCommitComesBackThroughAddedRenamedAndWidenedColumns() {
         record Then(long lsn, List<String> rows) {}
         follow(
-                "CREATE TABLE items (id serial PRIMARY KEY, name varchar(20), body text, kind int)",
-                "CREATE INDEX by_kind ON items (kind)",
+                "CREATE TABLE items (id serial PRIMARY KEY, name varchar(20), body text)",
+                "CREATE INDEX by_name ON items (name)",
                 "CREATE TABLE log (what text, n int)",
                 "ALTER TABLE items REPLICA IDENTITY FULL",
                 "ALTER TABLE log REPLICA IDENTITY FULL",

@@ -10,6 +10,7 @@ import dev.millrace.change.TableSchema;
 import dev.millrace.queue.CommitCodec;
 import dev.millrace.spi.Source;
 import dev.millrace.spi.inventory.SourceSchema;
+import dev.millrace.spi.inventory.TableDetails;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -99,6 +100,7 @@ public final class RebuiltSource implements Source {
                 declared = new SourceSchema(
                         today.tables().stream()
                                 .filter(table -> tables.containsKey(table.table()))
+                                .map(this::asThen)
                                 .toList(),
                         today.relations().stream()
                                 .filter(relation ->
@@ -157,6 +159,28 @@ public final class RebuiltSource implements Source {
 
     @Override
     public void close() {}
+
+    /** With the columns' names of the moment, and without the indexes on columns that came later. */
+    private TableDetails asThen(TableDetails today) {
+        TableRebuild table = named(today.table());
+        List<TableDetails.Index> indexes = new ArrayList<>();
+        for (TableDetails.Index index : today.indexes()) {
+            List<TableDetails.IndexColumn> columns = index.columns().stream()
+                    .flatMap(column -> table.nameThen(column.column()).stream()
+                            .map(name -> new TableDetails.IndexColumn(name, column.descending(), column.ignoresCase())))
+                    .toList();
+            if (columns.size() == index.columns().size()) {
+                indexes.add(new TableDetails.Index(index.name(), columns, index.unique()));
+            }
+        }
+        // A column may have become NOT NULL since, which the old rows must not be refused for.
+        List<TableDetails.ColumnDetails> columns = today.columns().stream()
+                .flatMap(column -> table.nameThen(column.column()).stream()
+                        .map(name ->
+                                new TableDetails.ColumnDetails(name, column.comment(), false, column.defaultValue())))
+                .toList();
+        return new TableDetails(today.table(), today.comment(), columns, indexes);
+    }
 
     private TableRebuild named(String table) {
         return Objects.requireNonNull(tables.get(table));

@@ -13,6 +13,7 @@ import dev.millrace.queue.HistoryNote;
 import dev.millrace.types.PostgresTypes;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +65,15 @@ final class TableRebuild implements AutoCloseable {
     /** The table at the moment. */
     TableSchema schema() {
         return Objects.requireNonNull(then);
+    }
+
+    /** The name that one of today's columns had at the moment, if it was there. */
+    Optional<String> nameThen(String column) {
+        int position = Objects.requireNonNull(latest).positionOf(column);
+        return IntStream.range(0, positions.length)
+                .filter(then -> positions[then] == position)
+                .mapToObj(then -> schema().column(then).name())
+                .findFirst();
     }
 
     RowSpool rows() {
