@@ -27,6 +27,7 @@ final class Owner implements AutoCloseable {
     final Source source;
 
     private final EngineParts parts;
+    private boolean closed;
 
     Owner(Disk disk, InstantSource clock, Path dictionary, TargetConnectors connectors) {
         scheduler = new SteppedScheduler(clock);
@@ -71,8 +72,13 @@ final class Owner implements AutoCloseable {
                         && runner.branch().owed() == 0);
     }
 
+    boolean isClosed() {
+        return closed;
+    }
+
     @Override
     public void close() {
+        closed = true;
         engine.close();
     }
 }

@@ -183,10 +183,12 @@ final class Schedule implements SourceIncidents.Stage {
 
     private void actAsDba() {
         asOwner(live -> {
-            dba.act(live, nesting > 0);
-            if (live.appliers().size() < live.runners().size()) {
-                // The engine was closed.
-                process.kill();
+            try {
+                dba.act(live, nesting > 0);
+            } finally {
+                if (live.isClosed()) {
+                    process.kill();
+                }
             }
         });
     }
