@@ -7,6 +7,7 @@ import atlantafx.base.controls.ToggleSwitch;
 import dev.millrace.api.CellView;
 import dev.millrace.api.QueueReader;
 import dev.millrace.api.QueueRecord;
+import dev.millrace.app.window.history.HistoryPrompts;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.ui.Banner;
 import dev.millrace.app.window.ui.Grid;
@@ -15,8 +16,10 @@ import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.workspace.Workspace;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import javafx.beans.binding.Bindings;
 import javafx.fxml.FXML;
+import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
@@ -90,6 +93,9 @@ public final class QueueController {
     @FXML
     private CheckBox changedOnly;
 
+    @FXML
+    private Button undo;
+
     public QueueController(Workspace workspace, QueueViewModel viewModel) {
         this.workspace = workspace;
         this.viewModel = viewModel;
@@ -106,6 +112,9 @@ public final class QueueController {
         viewModel.queue.subscribe(reader -> queues.setValue(reader));
         queues.valueProperty().subscribe((_, reader) -> viewModel.queue.set(reader));
         Views.showWhen(queues, Bindings.size(viewModel.queues).greaterThan(1));
+        Views.show(undo, viewModel.dictionary != null);
+        undo.disableProperty()
+                .bind(viewModel.detail.map(_ -> viewModel.undoable().isEmpty()).orElse(true));
         count.textProperty().bind(viewModel.count);
         whyEmpty.textProperty().bind(viewModel.whyEmpty);
         follow.selectedProperty().bindBidirectional(viewModel.records.following());
@@ -199,6 +208,18 @@ public final class QueueController {
     @FXML
     private void jump() {
         viewModel.jumpTo(lsnField.getText());
+    }
+
+    @FXML
+    private void undo() {
+        HistoryPrompts prompts = new HistoryPrompts(workspace, Objects.requireNonNull(viewModel.dictionary));
+        viewModel.undoable().ifPresent(record -> {
+            if (record.table().isEmpty()) {
+                prompts.undoTransaction(record.lsn());
+            } else {
+                prompts.undoChange(record.lsn(), record.table());
+            }
+        });
     }
 
     @FXML

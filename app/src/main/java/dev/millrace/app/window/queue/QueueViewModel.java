@@ -28,6 +28,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
@@ -39,6 +40,8 @@ import javafx.collections.ObservableList;
 import org.jspecify.annotations.Nullable;
 
 public final class QueueViewModel {
+    private static final Set<String> UNDOABLE = Set.of("INSERT", "UPDATE", "DELETE", "TX_BEGIN", "TX_COMMIT");
+
     final ObservableList<QueueReader> queues = FXCollections.observableArrayList();
     final ObjectProperty<@Nullable QueueReader> queue = new SimpleObjectProperty<>();
     final ObjectProperty<@Nullable Advice> problem = new SimpleObjectProperty<>();
@@ -101,6 +104,15 @@ public final class QueueViewModel {
         return dictionary == null || deliveries == null || reader == null
                 ? new Delivery(List.of(), List.of())
                 : deliveries.of(record, reader.isOpenAds(), dictionary.status().get());
+    }
+
+    /** The selected record, if it is a row's change in our own queue, or an end of a transaction there. */
+    Optional<QueueRecord> undoable() {
+        QueueReader reader = queue.get();
+        return Optional.ofNullable(detail.get())
+                .map(QueueReader.Detail::record)
+                .filter(record ->
+                        reader != null && !reader.isOpenAds() && record.crcOk() && UNDOABLE.contains(record.type()));
     }
 
     void jumpTo(String typed) {
