@@ -16,6 +16,7 @@ import dev.millrace.app.cli.operate.ProcessCommand;
 import dev.millrace.app.cli.operate.ReceiveCommand;
 import dev.millrace.app.cli.operate.ResolveCommand;
 import dev.millrace.app.cli.operate.ServeCommand;
+import dev.millrace.app.cli.operate.ServiceCommand;
 import dev.millrace.app.cli.operate.StatusCommand;
 import dev.millrace.app.cli.operate.SwitchCommand;
 import dev.millrace.app.cli.output.ExitCodes;
@@ -73,6 +74,7 @@ public final class Cli implements Callable<Integer>, CommandContext {
             AlertsCommand.class,
             ProcessCommand.class,
             ServeCommand.class,
+            ServiceCommand.class,
             ReceiveCommand.class,
             SwitchCommand.Pause.class,
             SwitchCommand.Resume.class,

@@ -86,6 +86,9 @@ public final class ShellController {
     private CheckMenuItem timedItem;
 
     @FXML
+    private CheckMenuItem keepRunning;
+
+    @FXML
     private MenuItem overview;
 
     @FXML
@@ -172,7 +175,18 @@ public final class ShellController {
     }
 
     private void bindMenus() {
-        Stream.of(export, closeDictionary, timedItem, overview, queue, console, alerts, events, nextPane, edit)
+        Stream.of(
+                        export,
+                        closeDictionary,
+                        timedItem,
+                        keepRunning,
+                        overview,
+                        queue,
+                        console,
+                        alerts,
+                        events,
+                        nextPane,
+                        edit)
                 .forEach(item -> item.disableProperty().bind(viewModel.noDictionary));
         closeTab.disableProperty()
                 .bind(workspace
@@ -181,6 +195,7 @@ public final class ShellController {
                         .orElse(true));
         processItem.disableProperty().bind(viewModel.cannotProcess);
         timedItem.selectedProperty().bindBidirectional(viewModel.timed);
+        viewModel.keptRunning.subscribe(keepRunning::setSelected);
         workspace.selection().subscribe(_ -> fillEdit());
         whenPresent(workspace.current()).flatMap(OpenDictionary::finishedJobs).subscribe(_ -> fillEdit());
         edit.setOnShowing(_ -> fillEdit());
@@ -286,6 +301,13 @@ public final class ShellController {
     @FXML
     private void process() {
         viewModel.withDictionary(OpenDictionary::process);
+    }
+
+    @FXML
+    private void keepRunning() {
+        // The tick follows the service, and not the click.
+        keepRunning.setSelected(viewModel.keptRunning.get());
+        viewModel.toggleKeepRunning();
     }
 
     @FXML

@@ -4,13 +4,16 @@ import static dev.millrace.app.window.support.Observables.whenPresent;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.Replication;
+import dev.millrace.api.ServiceStatus;
 import dev.millrace.api.Status;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.app.window.alerts.AlertsViewModel;
 import dev.millrace.app.window.support.Action;
+import dev.millrace.app.window.support.Latest;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.workspace.Item;
 import dev.millrace.app.window.workspace.ItemActions;
+import dev.millrace.app.window.workspace.KeepRunning;
 import dev.millrace.app.window.workspace.OpenDictionary;
 import dev.millrace.app.window.workspace.Page;
 import dev.millrace.app.window.workspace.Prompt;
@@ -43,6 +46,10 @@ final class ShellViewModel {
     final ObservableValue<Boolean> noDictionary;
     final ObservableValue<Boolean> cannotProcess;
     final IntegerProperty openAlerts = new SimpleIntegerProperty();
+    /** Whether the system's service has the current dictionary. */
+    final BooleanProperty keptRunning = new SimpleBooleanProperty();
+
+    private final Latest serviceReads = Latest.answerOnly();
     private final Workspace workspace;
     private final ObservableValue<Optional<Duration>> engineInterval;
     private boolean followingEngine;
@@ -59,6 +66,7 @@ final class ShellViewModel {
                 .orElse(Optional.empty());
         engineInterval.subscribe(_ -> followEngine());
         whenPresent(workspace.current()).flatMap(OpenDictionary::finishedJobs).subscribe(_ -> followEngine());
+        workspace.current().subscribe(_ -> readService());
         timed.subscribe((_, _) -> setTimer());
         interval.subscribe((_, _) -> {
             if (timed.get()) {
@@ -99,6 +107,20 @@ final class ShellViewModel {
                 .or(() -> Optional.ofNullable(workspace.current().getValue()).map(Item::root))
                 .map(item -> new ItemActions(workspace, item).all())
                 .orElse(List.of());
+    }
+
+    void toggleKeepRunning() {
+        KeepRunning service = new KeepRunning(workspace);
+        withDictionary(keptRunning.get() ? service::confirmOff : service::confirmOn);
+    }
+
+    private void readService() {
+        keptRunning.set(false);
+        withDictionary(open -> serviceReads.run(
+                () -> new KeepRunning(workspace).service().status(open.path()).state(),
+                state -> keptRunning.set(
+                        state != ServiceStatus.State.NOT_INSTALLED && state != ServiceStatus.State.STOPPED),
+                problem -> workspace.feedback().tell(Tone.WARNING, problem.message())));
     }
 
     void closeTab() {

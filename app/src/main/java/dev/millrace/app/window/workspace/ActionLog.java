@@ -29,7 +29,8 @@ public final class ActionLog {
 
     /** Notes a command, whose first argument is the dictionary. Any thread may call it. */
     public void command(String name, String... arguments) {
-        add(ShellWords.line(Stream.concat(Stream.of("millrace", name, dictionary.toString()), Stream.of(arguments))
+        add(ShellWords.line(Stream.of(("millrace " + name).split(" "), new String[] {dictionary.toString()}, arguments)
+                .flatMap(Stream::of)
                 .toList()));
     }
 

@@ -147,6 +147,17 @@ public final class OpenDictionary {
                 .map(slot -> Code.ORPHAN.problem(text("slot.idle", slot.slot()), text("slot.idle.remedy")));
     }
 
+    /** What stops or fills up once the engine in this window has closed. */
+    List<String> effectsOfClosing() {
+        Status now = status.get();
+        List<String> effects = new ArrayList<>();
+        if (now.interval() != null) {
+            effects.add(text("close.running", name(), now.subscriptions().size()));
+        }
+        Optional.ofNullable(now.source().retention()).ifPresent(slot -> effects.add(text("close.slot", slot.slot())));
+        return effects;
+    }
+
     /** The newest first. */
     public ObservableList<Monitor.Alert> alerts() {
         return alerts;

@@ -69,7 +69,15 @@ public record Opener(Workspace workspace) {
                 feedback::fail);
     }
 
+    void reopen(Path file, Runnable then) {
+        adopt(file, () -> workspace.millrace().open(file), then);
+    }
+
     private void adopt(Path file, Supplier<Engine> opening) {
+        adopt(file, opening, () -> {});
+    }
+
+    private void adopt(Path file, Supplier<Engine> opening, Runnable then) {
         Feedback feedback = workspace.feedback();
         feedback.run(
                 text("job.opening", Formats.fileName(file)),
@@ -82,6 +90,7 @@ public record Opener(Workspace workspace) {
                 dictionary -> {
                     workspace.preferences().remember(file);
                     workspace.add(dictionary);
+                    then.run();
                 },
                 problem -> feedback.fail(new Advice(problem, remedies(file, problem))));
     }

@@ -12,7 +12,6 @@ import dev.millrace.app.window.support.Preferences;
 import dev.millrace.app.window.support.Tone;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -22,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import javafx.beans.property.IntegerProperty;
 import javafx.beans.property.LongProperty;
 import javafx.beans.property.ObjectProperty;
@@ -205,38 +205,61 @@ public final class Workspace {
         }
     }
 
-    /** Runs {@code closing} at once, or after asking if it would stop replication or lose edits. */
+    /** Runs {@code closing} at once, or after saying what would stop, fill up or be lost. */
     public void confirmClosing(List<OpenDictionary> which, Runnable closing) {
-        List<String> losses = new ArrayList<>();
-        which.stream()
-                .filter(dictionary -> !demos.contains(dictionary)
-                        && !dictionary.isAttached()
-                        && dictionary.status().get().interval() != null)
-                .forEach(dictionary -> losses.add(text("close.running", dictionary.name())));
-        boolean stops = !losses.isEmpty();
-        pages.stream()
-                .filter(page -> page instanceof Page.Owned owned
-                        && which.contains(owned.dictionary())
-                        && lifetimeOf(page).unsaved().get())
-                .forEach(page -> losses.add(text("close.unsaved", page.title())));
-        editedItems.stream()
-                .filter(item -> which.contains(item.dictionary()) && item.exists())
-                .forEach(item -> losses.add(text(
-                        item.isNew() ? "close.uncreated" : "close.unsavedForm",
-                        text(item.kind()).toLowerCase(Locale.ROOT),
-                        item.name())));
+        List<OpenDictionary> own = which.stream()
+                .filter(dictionary -> !demos.contains(dictionary) && !dictionary.isAttached())
+                .toList();
+        List<OpenDictionary> affected = own.stream()
+                .filter(dictionary -> !dictionary.effectsOfClosing().isEmpty())
+                .toList();
+        if (affected.isEmpty()) {
+            confirmLosingEdits(which, closing);
+            return;
+        }
+        List<String> effects = Stream.concat(
+                        affected.stream().flatMap(dictionary -> dictionary.effectsOfClosing().stream()),
+                        unsavedEdits(which).stream())
+                .toList();
+        feedback.show(new Prompt.Question(
+                Tone.WARNING,
+                text("close.title"),
+                String.join("\n\n", effects),
+                List.of(
+                        Action.destructive("close.confirm", closing),
+                        Action.preferred("close.keepRunning", () -> new KeepRunning(this).turnOn(affected, closing)))));
+    }
+
+    void confirmLosingEdits(List<OpenDictionary> which, Runnable closing) {
+        List<String> losses = unsavedEdits(which);
         if (losses.isEmpty()) {
             closing.run();
         } else {
             feedback.confirm(
-                    text(stops ? "close.title" : "close.editsTitle"),
-                    String.join("\n", losses),
-                    Action.destructive(stops ? "close.confirm" : "close.discard", closing));
+                    text("close.editsTitle"), String.join("\n", losses), Action.destructive("close.discard", closing));
         }
     }
 
+    private List<String> unsavedEdits(List<OpenDictionary> which) {
+        return Stream.concat(
+                        pages.stream()
+                                .filter(page -> page instanceof Page.Owned owned
+                                        && which.contains(owned.dictionary())
+                                        && lifetimeOf(page).unsaved().get())
+                                .map(page -> text("close.unsaved", page.title())),
+                        editedItems.stream()
+                                .filter(item -> which.contains(item.dictionary()) && item.exists())
+                                .map(item -> text(
+                                        item.isNew() ? "close.uncreated" : "close.unsavedForm",
+                                        text(item.kind()).toLowerCase(Locale.ROOT),
+                                        item.name())))
+                .toList();
+    }
+
     /** Takes a dictionary out of the window, and goes on once its engine has let go of the files. */
-    public void close(OpenDictionary dictionary, Runnable then) {
+    public void close(OpenDictionary asked, Runnable then) {
+        // A hand-over to the service opens it anew.
+        OpenDictionary dictionary = opened(asked.path()).orElse(asked);
         dictionaries.remove(dictionary);
         demos.remove(dictionary);
         editedItems.removeIf(item -> item.dictionary().equals(dictionary));
