@@ -170,7 +170,7 @@ final class CellDecoder {
         return Code.UNKNOWN_CODE_PAGE.problem(
                 "Column %s of table %s has text beyond ASCII, and the table does not state its code page."
                         .formatted(field.name(), schema.name()),
-                "Set the table's encoding, such as cp850 for a DOS program or windows-1252 for a Windows one. For mirror and check, that is --encoding %s=cp850."
+                "Set the table's encoding, such as cp850 for a DOS program or windows-1252 for a Windows one. For mirror and check, that is --encoding %s=cp850, or for the table of a folder target --target-encoding cp850."
                         .formatted(schema.name()));
     }
 }

@@ -3,7 +3,9 @@ package dev.millrace.app.cli;
 import dev.millrace.api.Millrace;
 import dev.millrace.app.cli.command.CommandContext;
 import dev.millrace.app.cli.command.UsageException;
+import dev.millrace.app.cli.data.HistoryCommand;
 import dev.millrace.app.cli.data.QueueCommand;
+import dev.millrace.app.cli.data.RewindCommand;
 import dev.millrace.app.cli.data.RowsCommand;
 import dev.millrace.app.cli.data.SqlCommand;
 import dev.millrace.app.cli.operate.AlertsCommand;
@@ -83,6 +85,8 @@ public final class Cli implements Callable<Integer>, CommandContext {
             ConflictsCommand.class,
             CompareCommand.class,
             CutoverCommand.class,
+            RewindCommand.class,
+            HistoryCommand.class,
             QueueCommand.class,
             RowsCommand.class,
             CreateCommand.class,

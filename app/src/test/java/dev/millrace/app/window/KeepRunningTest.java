@@ -49,8 +49,12 @@ class KeepRunningTest {
     private Path dictionary;
 
     /** The DBA's part, in the window's own process. */
-    public static void main(String[] arguments) {
-        int status = 1;
+    public static void main(String[] arguments) throws Exception {
+        // The toolkit's threads would keep the process alive.
+        Thread.currentThread().setUncaughtExceptionHandler((_, failure) -> {
+            System.err.println(failure);
+            System.exit(1);
+        });
         try (Dba dba = new Dba(Path.of(arguments[0]))) {
             dba.opens(Path.of(arguments[1]));
             if (arguments[2].equals("leave")) {
@@ -62,11 +66,8 @@ class KeepRunningTest {
                         .clicks("_Replication", "Keep running when the window is closed", "Remove the service")
                         .sees("Engine in this window");
             }
-            status = 0;
-        } catch (Throwable failure) {
-            failure.printStackTrace();
         }
-        System.exit(status);
+        System.exit(0);
     }
 
     @BeforeEach

@@ -5,6 +5,8 @@ import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.QueueReader;
 import dev.millrace.api.TableBrowser;
+import dev.millrace.api.TableReader;
+import dev.millrace.app.window.history.RowHistoryController;
 import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.ui.Banner;
@@ -12,7 +14,6 @@ import dev.millrace.app.window.ui.Grid;
 import dev.millrace.app.window.ui.GridColumn;
 import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.workspace.OpenDictionary;
-import dev.millrace.app.window.workspace.StatusText;
 import dev.millrace.app.window.workspace.Workspace;
 import dev.millrace.change.Column;
 import dev.millrace.change.TableSchema;
@@ -38,7 +39,8 @@ public final class RowsController {
     private final Workspace workspace;
     private final String table;
     private final RowsViewModel viewModel;
-    private final HistoryViewModel historyModel;
+    private final OpenDictionary dictionary;
+    private final Lifetime life;
     private final StructureController structure;
 
     @FXML
@@ -83,18 +85,13 @@ public final class RowsController {
     @FXML
     private TextField recordField;
 
-    @FXML
-    private TableView<QueueReader.Detail> history;
-
-    @FXML
-    private Label historyNote;
-
     public RowsController(Workspace workspace, OpenDictionary dictionary, String table, Lifetime life) {
         this.workspace = workspace;
         this.table = table;
         viewModel = new RowsViewModel(workspace, dictionary, table, life);
         structure = new StructureController(workspace, dictionary, table);
-        historyModel = new HistoryViewModel(dictionary, table, viewModel.lines.selected(), life);
+        this.dictionary = dictionary;
+        this.life = life;
     }
 
     @FXML
@@ -213,17 +210,18 @@ public final class RowsController {
     }
 
     private void bindHistory() {
-        historyModel.wanted.bind(showHistory.selectedProperty());
-        Views.showWhen(history, historyModel.wanted);
-        historyNote.textProperty().bind(historyModel.note);
-        history.setItems(historyModel.changes);
-        Grid<QueueReader.Detail> grid = new Grid<>(history, workspace, "history");
-        grid.column("column.lsn", 84, change -> change.record().lsn()).counted().fixed();
-        grid.column("column.time", 120, change -> change.record().time()).fixed();
-        grid.column("column.type", 84, change -> change.record().type())
-                .fixed()
-                .toned(change -> Tone.ofChange(change.record().type()));
-        grid.column("column.changes", 900, change -> StatusText.of(change.cells()));
+        screen.getChildren()
+                .add(Views.load(
+                        "row-history",
+                        new RowHistoryController(
+                                workspace,
+                                dictionary,
+                                table,
+                                whenPresent(whenPresent(viewModel.lines.selected())
+                                                .map(Line::stored))
+                                        .map(TableReader.Entry::row),
+                                showHistory.selectedProperty(),
+                                life)));
     }
 
     @FXML

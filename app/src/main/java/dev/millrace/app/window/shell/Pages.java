@@ -8,6 +8,7 @@ import dev.millrace.app.window.cutover.CutoverScreenController;
 import dev.millrace.app.window.events.EventsController;
 import dev.millrace.app.window.extensions.ExtensionsController;
 import dev.millrace.app.window.fix.FixController;
+import dev.millrace.app.window.history.TimelineController;
 import dev.millrace.app.window.home.HomeController;
 import dev.millrace.app.window.overview.OverviewController;
 import dev.millrace.app.window.queue.QueueController;
@@ -46,6 +47,7 @@ final class Pages {
                     case Page.Events _ -> Feather.BOOK_OPEN;
                     case Page.Tables _ -> Feather.LAYERS;
                     case Page.Home _ -> Feather.HOME;
+                    case Page.Timeline _ -> Feather.CLOCK;
                     case Page.Rows _ -> Feather.GRID;
                 }));
         return tab;
@@ -67,6 +69,7 @@ final class Pages {
             case Page.Events _ -> "window.md#events";
             case Page.Tables _ -> "window.md#tables-of-a-subscription";
             case Page.Home _ -> "window.md#home";
+            case Page.Timeline _ -> "window.md#timeline";
             case Page.Rows _ -> "window.md#table";
         };
     }
@@ -117,6 +120,8 @@ final class Pages {
                 Views.load(
                         "table-grid", new TablesController(new SubscriptionActions(workspace, dictionary, name), life));
             case Page.Home _ -> Views.load("home", new HomeController(workspace, life));
+            case Page.Timeline(var dictionary) ->
+                Views.load("timeline", new TimelineController(workspace, dictionary, life));
             case Page.Rows(var dictionary, String name) ->
                 Views.load("rows", new RowsController(workspace, dictionary, name, life));
         };

@@ -104,6 +104,9 @@ public final class ShellController {
     private MenuItem events;
 
     @FXML
+    private MenuItem timeline;
+
+    @FXML
     private MenuItem nextPane;
 
     @FXML
@@ -185,6 +188,7 @@ public final class ShellController {
                         console,
                         alerts,
                         events,
+                        timeline,
                         nextPane,
                         edit)
                 .forEach(item -> item.disableProperty().bind(viewModel.noDictionary));
@@ -346,6 +350,11 @@ public final class ShellController {
         if (workspace.activePage().getValue() != null) {
             workspace.show(new Page.Home());
         }
+    }
+
+    @FXML
+    private void timeline() {
+        viewModel.show(Page.Timeline::new);
     }
 
     @FXML

@@ -40,6 +40,8 @@ public sealed interface Page {
     /** All known dictionaries, open or not. */
     record Home() implements Page {}
 
+    record Timeline(OpenDictionary dictionary) implements Owned {}
+
     record Rows(OpenDictionary dictionary, String table) implements Owned {}
 
     /** A {@code .replq} on its own, or the queues of a dictionary that another process owns. */
@@ -61,6 +63,7 @@ public sealed interface Page {
     static Page about(OpenDictionary dictionary, Monitor.Alert alert) {
         Page page = switch (alert.kind()) {
             case STOPPED, SKIPPED -> toFix(dictionary, alert.subscription());
+            case MASS_CHANGE -> new Timeline(dictionary);
             case COMPARE_FAILED -> new Compare(dictionary, alert.subscription());
             default -> new Overview(dictionary);
         };
@@ -82,6 +85,7 @@ public sealed interface Page {
             case Events _ -> text("page.events");
             case Tables(var _, String name) -> text("page.tables", name);
             case Home _ -> text("page.home");
+            case Timeline _ -> text("page.timeline");
             case Rows(var _, String name) -> name;
         };
     }
@@ -103,7 +107,7 @@ public sealed interface Page {
                 dictionary.definitions().get().subscription(name).isPresent();
             case Rows(var dictionary, var name) ->
                 dictionary.definitions().get().table(name).isPresent();
-            case Overview _, Queue _, Console _, Alerts _, Events _, Home _, QueueFile _ -> true;
+            case Overview _, Queue _, Console _, Alerts _, Events _, Home _, Timeline _, QueueFile _ -> true;
         };
     }
 }

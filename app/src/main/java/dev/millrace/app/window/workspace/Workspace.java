@@ -145,7 +145,11 @@ public final class Workspace {
                 change.getAddedSubList().forEach(alert -> announce(dictionary, alert));
             }
         });
-        pages.addAll(new Page.Overview(dictionary), new Page.Queue(dictionary), new Page.Console(dictionary));
+        pages.addAll(
+                new Page.Overview(dictionary),
+                new Page.Queue(dictionary),
+                new Page.Timeline(dictionary),
+                new Page.Console(dictionary));
         selection.set(null);
         show(new Page.Overview(dictionary));
     }
