@@ -196,7 +196,8 @@ class SecrecyTest extends CliFixture {
             said.append(alerts);
         }
         String log = Files.readString(folder.resolve("home/logs/millrace.log"));
-        assertThat(log).contains("two?lines", "dirty stopped", "away kafka waits", "webhook reported a failure");
+        assertThat(log)
+                .contains("two?lines", "dirty stopped", "away kafka waits", "The webhook answered with HTTP status");
         said.append(log).append(Files.readString(folder.resolve("errors")));
         assertNothingHoldsTheMarker();
     }

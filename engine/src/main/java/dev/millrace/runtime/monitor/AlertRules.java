@@ -149,9 +149,12 @@ final class AlertRules implements AutoCloseable {
                     now,
                     new Topic(Kind.SKIPPED, name),
                     each.skipped() > 0,
-                    () ->
-                            "%s differs from the source. Changes that were skipped: %,d. Replay them, or repair the table."
-                                    .formatted(name, each.skipped()));
+                    () -> "%s differs from the source, since %s skipped. Replay the decision, or repair the table."
+                            .formatted(
+                                    name,
+                                    each.skipped() == 1
+                                            ? "1 change was"
+                                            : "%,d changes were".formatted(each.skipped())));
         }
         unsaved |= raised.keySet()
                 .removeIf(topic -> !topic.subscription().isEmpty()

@@ -65,7 +65,7 @@ public final class EventsController {
             case HOLD, RESTORE -> Tone.WARNING;
             default -> Tone.PLAIN;
         });
-        grid.column("events.who", 72, EventsViewModel::whoDid);
+        grid.column("events.who", 72, EventsViewModel::whoDid).fixed();
         grid.column("events.about", 130, EventsController::subject);
         grid.column("events.message", 420, LoggedEvent::message);
         viewModel.shown.subscribe(shown -> LiveRows.show(events, shown));

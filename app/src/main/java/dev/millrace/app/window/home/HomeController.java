@@ -71,7 +71,8 @@ public final class HomeController {
         column(grid, "home.target", 190, HomeLine::target).control(key -> place(key, HomeLine::target));
         column(grid, "overview.behind", 80, HomeLine::behind).right().fixed();
         column(grid, "home.conflicts", 72, line -> line.conflicts() == 0 ? null : line.conflicts())
-                .counted();
+                .counted()
+                .fixed();
         column(grid, "tables.detail", 290, HomeLine::detail);
         viewModel.lines.subscribe(lines -> {
             LiveRows.show(replications, List.copyOf(lines.keySet()));

@@ -15,6 +15,7 @@ import dev.millrace.app.window.ui.Views;
 import dev.millrace.app.window.workspace.Item;
 import dev.millrace.app.window.workspace.ItemActions;
 import dev.millrace.app.window.workspace.OpenDictionary;
+import dev.millrace.app.window.workspace.Page;
 import dev.millrace.app.window.workspace.Workspace;
 import java.time.Duration;
 import java.util.Optional;
@@ -69,6 +70,9 @@ public final class OverviewController {
     private Label summary;
 
     @FXML
+    private Label historyFrom;
+
+    @FXML
     private Button trace;
 
     @FXML
@@ -119,6 +123,7 @@ public final class OverviewController {
                 differs -> verified.pseudoClassStateChanged(PseudoClass.getPseudoClass("differs"), differs));
         retained.textProperty().bind(viewModel.retained);
         Views.showWhen(retainedTile, viewModel.retained.isNotEmpty());
+        Views.say(historyFrom, viewModel.historyFrom);
         summary.textProperty().bind(viewModel.summary);
         viewModel.problems.subscribe(this::showProblems);
         showProblems();
@@ -211,6 +216,11 @@ public final class OverviewController {
     @FXML
     private void trace() {
         viewModel.trace();
+    }
+
+    @FXML
+    private void showEvents() {
+        workspace.show(new Page.Events(dictionary));
     }
 
     @FXML

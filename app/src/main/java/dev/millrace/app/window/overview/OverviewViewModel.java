@@ -48,6 +48,7 @@ final class OverviewViewModel {
     final StringProperty retained = new SimpleStringProperty("");
     final StringProperty verified = new SimpleStringProperty();
     final BooleanProperty differs = new SimpleBooleanProperty();
+    final StringProperty historyFrom = new SimpleStringProperty("");
     final StringProperty summary = new SimpleStringProperty();
     final ObservableList<Route> routes = FXCollections.observableArrayList();
     final ObservableList<Advice> problems = FXCollections.observableArrayList();
@@ -100,6 +101,8 @@ final class OverviewViewModel {
         lag.set(StatusText.lag(all));
         rate.set(dictionary.isLost() ? text("overview.unknown") : perSecond(rateUpTo(status)));
         differs.set(all.stream().anyMatch(SubscriptionStatus::differs));
+        historyFrom.set(
+                status.historyFrom() == null ? "" : text("overview.history", Formats.time(status.historyFrom())));
         queue.set(Formats.bytes(status.queueBytes()));
         long comparable = all.stream().filter(StatusText::isComparable).count();
         SourceHealth.Retention retention = status.source().retention();

@@ -163,6 +163,11 @@ final class RouteCell extends ListCell<Route> {
     }
 
     @FXML
+    private void showTables() {
+        subscribed().ifPresent(target -> workspace.show(new Page.Tables(dictionary, target.name())));
+    }
+
+    @FXML
     private void showConflicts() {
         subscribed().ifPresent(target -> workspace.show(new Page.Conflicts(dictionary, target.name())));
     }

@@ -58,7 +58,7 @@ record TableLine(TableStatus table, SubscriptionStatus subscription) {
         if (!notCopied().isEmpty()) {
             parts.add(text("tables.lacks", String.join(", ", notCopied())));
         }
-        return parts.isEmpty() && compared != null ? text("tables.equal") : String.join("; ", parts);
+        return parts.isEmpty() && compared != null ? text("tables.wasEqual") : String.join("; ", parts);
     }
 
     private boolean differs() {
