@@ -12,6 +12,10 @@
   <artifactId>millrace-bench</artifactId>
   <name>Millrace benchmark</name>
 
+  <properties>
+    <maven.compiler.release>25</maven.compiler.release>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.millrace</groupId>
