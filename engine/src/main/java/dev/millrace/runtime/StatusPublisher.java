@@ -162,7 +162,14 @@ final class StatusPublisher {
                 || (reached > 0
                         && reached < stored
                         && position.equals(sourceContext.queue().head()))) {
-            catalog.moveReplqLsn(runner.name(), reached);
+            try {
+                catalog.moveReplqLsn(runner.name(), reached);
+            } catch (ProblemException e) {
+                // It was dropped or renamed meanwhile, and the next round knows.
+                if (e.code() != Code.NOT_FOUND) {
+                    throw e;
+                }
+            }
         }
     }
 }
