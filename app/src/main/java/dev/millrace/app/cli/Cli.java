@@ -8,6 +8,7 @@ import dev.millrace.app.cli.data.QueueCommand;
 import dev.millrace.app.cli.data.RewindCommand;
 import dev.millrace.app.cli.data.RowsCommand;
 import dev.millrace.app.cli.data.SqlCommand;
+import dev.millrace.app.cli.data.UndoCommand;
 import dev.millrace.app.cli.operate.AlertsCommand;
 import dev.millrace.app.cli.operate.ApproveCommand;
 import dev.millrace.app.cli.operate.CompareCommand;
@@ -86,6 +87,7 @@ public final class Cli implements Callable<Integer>, CommandContext {
             CompareCommand.class,
             CutoverCommand.class,
             RewindCommand.class,
+            UndoCommand.class,
             HistoryCommand.class,
             QueueCommand.class,
             RowsCommand.class,

@@ -288,6 +288,11 @@ public final class Workspace {
 
     private void announce(OpenDictionary dictionary, Monitor.Alert alert) {
         if (alert.cleared()) {
+            dictionary.alerts().stream()
+                    .filter(raised -> raised.kind() == alert.kind()
+                            && raised.subscription().equals(alert.subscription()))
+                    .forEach(raised -> feedback.notices()
+                            .removeIf(notice -> notice.message().equals(raised.message())));
             feedback.tell(Tone.SUCCESS, alert.message());
         } else {
             feedback.tell(
