@@ -3,6 +3,7 @@ package dev.millrace.api;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param drained false if changes were waiting that could not be applied, which then show as differences
  * @param unjudged by table, what extensions have changed and a compare therefore passes over, such as "extra rows"
  * @param leftOut the subscription's tables that it did not cover, since others were chosen or they are held
+ * @param inward the tables that only flow from a branch, whose repair writes at the source and deletes nothing
  */
 public record CompareReport(
         String subscription,
@@ -23,7 +25,8 @@ public record CompareReport(
         List<TableCounts> tables,
         List<Difference> differences,
         Map<String, String> unjudged,
-        List<String> leftOut) {
+        List<String> leftOut,
+        List<String> inward) {
     public static final int MAX_LISTED = 10_000;
 
     public CompareReport(
@@ -35,7 +38,9 @@ public record CompareReport(
             List<TableCounts> tables,
             List<Difference> differences,
             Map<String, String> unjudged,
-            @Nullable List<String> leftOut) {
+            @Nullable List<String> leftOut,
+            @Nullable List<String> inward) {
+        this.inward = inward == null ? List.of() : List.copyOf(inward);
         this.subscription = subscription;
         this.time = time;
         this.repaired = repaired;
@@ -57,7 +62,7 @@ public record CompareReport(
             List<TableCounts> tables,
             List<Difference> differences,
             Map<String, String> unjudged) {
-        this(subscription, time, repaired, resent, drained, tables, differences, unjudged, List.of());
+        this(subscription, time, repaired, resent, drained, tables, differences, unjudged, List.of(), List.of());
     }
 
     public record TableCounts(String table, long rows, long missing, long extra, long different) {
@@ -91,15 +96,26 @@ public record CompareReport(
 
     /** A sentence that says what a repair would write or, in a repair's own report, what it wrote. */
     public String repairSummary() {
-        TableCounts all = total();
+        Set<String> flowingIn = Set.copyOf(inward);
+        ToLongFunction<ToLongFunction<TableCounts>> outward =
+                count -> sum(table -> flowingIn.contains(table.table()) ? 0 : count.applyAsLong(table));
+        long sentIn = differenceCount() - outward.applyAsLong(TableCounts::differenceCount);
         return (repaired
-                        ? "The repair added %,d, changed %,d and deleted %,d rows in the target."
-                        : "A repair would add %,d, change %,d and delete %,d rows in the target.")
-                .formatted(all.missing(), all.different(), all.extra());
+                                ? "The repair added %,d, changed %,d and deleted %,d rows in the target."
+                                : "A repair would add %,d, change %,d and delete %,d rows in the target.")
+                        .formatted(
+                                outward.applyAsLong(TableCounts::missing),
+                                outward.applyAsLong(TableCounts::different),
+                                outward.applyAsLong(TableCounts::extra))
+                + (sentIn == 0
+                        ? ""
+                        : " Rows of the branch that %s to the source: %,d."
+                                .formatted(repaired ? "it sent" : "it would send", sentIn));
     }
 
-    public CompareReport leavingOut(List<String> others) {
-        return new CompareReport(subscription, time, repaired, resent, drained, tables, differences, unjudged, others);
+    public CompareReport inScope(List<String> others, List<String> flowingIn) {
+        return new CompareReport(
+                subscription, time, repaired, resent, drained, tables, differences, unjudged, others, flowingIn);
     }
 
     private long sum(ToLongFunction<TableCounts> count) {

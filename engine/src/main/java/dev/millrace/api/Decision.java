@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to do about the stopped change at an LSN.
  *
- * @param edits for {@link Kind#EDIT}, new values by column as a user types them; null is no value
+ * @param edits for {@link Kind#EDIT}, new values by column as a user types them; null is no value. For {@link
+ *     Kind#APPROVE}, by former column, the name under which the target keeps it
  */
 public record Decision(long lsn, Kind kind, Map<String, @Nullable String> edits) {
     public enum Kind {

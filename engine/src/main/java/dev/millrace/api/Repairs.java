@@ -43,6 +43,17 @@ public interface Repairs {
     /** Accepts the target's rows as they are, and applies only the changes from now on. */
     void followChangesOnly(String subscription, List<String> tables);
 
+    /**
+     * Holds a table, so that it gets no changes while the others flow, also if the subscription was stopped by it. A repair
+     * or reload of that table ends the hold, as does {@link HoldAnswer#BRING_BACK}.
+     *
+     * @return the other tables that wait with it, since the target's foreign keys tie them to it
+     */
+    List<String> setAside(String subscription, String table);
+
+    /** The restructure about which a hold asks, if that is its question. It reads the target. */
+    Optional<SchemaChange> schemaChange(String subscription, Hold hold);
+
     /** Ends a compare that is under way, whose caller then gets {@code CANCELLED}. */
     void cancel(String subscription);
 

@@ -24,6 +24,7 @@ public record TableStatus(
         long done,
         long total,
         long skipped,
+
         @Nullable Compared lastCompare,
         @Nullable Problem problem) {
     public enum State {
@@ -37,6 +38,11 @@ public record TableStatus(
         /** It waits for the answer to a {@link Hold}, its own or that of a table to which a foreign key ties it. */
         HELD,
         SET_ASIDE
+    }
+
+    /** Whether it is known to differ from the source's by more than the changes that are on their way. */
+    public boolean differs() {
+        return skipped > 0 || (lastCompare != null && lastCompare.differenceCount() > 0);
     }
 
     /** What a compare found in one table. */

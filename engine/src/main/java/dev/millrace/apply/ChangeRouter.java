@@ -204,7 +204,7 @@ public final class ChangeRouter {
         if (!losses.isEmpty() && !queued.forced()) {
             Problem question = Code.SCHEMA_CHANGED.problem(
                     "Table %s was restructured: %s.".formatted(alter.table().name(), String.join("; ", losses)),
-                    "Approve to make the same change in the target, or undo it in the source and repair.");
+                    SchemaDifference.REMEDY);
             throw new ClashException(
                     question, queued.lsn(), connection.position().lsn());
         }

@@ -15,7 +15,7 @@ public final class ClashException extends ProblemException {
         this.afterLsn = afterLsn;
     }
 
-    StopCause stop() {
+    public StopCause stop() {
         return new StopCause(problem(), lsn, afterLsn);
     }
 }

@@ -1,11 +1,18 @@
 package dev.millrace.decision;
 
+import dev.millrace.apply.table.SchemaDifference;
 import dev.millrace.change.Change;
+import dev.millrace.change.Column;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowBuilder;
 import dev.millrace.change.TableSchema;
 import dev.millrace.change.Values;
+import dev.millrace.json.Json;
+import dev.millrace.types.PostgresTypes;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +26,48 @@ public final class ChangeEdits {
             case Change.Insert(Row after) -> new Change.Insert(applied(after, edits));
             case Change.Update(Row before, Row after) -> new Change.Update(before, applied(after, edits));
             case Change.Delete(Row before) -> new Change.Delete(applied(before, edits));
-            case Change.Truncate _, Change.Alter _ -> change;
+            case Change.Alter alter -> sparing(alter, edits);
+            case Change.Truncate _ -> change;
         };
+    }
+
+    /**
+     * A restructure that spares some columns. A target leaves a column alone that neither schema has, or that both have
+     * alike, and it renames one that has the same number in both.
+     *
+     * @param kept by former column, its name from now on
+     */
+    public static Change.Alter sparing(Change.Alter alter, Map<String, ? extends @Nullable String> kept) {
+        TableSchema after = alter.table();
+        List<Column> columns = new ArrayList<>(alter.before().columns());
+        List<String> unknown = new ArrayList<>();
+        Map<String, String> numbersBefore = new HashMap<>();
+        Map<String, String> numbersAfter = new HashMap<>();
+        kept.forEach((old, name) -> {
+            int position = alter.before().require(old);
+            if (name != null && !name.equals(old)) {
+                numbersBefore.put(old, old);
+                numbersAfter.put(after.column(after.require(name)).name(), old);
+            } else if (after.positionOf(old) < 0) {
+                unknown.add(old);
+            } else {
+                columns.set(position, after.column(after.require(old)));
+            }
+        });
+        TableSchema old = alter.before();
+        TableSchema before = SchemaDifference.without(
+                new TableSchema(old.name(), columns, old.key(), old.charset(), old.traits()), unknown);
+        return numbersBefore.isEmpty()
+                ? new Change.Alter(before, after)
+                : new Change.Alter(numbered(before, numbersBefore), numbered(after, numbersAfter));
+    }
+
+    private static TableSchema numbered(TableSchema table, Map<String, String> numbers) {
+        Map<String, String> traits = new HashMap<>(table.traits());
+        traits.put(
+                PostgresTypes.NUMBERS_TRAIT,
+                new String(Json.write(new PostgresTypes.ColumnNumbers(numbers)), StandardCharsets.UTF_8));
+        return new TableSchema(table.name(), table.columns(), table.key(), table.charset(), traits);
     }
 
     private static Row applied(Row row, Map<String, @Nullable String> edits) {

@@ -19,7 +19,10 @@ public record DecisionInterceptor(DecisionLog decisions) implements ChangeInterc
             case EDIT ->
                 new QueuedChange(
                         queued.lsn(), ChangeEdits.applied(queued.change(), decision.edits()), queued.size(), false);
-            case INSERT, OVERWRITE, APPROVE -> new QueuedChange(queued.lsn(), queued.change(), queued.size(), true);
+            case APPROVE ->
+                new QueuedChange(
+                        queued.lsn(), ChangeEdits.applied(queued.change(), decision.edits()), queued.size(), true);
+            case INSERT, OVERWRITE -> new QueuedChange(queued.lsn(), queued.change(), queued.size(), true);
         };
     }
 }

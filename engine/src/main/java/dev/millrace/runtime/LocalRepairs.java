@@ -5,9 +5,11 @@ import dev.millrace.api.CompareReport;
 import dev.millrace.api.CutoverReport;
 import dev.millrace.api.Decision;
 import dev.millrace.api.DecisionRecord;
+import dev.millrace.api.Hold;
 import dev.millrace.api.LoggedEvent.Kind;
 import dev.millrace.api.ReloadPreview;
 import dev.millrace.api.Repairs;
+import dev.millrace.api.SchemaChange;
 import dev.millrace.api.StoppedChange;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.apply.table.TableRoute;
@@ -16,6 +18,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.runtime.registry.Connectors;
+import dev.millrace.runtime.subscription.Holds;
 import dev.millrace.runtime.subscription.ReplicationTimer;
 import dev.millrace.runtime.subscription.SubscriptionAuditor;
 import dev.millrace.runtime.subscription.SubscriptionManager;
@@ -25,11 +28,13 @@ import dev.millrace.schema.SchemaSync;
 import dev.millrace.spi.ReadableTarget;
 import dev.millrace.sync.TableChoice;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +72,17 @@ public final class LocalRepairs implements Repairs {
                 replication.drainAfresh(runner);
             }
             requireReadableSource(runner, chosen);
+            if (!chosen.isAll()) {
+                requireNoQuestion(
+                        runner,
+                        chosen,
+                        hold -> hold.question().code() == Code.SCHEMA_CHANGED
+                                && chosen.includes(hold.table().toLowerCase(Locale.ROOT)));
+            }
             CompareReport report = compareToTheEnd(runner, chosen);
+            if (report.tables().isEmpty()) {
+                requireNoQuestion(runner, chosen, _ -> true);
+            }
             record(
                     runner,
                     Kind.COMPARE,
@@ -87,8 +102,13 @@ public final class LocalRepairs implements Repairs {
             requireReadableSource(runner, chosen);
             // What can still be applied is no difference, and what cannot shows here as the stop that the repair frees.
             replication.drainAfresh(runner);
-            Supplier<CompareReport> repaired =
-                    runner.locked(() -> runner.auditor().startRepair(chosen));
+            Supplier<CompareReport> repaired = runner.locked(() -> {
+                runner.auditor().releaseForRepair(chosen);
+                // A repair of all goes on with the tables that flow, since it may be what the answer to a question
+                // needs.
+                requireNoQuestion(runner, chosen, _ -> !chosen.isAll());
+                return runner.auditor().startRepair(chosen);
+            });
             replication.drainAfresh(runner);
             SubscriptionTask task = runner.task();
             boolean done = chosen.isAll()
@@ -116,6 +136,11 @@ public final class LocalRepairs implements Repairs {
                 }
             }
             runner.run(() -> runner.auditor().noteRepaired(report));
+            requireNoQuestion(
+                    runner,
+                    chosen,
+                    hold -> hold.question().code() != Code.TABLE_SET_ASIDE
+                            || report.tables().isEmpty());
             return report;
         });
     }
@@ -147,6 +172,40 @@ public final class LocalRepairs implements Repairs {
                 tables,
                 SubscriptionAuditor::followChangesOnly,
                 "Accepted the target's rows as they are, to follow changes only.");
+    }
+
+    @Override
+    public List<String> setAside(String subscription, String table) {
+        return request(subscription, runner -> {
+            // Connecting to Kafka would fence whoever is sending events now.
+            if (Connectors.takesEvents(runner.config().target().address())) {
+                runner.requireRunnable();
+            }
+            replication.capture();
+            TableChoice chosen = choose(runner, List.of(table));
+            List<String> tied = runner.locked(() -> runner.auditor().setAside(chosen));
+            record(
+                    runner,
+                    Kind.CONTROL,
+                    chosen,
+                    "Set the table aside."
+                            + (tied.isEmpty() ? "" : " Tables that wait with it: %,d.".formatted(tied.size())));
+            return tied;
+        });
+    }
+
+    @Override
+    public Optional<SchemaChange> schemaChange(String subscription, Hold hold) {
+        if (hold.site() != Hold.Site.TARGET || hold.question().code() != Code.SCHEMA_CHANGED) {
+            return Optional.empty();
+        }
+        return request(subscription, runner -> {
+            if (Connectors.takesEvents(runner.config().target().address())) {
+                return Optional.empty();
+            }
+            replication.capture();
+            return runner.locked(() -> Holds.schemaChange(runner, hold));
+        });
     }
 
     @Override
@@ -245,10 +304,24 @@ public final class LocalRepairs implements Repairs {
                 // The backlog stays, so edited articles and queued restructures must have their turn first.
                 replication.drainAfresh(runner);
             }
-            runner.run(() -> how.accept(runner.auditor(), chosen));
+            runner.run(() -> {
+                runner.auditor().releaseForRepair(chosen);
+                requireNoQuestion(
+                        runner, chosen, hold -> hold.question().code() == Code.SCHEMA_CHANGED || !chosen.isAll());
+                how.accept(runner.auditor(), chosen);
+            });
             record(runner, Kind.REPAIR, chosen, event);
             return runner;
         });
+    }
+
+    private static void requireNoQuestion(SubscriptionRunner runner, TableChoice tables, Predicate<Hold> inTheWay) {
+        runner.locked(() -> runner.auditor().awaitedBy(tables)).stream()
+                .filter(inTheWay)
+                .findFirst()
+                .ifPresent(hold -> {
+                    throw new ProblemException(hold.question());
+                });
     }
 
     private static TableChoice choose(SubscriptionRunner runner, List<String> tables) {

@@ -1,6 +1,7 @@
 package dev.millrace.schema;
 
 import dev.millrace.api.CutoverReport.Acceptance;
+import dev.millrace.api.Decision;
 import dev.millrace.api.DecisionRecord;
 import dev.millrace.api.NotCopied;
 import dev.millrace.disk.Disk;
@@ -11,11 +12,13 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
@@ -41,9 +44,9 @@ public final class Coverage {
             return new Stored(nowLacking, nowAccepted, madeUpFor, madeUpForIn);
         }
 
-        /** By table, what the decision at this place in the log skipped, and nothing has made up for. */
-        Map<String, Long> stillSkipped(int place, DecisionRecord record) {
-            Map<String, Long> open = new HashMap<>(place < madeUpFor ? Map.of() : record.skippedByTable());
+        /** Those of the counts by table, for the decision at this place in the log, that nothing has made up for. */
+        Map<String, Long> stillOpen(int place, Map<String, Long> byTable) {
+            Map<String, Long> open = new HashMap<>(place < madeUpFor ? Map.of() : byTable);
             open.keySet()
                     .removeIf(table ->
                             madeUpForIn != null && place < madeUpForIn.getOrDefault(table.toLowerCase(Locale.ROOT), 0));
@@ -98,12 +101,30 @@ public final class Coverage {
         return counts;
     }
 
+    /** As {@link #skippedByTable}, for the changes that were applied with other values than the source's. */
+    public Map<String, Long> editedByTable(List<DecisionRecord> decisions) {
+        Stored stored = now;
+        Map<String, Long> counts = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        // A change may be edited again, or skipped in the end.
+        Set<Long> decided = new HashSet<>();
+        for (int place = decisions.size() - 1; place >= 0; place--) {
+            Decision decision = decisions.get(place).decision();
+            if (decision.kind() != Decision.Kind.RETRY
+                    && decided.add(decision.lsn())
+                    && decision.kind() == Decision.Kind.EDIT) {
+                stored.stillOpen(place, Map.of(decisions.get(place).table(), 1L))
+                        .forEach((table, count) -> counts.merge(table, count, Long::sum));
+            }
+        }
+        return counts;
+    }
+
     private Map<Long, Skip> openSkips(List<DecisionRecord> decisions) {
         Stored stored = now;
         Map<Long, Skip> skips = new HashMap<>();
         for (int place = 0; place < decisions.size(); place++) {
             DecisionRecord record = decisions.get(place);
-            Map<String, Long> byTable = stored.stillSkipped(place, record);
+            Map<String, Long> byTable = stored.stillOpen(place, record.skippedByTable());
             if (record.replayedAt() != null) {
                 skips.remove(record.decision().lsn());
             } else if (!byTable.isEmpty()) {

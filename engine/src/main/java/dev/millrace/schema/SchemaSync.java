@@ -119,6 +119,14 @@ public final class SchemaSync implements ChangeInterceptor {
         return true;
     }
 
+    /** A table is back after a hold, during which the others may have got their indexes without it. */
+    public void reopen(TableRoute route) {
+        TableSyncState synced = connection.states().get(route.name());
+        if (synced != null && synced.ours() && state.isEnabled()) {
+            state.reopen(route.name());
+        }
+    }
+
     /**
      * Does a piece of work while the subscription is at the head of the queue. Returns whether there is more.
      *

@@ -1,5 +1,6 @@
 package dev.millrace.spi;
 
+import dev.millrace.change.Change;
 import dev.millrace.change.TableSchema;
 import dev.millrace.spi.inventory.Relation;
 import dev.millrace.spi.inventory.SchemaObject;
@@ -15,6 +16,9 @@ public interface SchemaTarget {
 
     /** What would make the table with its details and the relations in which it is the child. It changes nothing. */
     List<SchemaStatement> statementsFor(TableSchema table, TableDetails details, List<Relation> relations);
+
+    /** What {@link Target#apply} would run for this restructure. It changes nothing. */
+    List<String> statementsFor(Change.Alter alter);
 
     /** Those whose object the target lacks. An equal index or foreign key under another name counts as present. Statements of {@link #statementsFor} must come from this very instance. */
     List<SchemaStatement> missing(List<SchemaStatement> statements);

@@ -19,13 +19,18 @@ import java.util.stream.Stream;
 public final class CompareReports {
     private CompareReports() {}
 
-    /** The tables of these articles that a report says nothing of. */
-    public static List<String> leftOut(CompareReport report, List<Article> articles) {
+    /** The report, with the tables of these articles that it says nothing of, and those that flow inward. */
+    public static CompareReport inScope(CompareReport report, List<Article> articles) {
         Set<String> covered = namesIn(report);
-        return articles.stream()
-                .map(Article::nameInTarget)
-                .filter(table -> !covered.contains(table))
-                .toList();
+        return report.inScope(
+                articles.stream()
+                        .map(Article::nameInTarget)
+                        .filter(table -> !covered.contains(table))
+                        .toList(),
+                articles.stream()
+                        .filter(article -> !article.direction().goesOut())
+                        .map(Article::nameInTarget)
+                        .toList());
     }
 
     /** In lower case, the tables that it proves equal, or that were sent again whole. */
@@ -86,7 +91,7 @@ public final class CompareReports {
                 tables,
                 differences,
                 unjudged);
-        return all.leavingOut(leftOut(all, articles));
+        return inScope(all, articles);
     }
 
     private static Set<String> namesIn(CompareReport report) {

@@ -161,7 +161,7 @@ final class DifferencePass implements SyncPass {
         return switch (rule) {
             case DELETE -> true;
             case DELETE_FILTERED, DELETE_FILTERED_OR_STOP ->
-                extra instanceof RowDifference.Extra(Row _, boolean filteredOut) && filteredOut;
+                extra instanceof RowDifference.Extra(Row _, boolean disowned) && disowned;
             case STOP, UNCHECKED -> false;
         };
     }

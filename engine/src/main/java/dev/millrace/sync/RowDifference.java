@@ -28,6 +28,6 @@ public sealed interface RowDifference {
     /** The target has several rows for a key that the source has once. */
     record Doubled(Row source, List<Row> targets) implements RowDifference {}
 
-    /** {@code filteredOut} says that the source has the row, but the article's filter rejects it. */
-    record Extra(Row target, boolean filteredOut) implements RowDifference {}
+    /** {@code disowned} says that the source knows the row: its article's filter rejects it, or it was seen to go. */
+    record Extra(Row target, boolean disowned) implements RowDifference {}
 }

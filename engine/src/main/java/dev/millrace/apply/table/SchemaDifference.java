@@ -6,12 +6,17 @@ import dev.millrace.change.Encoding;
 import dev.millrace.change.TableSchema;
 import dev.millrace.types.PostgresTypes;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 
 /** Tells harmless changes of a table's schema from those that destroy something. */
 public final class SchemaDifference {
+    public static final String REMEDY =
+            "Look at the difference, and say what the target should do. Or undo it in the source, and repair.";
+
     private SchemaDifference() {}
 
     /** What going from one schema to the other would destroy, in words. Added and widened columns destroy nothing. */
@@ -40,6 +45,36 @@ public final class SchemaDifference {
                     .formatted(identity, after.traits().get(PostgresTypes.IDENTITY_TRAIT)));
         }
         return losses;
+    }
+
+    /** All that differs in the columns and the key, in words. */
+    public static List<String> changes(TableSchema before, TableSchema after) {
+        List<String> changes = losses(before, after);
+        Collection<String> renamed = PostgresTypes.renamedColumns(before, after).values();
+        for (Column column : after.columns()) {
+            int was = before.positionOf(column.name());
+            if (was < 0 && !renamed.contains(column.name())) {
+                changes.add("column %s is added".formatted(column.name()));
+            } else if (was >= 0 && holds(column, before.column(was)) && !holds(before.column(was), column)) {
+                changes.add("column %s is widened to %s".formatted(column.name(), column.describe()));
+            }
+        }
+        return changes;
+    }
+
+    /** Whether a column keeps its kind of value, and only loses room. */
+    public static boolean isNarrowed(Column before, Column after) {
+        return holds(before, after) && !holds(after, before);
+    }
+
+    /** The table without some columns, none of which is in its key unless the key is the whole row. */
+    public static TableSchema without(TableSchema table, Collection<String> names) {
+        Predicate<String> stays = name -> names.stream().noneMatch(name::equalsIgnoreCase);
+        List<Column> columns = table.columns().stream()
+                .filter(column -> stays.test(column.name()))
+                .toList();
+        return new TableSchema(table.name(), columns, List.of(), table.charset(), table.traits())
+                .keyedBy(table.keyNames().stream().filter(stays).toList());
     }
 
     public static boolean sameColumns(TableSchema before, TableSchema after) {

@@ -25,6 +25,8 @@ public enum SyncEvent {
     TARGET_REPLACED,
     /** Something suggests that it differs. */
     DIFFERENCE_SUSPECTED,
+    /** It may hold rows that the source lacks, and is to get the source's beside them. */
+    OTHER_ROWS_ACCEPTED,
     /** A pass has committed a chunk, and has more to do. */
     CHUNK_WRITTEN,
     PASS_ENDED,
@@ -49,6 +51,12 @@ public enum SyncEvent {
                             case REPAIR, RESCUE -> phase;
                         };
                     case DIFFERENCE_SUSPECTED -> phase == FOLLOW ? VERIFY : null;
+                    case OTHER_ROWS_ACCEPTED ->
+                        switch (phase) {
+                            case CHANGES_ONLY -> null;
+                            case FOLLOW, EMPTY, LOAD, REFRESH, VERIFY -> REFRESH;
+                            case CATCH_UP, REPAIR, RESCUE -> phase;
+                        };
                     case CHUNK_WRITTEN ->
                         switch (phase) {
                             case FOLLOW, CHANGES_ONLY -> null;

@@ -3,12 +3,14 @@ package dev.millrace.runtime.subscription;
 import dev.millrace.api.Conflicts;
 import dev.millrace.api.Hold;
 import dev.millrace.api.HoldAnswer;
+import dev.millrace.api.SchemaChange;
 import dev.millrace.api.SourceHealth;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.twoway.Branch;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Lists the questions that a subscription waits for, each with the answers that suit it, and takes those answers. */
 public final class Holds {
@@ -27,8 +29,9 @@ public final class Holds {
         if (stop != null
                 && (stop.code() == Code.SCHEMA_CHANGED || stop.code() == Code.COUNTERS_COLLIDE)
                 && holds.stream().noneMatch(hold -> hold.question().equals(stop))) {
-            holds.add(new Hold("", Hold.Site.TARGET, stop, List.of(HoldAnswer.APPROVE)));
+            holds.add(runner.task().features().holds().questionOf(stop));
         }
+        holds.addAll(ofTables(runner));
         return holds;
     }
 
@@ -39,7 +42,32 @@ public final class Holds {
         if (runner.task().state().stoppedBy() != null) {
             runner.locked(runner.stopDecisions()::approve).ifPresent(answered::add);
         }
+        for (Hold hold : ofTables(runner)) {
+            if (hold.answers().contains(HoldAnswer.APPROVE)) {
+                answer(runner, hold, HoldAnswer.APPROVE);
+                answered.add(hold.question());
+            }
+        }
         return answered;
+    }
+
+    public static Optional<SchemaChange> schemaChange(SubscriptionRunner runner, Hold hold) {
+        if (hold.table().isEmpty()) {
+            return runner.stopDecisions()
+                    .stoppedAlter()
+                    .flatMap(alter ->
+                            runner.task().using(session -> session.held().schemaChange(alter)));
+        }
+        return ofTables(runner).contains(hold)
+                ? runner.task().using(session -> session.held().schemaChange(hold))
+                : Optional.empty();
+    }
+
+    private static List<Hold> ofTables(SubscriptionRunner runner) {
+        return runner.task()
+                .features()
+                .holds()
+                .questions(runner.config().assignment().articles());
     }
 
     /** Answers yes to the questions about a two-way subscription's branch, and returns them. */
@@ -61,7 +89,16 @@ public final class Holds {
     /** Answers a question that is not the source's own to answer: one about the target, or one that takes a write. */
     public static void answer(SubscriptionRunner runner, Hold hold, HoldAnswer answer) {
         runner.run(() -> {
-            if (answer == HoldAnswer.BRING_FORWARD) {
+            if (ofTables(runner).contains(hold)) {
+                runner.requireRunnable();
+                runner.task().changingHolds(session -> {
+                    if (answer != HoldAnswer.BRING_BACK) {
+                        session.place();
+                    }
+                    session.held().answer(hold, answer);
+                    return hold;
+                });
+            } else if (answer == HoldAnswer.BRING_FORWARD) {
                 runner.requireRunnable();
                 Conflicts.Side side = hold.site() == Hold.Site.SOURCE ? Conflicts.Side.SOURCE : Conflicts.Side.TARGET;
                 runner.task().bringForward(side, hold.table());
@@ -70,7 +107,7 @@ public final class Holds {
             } else if (hold.question().code() == Code.COUNTERS_COLLIDE) {
                 runner.branch().acceptCounters();
             } else {
-                runner.stopDecisions().approve();
+                runner.stopDecisions().approve(answer);
             }
             runner.task().retry();
         });

@@ -5,6 +5,7 @@ import dev.millrace.api.ChangeView;
 import dev.millrace.api.Decision;
 import dev.millrace.api.Decision.Kind;
 import dev.millrace.api.DecisionRecord;
+import dev.millrace.api.HoldAnswer;
 import dev.millrace.api.LoggedEvent;
 import dev.millrace.api.StoppedChange;
 import dev.millrace.apply.StopCause;
@@ -21,12 +22,14 @@ import dev.millrace.queue.QueueCursor;
 import dev.millrace.queue.QueueEntry;
 import dev.millrace.state.Actor;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Shows the change at which a subscription is stopped, and takes the DBA's decision about it. */
 public final class StopDecisions {
@@ -93,11 +96,29 @@ public final class StopDecisions {
 
     /** Approves the restructure at which the subscription is held, if there is one. */
     public Optional<Problem> approve() {
+        return approve(HoldAnswer.APPROVE);
+    }
+
+    /** The restructure at which the subscription is stopped. */
+    Optional<Change.Alter> stoppedAlter() {
+        StopCause stop = task.state().stop();
+        return stop != null && stop.lsn() != 0 && read(stop).blamed() instanceof Change.Alter alter
+                ? Optional.of(alter)
+                : Optional.empty();
+    }
+
+    Optional<Problem> approve(HoldAnswer answer) {
         StopCause stop = task.state().stop();
         if (stop == null || stop.lsn() == 0 || stop.problem().code() != Code.SCHEMA_CHANGED) {
             return Optional.empty();
         }
-        decide(Decision.of(stop.lsn(), Kind.APPROVE));
+        Map<String, @Nullable String> edits = new HashMap<>();
+        if (answer != HoldAnswer.APPROVE) {
+            stoppedAlter()
+                    .ifPresent(alter ->
+                            edits.putAll(task.using(session -> session.held().editsFor(alter, answer))));
+        }
+        decide(new Decision(stop.lsn(), Kind.APPROVE, edits));
         return Optional.of(stop.problem());
     }
 

@@ -1,6 +1,7 @@
 package dev.millrace.runtime.subscription;
 
 import dev.millrace.api.CompareReport;
+import dev.millrace.api.Hold;
 import dev.millrace.api.ReloadPreview;
 import dev.millrace.api.TableStatus;
 import dev.millrace.apply.ClashException;
@@ -91,9 +92,49 @@ public final class SubscriptionAuditor {
         return TableChoice.of(task.subscribed(), tables);
     }
 
+    /** Holds one table, and returns those that wait with it. */
+    public List<String> setAside(TableChoice table) {
+        cancelCompare();
+        return table.names().stream()
+                .flatMap(name -> task
+                        .changingHolds(session -> {
+                            session.place();
+                            return session.held().setAside(name);
+                        })
+                        .stream())
+                .distinct()
+                .toList();
+    }
+
+    /** Ends the holds that a repair or reload of these tables may end, and steps until those tables flow or it stops. */
+    public void releaseForRepair(TableChoice tables) {
+        if (!awaitedBy(tables).isEmpty()) {
+            task.changingHolds(session -> {
+                session.held().releaseForRepair(tables);
+                return tables;
+            });
+            boolean more = true;
+            while (more && task.features().holds().isAnyDue()) {
+                more = task.step();
+            }
+        }
+    }
+
+    /** The questions for which any of these tables waits. */
+    public List<Hold> awaitedBy(TableChoice tables) {
+        return task.subscribed().articles().stream()
+                .map(TableRoute::nameOf)
+                .filter(tables::includes)
+                .flatMap(name -> task.features().holds().awaitedBy(name).stream())
+                .distinct()
+                .toList();
+    }
+
     /** Whether these tables follow the queue, with no pass left to run. */
     public boolean follow(TableChoice tables) {
-        return tables.names().stream().allMatch(table -> task.facts().phase(table) == SyncPhase.FOLLOW);
+        return tables.names().stream()
+                .allMatch(table -> task.facts().phase(table) == SyncPhase.FOLLOW
+                        && !task.features().holds().waits(table));
     }
 
     public void cancelCompare() {
@@ -160,7 +201,9 @@ public final class SubscriptionAuditor {
     public void reload(TableChoice tables) {
         int decisions = decisionCount();
         restart(SyncEvent.EMPTIED, true, tables);
-        noteMadeUpFor(decisions, tables::includes);
+        noteMadeUpFor(
+                decisions,
+                table -> tables.includes(table) && !task.features().holds().waits(table));
     }
 
     public ReloadPreview previewReload(TableChoice tables) {
@@ -232,8 +275,7 @@ public final class SubscriptionAuditor {
         boolean scheduleServed = !repaired && compared.isAll();
         cancelCompare();
         CompareReport found = counts.report(task.name(), clock.instant(), repaired, drained);
-        CompareReport report =
-                found.leavingOut(CompareReports.leftOut(found, task.subscribed().articles()));
+        CompareReport report = CompareReports.inScope(found, task.subscribed().articles());
         boolean whole = report.leftOut().isEmpty();
         lastReport.write(
                 whole
@@ -246,7 +288,8 @@ public final class SubscriptionAuditor {
         boolean clean = !report.resent() && report.differenceCount() == 0;
         if (whole || scheduleServed) {
             bookmark.delete();
-            task.noteCompared(report.time(), clean && whole);
+            task.noteCompared(
+                    report.time(), clean && whole && awaitedBy(TableChoice.ALL).isEmpty());
         } else if (!clean) {
             task.noteCompared(task.state().comparedAt(), false);
         }

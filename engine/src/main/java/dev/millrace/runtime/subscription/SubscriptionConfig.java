@@ -120,6 +120,7 @@ public record SubscriptionConfig(
         return !target.equals(old.target)
                 || !assignment.articles().equals(old.assignment.articles())
                 || !subscription().rules().equals(old.subscription().rules())
+                || !subscription().keepExtra().equals(old.subscription().keepExtra())
                 || subscription().twoWay() != old.subscription().twoWay()
                 || subscription().conflictMode() != old.subscription().conflictMode()
                 || !subscription().extensions().equals(old.subscription().extensions())

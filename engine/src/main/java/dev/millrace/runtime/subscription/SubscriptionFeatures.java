@@ -17,8 +17,13 @@ import dev.millrace.decision.DecisionLog;
 import dev.millrace.extension.ExtensionHost;
 import dev.millrace.extension.ExtensionInterceptor;
 import dev.millrace.extension.ExtensionRepairWriter;
+import dev.millrace.hold.HoldManager;
+import dev.millrace.hold.TableHolds;
+import dev.millrace.keepextra.CopiedKeys;
+import dev.millrace.keepextra.OwnRows;
 import dev.millrace.schema.Coverage;
 import dev.millrace.schema.CoverageCheck;
+import dev.millrace.schema.SchemaChangeRecorder;
 import dev.millrace.schema.SchemaState;
 import dev.millrace.schema.SchemaSync;
 import dev.millrace.spi.Source;
@@ -29,12 +34,19 @@ import dev.millrace.sync.PlainRepairWriter;
 import dev.millrace.sync.RepairWriter;
 import dev.millrace.twoway.Branch;
 import java.nio.file.Path;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 
 /** What one subscription's features keep from one connection to the next, and how they plug into each. */
 public final class SubscriptionFeatures {
-    /** What was chosen for one connection. */
-    record Plugged(ConflictHandler conflicts, RepairWriter repairs, SchemaSync schema) {}
+    /**
+     * What was chosen for one connection.
+     *
+     * @param review runs before changes are applied, and again before a pass
+     */
+    record Plugged(ConflictHandler conflicts, RepairWriter repairs, SchemaSync schema, Runnable review) {}
 
     private final SourceContext sourceContext;
     private final Source source;
@@ -43,6 +55,8 @@ public final class SubscriptionFeatures {
     private final ExtensionHost extensions;
     private final SchemaState schemaState;
     private final Coverage coverage;
+    private final TableHolds holds;
+    private final CopiedKeys copiedKeys;
     private final Path stateFolder;
     private final Branch branch;
     private final BiConsumer<SubscribedArticles, Target> guard;
@@ -67,6 +81,8 @@ public final class SubscriptionFeatures {
         extensions = new ExtensionHost(context, folder, dictionary, subscription);
         schemaState = new SchemaState(context.disk(), folder);
         coverage = new Coverage(context.disk(), context.clock(), folder);
+        holds = new TableHolds(context.disk(), folder);
+        copiedKeys = new CopiedKeys(context.disk(), folder);
         stateFolder = StateFolder.of(dictionary);
         this.branch = branch;
         this.guard = guard;
@@ -89,12 +105,21 @@ public final class SubscriptionFeatures {
         return coverage;
     }
 
+    /** Any thread may read it. */
+    public TableHolds holds() {
+        return holds;
+    }
+
     void guard(SubscribedArticles subscribed, Target target) {
         guard.accept(subscribed, target);
     }
 
     Plugged plugInto(
-            TargetConnection connection, SubscribedArticles subscribed, TableRoutes routes, ApplyContext context) {
+            TargetConnection connection,
+            SubscribedArticles subscribed,
+            TableRoutes routes,
+            ApplyContext context,
+            HoldManager held) {
         connection.addParticipant(new CommitParticipant() {
             @Override
             public void begin() {
@@ -120,6 +145,17 @@ public final class SubscriptionFeatures {
             connection.addInterceptor(running);
             repairs = new ExtensionRepairWriter(connection, running);
         }
+        repairs = handler.repairsThrough(repairs);
+        Runnable review = () -> {};
+        if (subscription.keepExtra() && connection.isReadable()) {
+            OwnRows ownRows = new OwnRows(source, connection, routes, copiedKeys);
+            connection.addParticipant(ownRows);
+            connection.addInterceptor(ownRows);
+            repairs = ownRows.repairsThrough(repairs);
+            review = ownRows::review;
+        } else {
+            connection.addParticipant(copiedKeys.abandonedAtFirstWrite());
+        }
         SchemaSync schema = new SchemaSync(
                 source,
                 subscription,
@@ -127,13 +163,19 @@ public final class SubscriptionFeatures {
                 routes,
                 schemaState,
                 new CoverageCheck(
-                        sourceContext,
-                        connection,
-                        routes,
-                        coverage,
-                        () -> TableSelection.read(sourceContext.disk(), stateFolder, subscription.publication())
-                                ::excludes));
+                        sourceContext, connection, routes, coverage, () -> leftOutOnPurpose(subscription, held)));
         connection.addInterceptor(schema);
-        return new Plugged(handler, handler.repairsThrough(repairs), schema);
+        SchemaChangeRecorder recorder = new SchemaChangeRecorder(sourceContext.events(), subscription.name());
+        connection.addParticipant(recorder);
+        connection.addInterceptor(recorder);
+        return new Plugged(handler, held.repairsThrough(repairs), schema, review);
+    }
+
+    /** A held table shows as held, and not as one that nobody copies. */
+    private Predicate<String> leftOutOnPurpose(Subscription subscription, HoldManager held) {
+        TableSelection selection = TableSelection.read(sourceContext.disk(), stateFolder, subscription.publication());
+        Set<String> waiting = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        held.waiting().forEach(route -> waiting.add(route.article().table()));
+        return table -> selection.excludes(table) || waiting.contains(table);
     }
 }

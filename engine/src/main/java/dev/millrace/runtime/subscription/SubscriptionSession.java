@@ -21,6 +21,7 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.conflict.ApplyContext;
 import dev.millrace.conflict.ConflictHandler;
+import dev.millrace.hold.HoldManager;
 import dev.millrace.queue.ChangeQueue;
 import dev.millrace.schema.SchemaSync;
 import dev.millrace.spi.Source;
@@ -41,6 +42,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,12 +56,14 @@ public final class SubscriptionSession implements AutoCloseable {
     private final SubscriptionFeatures features;
     private final ApplyProgress progress;
     private final TargetConnection connection;
+    private final HoldManager held;
     private final TableRoutes routes;
     private final IncompleteRows incompleteRows;
     private final BatchApplier batches;
     private final ApplyContext context;
     private final ConflictHandler handler;
     private final SchemaSync schema;
+    private final Runnable featureReview;
     private final SyncPlanner planner;
     private final TableDiffer differ;
     private final TableDiffer stillDiffer;
@@ -68,6 +72,7 @@ public final class SubscriptionSession implements AutoCloseable {
     private final TruncationProbe probe;
     private @Nullable Writer writer;
     private boolean changesWaited;
+    private boolean outdated;
 
     SubscriptionSession(
             SourceContext sourceContext,
@@ -83,14 +88,17 @@ public final class SubscriptionSession implements AutoCloseable {
         this.features = features;
         this.progress = progress;
         connection = TargetConnection.open(target, queue);
-        routes = new TableRoutes(subscribed, target);
+        held = new HoldManager(sourceContext, subscribed, connection, targetSchemas, features.holds());
+        SubscribedArticles flowing = held.flowing();
+        routes = new TableRoutes(flowing, target);
         incompleteRows = new IncompleteRows(connection, routes);
         batches = new BatchApplier(
                 queue, connection, new ChangeRouter(connection, routes, targetSchemas, progress, incompleteRows));
         context = new SessionApplyContext(source, connection, routes, batches);
-        SubscriptionFeatures.Plugged plugged = features.plugInto(connection, subscribed, routes, context);
+        SubscriptionFeatures.Plugged plugged = features.plugInto(connection, flowing, routes, context, held);
         handler = plugged.conflicts();
         schema = plugged.schema();
+        featureReview = plugged.review();
         planner = new SyncPlanner(source, queue, connection, routes, targetSchemas, plugged.repairs());
         differ = new TableDiffer(source, connection, plugged.repairs(), batches::drainTo);
         stillDiffer = new TableDiffer(
@@ -148,8 +156,24 @@ public final class SubscriptionSession implements AutoCloseable {
         return routes;
     }
 
+    HoldManager held() {
+        return held;
+    }
+
+    /** Whether it has released tables, which only a new session serves. */
+    boolean isOutdated() {
+        return outdated;
+    }
+
+    /** Takes up the target's position, if it has one, without a look at its tables. */
+    void place() {
+        if (!connection.isNew() && !connection.isPlaced()) {
+            connection.resume();
+        }
+    }
+
     boolean isInStep() {
-        return writer != null && tableSync.allFollow() && !writer.featureIsBusy;
+        return writer != null && tableSync.allFollow() && !writer.featureIsBusy && !outdated;
     }
 
     /** Whether the target still answers with our checkpoint. If so, it is also asked about its tables. */
@@ -171,7 +195,7 @@ public final class SubscriptionSession implements AutoCloseable {
         } else {
             isResumable();
         }
-        return comparison.step(source, tables.among(routes.all()), mayApply ? differ : stillDiffer, progress);
+        return comparison.step(source, routesOf(tables), mayApply ? differ : stillDiffer, progress);
     }
 
     /** Whether a compare found changes in the queue that it could not apply. It forgets once asked. */
@@ -187,9 +211,7 @@ public final class SubscriptionSession implements AutoCloseable {
      */
     void restart(SyncEvent choice, boolean jump, TableChoice tables) {
         if (!tables.isAll() && !connection.isNew()) {
-            if (!connection.isPlaced()) {
-                connection.resume();
-            }
+            place();
             planner.restart(choice, false, tables.among(routes.all()));
             return;
         }
@@ -205,12 +227,20 @@ public final class SubscriptionSession implements AutoCloseable {
 
     /** What a reload of these tables would remove from the target. */
     List<ReloadPreview.Table> previewReload(TableChoice tables) {
-        List<TableRoute> chosen = tables.among(routes.all());
+        List<TableRoute> chosen = routesOf(tables);
         Set<TableRoute> emptied = planner.emptiedByReload(chosen);
         return chosen.stream()
                 .map(route -> new ReloadPreview.Table(
                         route.article().nameInTarget(), countRows(route), emptied.contains(route)))
                 .toList();
+    }
+
+    /** A held table is among them only if it is named. */
+    private List<TableRoute> routesOf(TableChoice tables) {
+        return tables.isAll()
+                ? routes.all()
+                : tables.among(Stream.concat(routes.all().stream(), held.waiting().stream())
+                        .toList());
     }
 
     private long countRows(TableRoute route) {
@@ -296,12 +326,19 @@ public final class SubscriptionSession implements AutoCloseable {
                 reviewedLsn = head.lsn();
             }
             Map<TableRoute, TableSchema> newcomers = allAdopted ? Map.of() : planner.newcomers();
+            featureReview.run();
             boolean more = handler.beforeBatch();
             if (connection.position().lsn() < head.lsn()) {
                 batches.advance(head.lsn());
                 if (connection.position().lsn() < head.lsn()) {
                     return true;
                 }
+            }
+            List<TableRoute> released = held.step();
+            if (!released.isEmpty()) {
+                released.forEach(schema::reopen);
+                outdated = true;
+                return true;
             }
             if (!allAdopted) {
                 planner.adopt(newcomers);
@@ -313,6 +350,7 @@ public final class SubscriptionSession implements AutoCloseable {
                             TargetForeignKeys.of(source, connection.readable(), routes));
                 }
             }
+            featureReview.run();
             incompleteRows.apply(reconciler::reconcile);
             if (tableSync.pending()) {
                 tableSync.step(counts);

@@ -2,6 +2,7 @@ package dev.millrace.runtime.subscription;
 
 import dev.millrace.api.Article;
 import dev.millrace.api.Conflicts;
+import dev.millrace.api.DecisionRecord;
 import dev.millrace.api.Guarantee;
 import dev.millrace.api.TableStatus;
 import dev.millrace.api.extension.Extension;
@@ -18,6 +19,7 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.extension.ExtensionErrorHandler;
 import dev.millrace.extension.ExtensionHost;
 import dev.millrace.runtime.subscription.SubscriptionState.TargetFacts;
+import dev.millrace.schema.Coverage;
 import dev.millrace.spi.SourceContext;
 import dev.millrace.spi.Target;
 import dev.millrace.state.EventLog;
@@ -120,10 +122,11 @@ public final class SubscriptionTask implements AutoCloseable {
     }
 
     List<TableStatus> tables(SubscribedArticles articles) {
-        return facts.statuses(
-                articles,
-                progress,
-                features.coverage().skippedByTable(features.decisions().records()));
+        List<DecisionRecord> decisions = features.decisions().records();
+        Coverage coverage = features.coverage();
+        return facts.statuses(articles, progress, coverage.skippedByTable(decisions)).stream()
+                .map(features.holds()::shownOn)
+                .toList();
     }
 
     public EventLog events() {
@@ -229,6 +232,9 @@ public final class SubscriptionTask implements AutoCloseable {
                 fresh || more || !before.equals(open.connection().position())
                         ? sourceContext.clock().instant()
                         : contactAt);
+        if (open.isOutdated()) {
+            disconnect();
+        }
         return more;
     }
 
@@ -284,6 +290,14 @@ public final class SubscriptionTask implements AutoCloseable {
             return choice;
         });
         retry();
+    }
+
+    /** Does work that may hold or release tables, and lets the subscription go on with those that then flow. */
+    <T> T changingHolds(Function<SubscriptionSession, T> work) {
+        lifecycle.tablesOutdated();
+        T result = using(work);
+        retry();
+        return result;
     }
 
     /** Any thread may say that edited definitions are waiting for {@link #assign}. */
@@ -392,6 +406,12 @@ public final class SubscriptionTask implements AutoCloseable {
         try {
             if (session != null) {
                 session.connection().rollBack();
+            }
+            if (session != null && session.held().holdTablesOf(failure)) {
+                LOG.warn("{} holds a table: {}", name(), failure.problem());
+                lifecycle.tablesOutdated();
+                disconnect();
+                return true;
             }
             if (ExtensionErrorHandler.seek(
                     host,

@@ -17,6 +17,7 @@ class SyncEventTest {
             SOURCE_REVISED       REPAIR       -            -            REPAIR       REPAIR       CATCH_UP     REPAIR       RESCUE       VERIFY
             TARGET_REPLACED      VERIFY       -            CATCH_UP     CATCH_UP     CATCH_UP     CATCH_UP     REPAIR       RESCUE       VERIFY
             DIFFERENCE_SUSPECTED VERIFY       -            -            -            -            -            -            -            -
+            OTHER_ROWS_ACCEPTED  REFRESH      -            REFRESH      REFRESH      REFRESH      CATCH_UP     REPAIR       RESCUE       REFRESH
             CHUNK_WRITTEN        -            -            LOAD         LOAD         REFRESH      CATCH_UP     REPAIR       REPAIR       VERIFY
             PASS_ENDED           FOLLOW       FOLLOW       FOLLOW       FOLLOW       FOLLOW       FOLLOW       FOLLOW       FOLLOW       FOLLOW
             EMPTIED              EMPTY        EMPTY        EMPTY        EMPTY        EMPTY        EMPTY        EMPTY        EMPTY        EMPTY

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -38,12 +39,24 @@ public final class ApproveCommand extends SubscriptionCommand {
     @Option(names = "--ignore", description = "The records beyond a header's count are not rows.")
     boolean ignore;
 
+    @Option(
+            names = "--keep-columns",
+            description =
+                    "Schema change: the target keeps the columns that the source dropped or narrowed, with their values.")
+    boolean keepColumns;
+
+    @Option(
+            names = "--rename",
+            description =
+                    "Schema change: the column that went and the one that came are the same, so the target renames it.")
+    boolean rename;
+
+    @Option(names = "--bring-back", description = "Bring a table that was set aside up to date, and let it flow again.")
+    boolean bringBack;
+
     @Override
     protected boolean run(Engine engine) {
-        if (bringForward && ignore) {
-            throw new UsageException("Give only one of --bring-forward and --ignore.");
-        }
-        HoldAnswer answer = bringForward ? HoldAnswer.BRING_FORWARD : ignore ? HoldAnswer.IGNORE : HoldAnswer.APPROVE;
+        HoldAnswer answer = chosenAnswer();
         if (answer == HoldAnswer.APPROVE && table.isEmpty() && !all) {
             refuseMixedQuestions(engine);
         }
@@ -56,6 +69,9 @@ public final class ApproveCommand extends SubscriptionCommand {
                         case APPROVE -> "Approved: ";
                         case BRING_FORWARD -> "Brought forward: ";
                         case IGNORE -> "Ignored: ";
+                        case KEEP_COLUMNS -> "Kept the old columns: ";
+                        case RENAME -> "Renamed: ";
+                        case BRING_BACK -> "Brought back: ";
                     }
                     + question.message());
             output().record("approved", question, "answer", Wording.hyphenated(answer));
@@ -72,13 +88,31 @@ public final class ApproveCommand extends SubscriptionCommand {
         return ProcessCommand.deliver(this, engine, false);
     }
 
+    private HoldAnswer chosenAnswer() {
+        List<HoldAnswer> chosen = Stream.of(HoldAnswer.values())
+                .filter(answer -> switch (answer) {
+                    case APPROVE -> false;
+                    case BRING_FORWARD -> bringForward;
+                    case IGNORE -> ignore;
+                    case KEEP_COLUMNS -> keepColumns;
+                    case RENAME -> rename;
+                    case BRING_BACK -> bringBack;
+                })
+                .toList();
+        if (chosen.size() > 1) {
+            throw new UsageException("Give only one of --%s and --%s."
+                    .formatted(Wording.hyphenated(chosen.get(0)), Wording.hyphenated(chosen.get(1))));
+        }
+        return chosen.isEmpty() ? HoldAnswer.APPROVE : chosen.getFirst();
+    }
+
     /** Whoever has seen one question about lost rows must not approve the loss of others unseen. */
     private void refuseMixedQuestions(Engine engine) {
         Status status = engine.replication().status();
         Set<Code> kinds = status.subscriptions().stream()
                 .filter(one -> subscription.isEmpty() || one.name().equalsIgnoreCase(subscription))
                 .flatMap(one -> one.holds().stream())
-                .filter(hold -> !hold.table().isEmpty())
+                .filter(hold -> !hold.table().isEmpty() && hold.answers().contains(HoldAnswer.APPROVE))
                 .map(hold -> hold.question().code())
                 .collect(Collectors.toSet());
         if (kinds.size() > 1) {

@@ -2,6 +2,9 @@ package dev.millrace.app.cli.operate;
 
 import dev.millrace.api.Decision;
 import dev.millrace.api.Engine;
+import dev.millrace.api.Hold;
+import dev.millrace.api.HoldAnswer;
+import dev.millrace.api.ReloadPreview;
 import dev.millrace.api.Repairs;
 import dev.millrace.api.Status;
 import dev.millrace.api.StoppedChange;
@@ -23,7 +26,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "resolve",
         sortOptions = false,
-        description = "Show the change at which a subscription is stopped, and decide about it.")
+        description = "Show what a subscription or one of its tables waits for, and decide about it.")
 public final class ResolveCommand extends SubscriptionCommand {
     /** At most one of these. */
     static final class Action {
@@ -48,20 +51,32 @@ public final class ResolveCommand extends SubscriptionCommand {
         @Option(names = "--skip-transaction", description = "Leave out its whole transaction.")
         boolean skipTransaction;
 
-        @Option(names = "--replay", paramLabel = "LSN", description = "Apply what the decision at this LSN left out.")
+        @Option(
+                names = "--replay",
+                paramLabel = "LSN",
+                description =
+                        "Give the rows that the decision at this LSN left out the values that they now have in the source.")
         @Nullable
         Long replay;
 
         @Option(names = "--log", description = "List the decisions made so far.")
         boolean log;
 
-        @Option(names = "--reload", description = "Empty the subscription's tables in the target, and load them again.")
+        @Option(names = "--reload", description = "Empty the tables in the target, and load them again.")
         boolean reload;
 
         @Option(
                 names = "--changes-only",
                 description = "Accept the target's rows as they are, and apply only later changes.")
         boolean changesOnly;
+
+        @Option(names = "--set-aside", description = "Send no changes to the --table, and let the others flow.")
+        boolean setAside;
+
+        @Option(
+                names = "--bring-back",
+                description = "Bring a table that was set aside up to date, and let it flow again.")
+        boolean bringBack;
 
         Decision decision(long lsn) {
             Map<String, @Nullable String> values = new LinkedHashMap<>();
@@ -87,19 +102,55 @@ public final class ResolveCommand extends SubscriptionCommand {
     @Nullable
     Action action;
 
+    @Option(
+            names = "--table",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Only this table, while the others flow. May be repeated.")
+    List<String> tables = new ArrayList<>();
+
+    @Option(
+            names = "--dry-run",
+            description = "With --reload: count the rows that it would delete, and change nothing.")
+    boolean dryRun;
+
     @Override
     protected boolean run(Engine engine) {
         StoppedReport report = new StoppedReport(output(), engine);
+        if (dryRun && (action == null || !action.reload)) {
+            throw new UsageException("--dry-run goes with --reload.");
+        }
         if (action == null) {
-            return forEach(engine, report::show);
+            return forEach(engine, name -> report.show(name, tables));
+        }
+        if (action.setAside && tables.isEmpty()) {
+            throw new UsageException("Name the table to set aside with --table.");
+        }
+        if (action.replay != null && !tables.isEmpty()) {
+            throw new UsageException("--replay applies all that a decision left out, so it takes no --table.");
         }
         if (action.log) {
-            report.log(chosen(engine));
+            report.log(chosen(engine), tables);
             return true;
         }
         String name = theOne(engine);
+        if (action.reload) {
+            showReload(name, engine.repairs().previewReload(name, tables));
+            if (dryRun) {
+                return true;
+            }
+        }
         act(engine, name, action);
-        return report.show(name);
+        boolean free = report.show(name, tables);
+        // Whoever acts on some tables has succeeded if nothing else is amiss than that a table is set aside.
+        return free
+                || (!tables.isEmpty()
+                        && engine.replication()
+                                .status()
+                                .subscription(name)
+                                .map(SubscriptionStatus::problem)
+                                .filter(problem -> problem.code() == Code.TABLE_SET_ASIDE)
+                                .isPresent());
     }
 
     private void act(Engine engine, String name, Action chosen) {
@@ -110,14 +161,56 @@ public final class ResolveCommand extends SubscriptionCommand {
             return;
         }
         if (chosen.reload) {
-            repairs.reload(name);
+            repairs.reload(name, tables);
         } else if (chosen.changesOnly) {
-            repairs.followChangesOnly(name);
+            repairs.followChangesOnly(name, tables);
+        } else if (chosen.setAside) {
+            tables.forEach(table -> repairs.setAside(name, table));
+        } else if (chosen.bringBack) {
+            bringBack(engine, name);
         } else if (!chosen.retry || repairs.stoppedChange(name).isPresent()) {
             decide(engine, name, chosen);
             return;
         }
         showingProgress(engine, engine.replication()::process);
+    }
+
+    private void showReload(String name, ReloadPreview preview) {
+        for (ReloadPreview.Table table : preview.tables()) {
+            String what = table.rows() < 0 ? "all rows" : Wording.count(table.rows(), "row");
+            output().text(
+                            table.emptied()
+                                    ? "%s: a reload deletes %s of %s, and loads the table again."
+                                            .formatted(name, what, table.table())
+                                    : "%s: a reload repairs %s in place, since emptying it would take other rows along."
+                                            .formatted(name, table.table()));
+            if (dryRun) {
+                output().record(
+                                "name",
+                                name,
+                                "table",
+                                table.table(),
+                                "rows",
+                                table.rows() < 0 ? null : table.rows(),
+                                "emptied",
+                                table.emptied());
+            }
+        }
+    }
+
+    private void bringBack(Engine engine, String name) {
+        List<Hold> holds = engine.replication().status().subscription(name).orElseThrow().holds().stream()
+                .filter(hold -> hold.answers().contains(HoldAnswer.BRING_BACK))
+                .filter(hold -> tables.isEmpty() || tables.stream().anyMatch(hold.table()::equalsIgnoreCase))
+                .toList();
+        if (holds.isEmpty() || holds.size() < tables.size()) {
+            throw Code.NOT_FOUND.exception(
+                    tables.isEmpty()
+                            ? "No table of %s is set aside.".formatted(name)
+                            : "Not set aside in %s: one of %s.".formatted(name, String.join(", ", tables)),
+                    "See which are with millrace status.");
+        }
+        holds.forEach(hold -> engine.replication().answer(name, hold, HoldAnswer.BRING_BACK));
     }
 
     private void decide(Engine engine, String name, Action chosen) {
@@ -126,6 +219,12 @@ public final class ResolveCommand extends SubscriptionCommand {
                 .orElseThrow(() -> Code.NOT_FOUND.exception(
                         "Subscription %s is not stopped at a change.".formatted(name),
                         "See its state with millrace status."));
+        String table = stopped.change().table();
+        if (!tables.isEmpty() && tables.stream().noneMatch(table::equalsIgnoreCase)) {
+            throw Code.NOT_FOUND.exception(
+                    "Subscription %s is stopped at a change to %s, which --table does not name.".formatted(name, table),
+                    "Look at that change with millrace resolve, and decide about it.");
+        }
         Decision decision = chosen.decision(stopped.change().lsn());
         showingProgress(engine, () -> engine.repairs().resolve(name, decision));
         long skipped = chosen.skipTransaction ? stopped.transactionSize() : 1;

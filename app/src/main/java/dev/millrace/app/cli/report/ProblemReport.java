@@ -46,10 +46,18 @@ public final class ProblemReport {
                 seen.add(problem) && told.add(Topic.of(table, problem)) && !earlier.contains(Topic.of(table, problem));
         for (SubscriptionStatus one : status.subscriptions()) {
             for (Hold hold : one.holds()) {
-                if (isNew.test(hold.table(), hold.question())) {
+                // A question about a target is put to each subscription, in the same words or not.
+                if (hold.site() == Hold.Site.TARGET
+                        ? isNewAt(one, hold, earlier, seen)
+                        : isNew.test(hold.table(), hold.question())) {
                     before.run();
                     output.problem(one.name(), hold.question());
-                    hold.answers().forEach(answer -> output.note("  " + howToGive(answer, hold)));
+                    if (hold.question().code() == Code.SCHEMA_CHANGED
+                            && !hold.answers().isEmpty()) {
+                        output.note("  To see the difference and the SQL: "
+                                + ShellWords.line(List.of("millrace", "resolve", dictionary.toString(), one.name())));
+                    }
+                    hold.answers().forEach(answer -> output.note("  " + howToGive(answer, hold, one.name())));
                 }
             }
             Problem problem = one.problem();
@@ -73,8 +81,19 @@ public final class ProblemReport {
         }
     }
 
-    private String howToGive(HoldAnswer answer, Hold hold) {
+    private boolean isNewAt(SubscriptionStatus one, Hold hold, Set<Topic> earlier, Set<Problem> seen) {
+        seen.add(hold.question());
+        Topic topic = Topic.of(one.name() + "." + hold.table(), hold.question());
+        return told.add(topic) && !earlier.contains(topic);
+    }
+
+    String howToGive(HoldAnswer answer, Hold hold, String subscription) {
         List<String> words = new ArrayList<>(List.of("millrace", "approve", dictionary.toString()));
+        if (hold.site() == Hold.Site.TARGET
+                && (hold.question().code() == Code.SCHEMA_CHANGED || answer == HoldAnswer.BRING_BACK)) {
+            // Each subscription may want another answer.
+            words.add(subscription);
+        }
         if (!hold.table().isEmpty()) {
             words.addAll(List.of("--table", hold.table()));
         }
@@ -85,6 +104,9 @@ public final class ProblemReport {
                     case APPROVE -> "To approve: ";
                     case BRING_FORWARD -> "To bring the table forward from the other site: ";
                     case IGNORE -> "To ignore those records: ";
+                    case KEEP_COLUMNS -> "To keep the old columns in the target: ";
+                    case RENAME -> "To treat it as a renamed column: ";
+                    case BRING_BACK -> "To bring it back: ";
                 }
                 + ShellWords.line(words);
     }

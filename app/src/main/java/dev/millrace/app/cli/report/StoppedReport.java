@@ -4,6 +4,8 @@ import dev.millrace.api.CellView;
 import dev.millrace.api.ChangeView;
 import dev.millrace.api.Decision;
 import dev.millrace.api.Engine;
+import dev.millrace.api.Hold;
+import dev.millrace.api.SchemaChange;
 import dev.millrace.api.Status;
 import dev.millrace.api.StoppedChange;
 import dev.millrace.api.SubscriptionStatus;
@@ -16,6 +18,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -35,6 +39,11 @@ public final class StoppedReport {
 
     /** Tells whether the subscription is free to go on. */
     public boolean show(String name) {
+        return show(name, List.of());
+    }
+
+    /** As {@link #show(String)}, with only the questions about these tables, if any are named. */
+    public boolean show(String name, List<String> tables) {
         StoppedChange stopped = engine.repairs().stoppedChange(name).orElse(null);
         Status status = engine.replication().status();
         SubscriptionStatus now = status.subscription(name).orElseThrow();
@@ -52,13 +61,27 @@ public final class StoppedReport {
                     "choices",
                     stopped.choices().stream().map(Wording::hyphenated).toList()));
         }
+        Map<Hold, Optional<SchemaChange>> holds = new LinkedHashMap<>();
+        now.holds().stream()
+                .filter(hold -> tables.isEmpty()
+                        || hold.table().isEmpty()
+                        || tables.stream().anyMatch(hold.table()::equalsIgnoreCase))
+                .forEach(hold -> holds.put(hold, engine.repairs().schemaChange(name, hold)));
+        fields.put(
+                "schemaChanges",
+                holds.values().stream()
+                        .flatMap(Optional::stream)
+                        .map(StoppedReport::fields)
+                        .toList());
         output.record(fields);
         output.text("%s: %s".formatted(name, Wording.of(now.state())));
-        if (stopped != null) {
+        if (stopped != null && holds.values().stream().allMatch(Optional::isEmpty)) {
             describe(stopped);
         }
+        holds.forEach((hold, change) -> describe(name, hold, change));
         Problem problem = stopped == null ? now.problem() : stopped.problem();
-        if (problem != null) {
+        if (problem != null
+                && now.holds().stream().noneMatch(hold -> hold.question().equals(problem))) {
             output.problem(name, problem);
         }
         return stopped == null
@@ -66,13 +89,13 @@ public final class StoppedReport {
                 && now.state() != SubscriptionStatus.State.WAITING;
     }
 
-    public void log(List<String> names) {
+    public void log(List<String> names, List<String> tables) {
         try (Grid grid = new Grid(
                 output,
                 List.of("name", "time", "user", "lsn", "decision", "table", "cause", "skipped", "replayedAt"))) {
             for (String name : names) {
-                engine.repairs()
-                        .decisions(name)
+                engine.repairs().decisions(name).stream()
+                        .filter(entry -> tables.isEmpty() || tables.stream().anyMatch(entry.table()::equalsIgnoreCase))
                         .forEach(entry -> grid.add(
                                 name,
                                 entry.time(),
@@ -127,6 +150,56 @@ public final class StoppedReport {
                         .map(kind ->
                                 kind == Decision.Kind.APPROVE ? "millrace approve" : "--" + Wording.hyphenated(kind))
                         .collect(Collectors.joining(", ")));
+    }
+
+    private void describe(String name, Hold hold, Optional<SchemaChange> restructure) {
+        ProblemReport advice = new ProblemReport(output, engine.dictionary());
+        output.problem(name, hold.question());
+        if (restructure.isEmpty() || output.isJson()) {
+            hold.answers().forEach(answer -> output.note("  " + advice.howToGive(answer, hold, name)));
+            return;
+        }
+        SchemaChange change = restructure.get();
+        try (Grid grid = new Grid(output, List.of("", "column", "in the target", "in the source"))) {
+            for (CellView cell : change.columns()) {
+                String mark = !cell.changed() ? "" : cell.before() == null ? "+" : cell.after() == null ? "-" : "~";
+                grid.add(mark, cell.column(), Objects.toString(cell.before(), ""), Objects.toString(cell.after(), ""));
+            }
+        }
+        for (SchemaChange.Option option : change.options()) {
+            output.text("");
+            output.text(advice.howToGive(option.answer(), hold, name));
+            option.effects().forEach(effect -> output.text("  " + effect));
+            if (option.destroys() && change.rows() >= 0) {
+                output.text(
+                        "  Those values are lost in %s of the target.".formatted(Wording.count(change.rows(), "row")));
+            }
+            option.sql().forEach(statement -> output.text("    " + statement.replaceAll("\\s*\\R\\s*", " ") + ";"));
+        }
+    }
+
+    private static Map<String, @Nullable Object> fields(SchemaChange change) {
+        return JsonValues.object(
+                "table",
+                change.table(),
+                "rows",
+                change.rows() < 0 ? null : change.rows(),
+                "before",
+                side(change.columns(), CellView::before),
+                "after",
+                side(change.columns(), CellView::after),
+                "options",
+                change.options().stream()
+                        .map(option -> JsonValues.object(
+                                "answer",
+                                Wording.hyphenated(option.answer()),
+                                "effects",
+                                option.effects(),
+                                "destroys",
+                                option.destroys(),
+                                "sql",
+                                option.sql()))
+                        .toList());
     }
 
     private static String headline(ChangeView change) {

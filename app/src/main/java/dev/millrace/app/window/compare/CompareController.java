@@ -6,6 +6,7 @@ import static dev.millrace.app.window.support.Words.text;
 import dev.millrace.api.CellView;
 import dev.millrace.api.CompareReport;
 import dev.millrace.api.Progress;
+import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.support.Tone;
 import dev.millrace.app.window.ui.Banner;
@@ -17,7 +18,6 @@ import dev.millrace.app.window.workspace.SubscriptionActions;
 import dev.millrace.app.window.workspace.Workspace;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -38,9 +38,6 @@ public final class CompareController {
 
     @FXML
     private StateBadge state;
-
-    @FXML
-    private Button cutover;
 
     @FXML
     private Button saveReport;
@@ -76,9 +73,6 @@ public final class CompareController {
     private Tab differencesTab;
 
     @FXML
-    private Tab cutoverTab;
-
-    @FXML
     private TableView<CompareReport.TableCounts> tables;
 
     @FXML
@@ -86,9 +80,6 @@ public final class CompareController {
 
     @FXML
     private TableView<CellView> cells;
-
-    @FXML
-    private Tab notCopiedTab;
 
     public CompareController(SubscriptionActions actions, Lifetime life) {
         this.actions = actions;
@@ -102,8 +93,7 @@ public final class CompareController {
         life.watch(viewModel.status, state::show);
         life.watch(viewModel.progress, _ -> showProgress());
         viewModel.running.subscribe(_ -> showProgress());
-        Stream.of(cutover, compareNow)
-                .forEach(button -> button.disableProperty().bind(working.visibleProperty()));
+        compareNow.disableProperty().bind(working.visibleProperty());
         saveReport.disableProperty().bind(viewModel.report.isNull());
         repair.disableProperty()
                 .bind(whenPresent(viewModel.report)
@@ -112,17 +102,7 @@ public final class CompareController {
         problem.bind(viewModel.problem);
         bindGrids(actions.workspace());
         viewModel.report.subscribe(this::show);
-        cutoverTab.setContent(Views.load("cutover", new CutoverController(actions.workspace(), viewModel)));
-        notCopiedTab.setContent(Views.load("not-copied", new NotCopiedController(actions.workspace(), viewModel)));
-        viewModel.notCopied.subscribe(all -> notCopiedTab.setText(text("notCopied.tab", all.size())));
-        viewModel.cutover.subscribe(report -> {
-            if (report != null) {
-                tabs.getSelectionModel().select(cutoverTab);
-            }
-        });
-        if (!viewModel.notCopied.get().isEmpty()) {
-            tabs.getSelectionModel().select(notCopiedTab);
-        }
+        life.watch(whenPresent(viewModel.status).map(now -> now.verifiedAt() == null), _ -> showVerdict());
     }
 
     private void bindGrids(Workspace workspace) {
@@ -132,6 +112,7 @@ public final class CompareController {
         faults(counts, CompareReport.Kind.MISSING, CompareReport.TableCounts::missing);
         faults(counts, CompareReport.Kind.EXTRA, CompareReport.TableCounts::extra);
         faults(counts, CompareReport.Kind.DIFFERENT, CompareReport.TableCounts::different);
+        counts.titled("", 170, _ -> "").fixed().control(this::repairButton);
         Grid<CompareReport.Difference> rows = new Grid<>(differences, workspace, "differences");
         rows.column("compare.kind", 90, CompareReport.Difference::kind)
                 .fixed()
@@ -173,19 +154,40 @@ public final class CompareController {
         progress.setProgress(now == null ? 0 : StatusText.share(now));
     }
 
-    private void show(@Nullable CompareReport report) {
+    private void showVerdict() {
+        CompareReport report = viewModel.report.get();
         if (report == null) {
             Views.verdict(verdict, Tone.PLAIN, text("compare.never"));
-            return;
+        } else {
+            Views.verdict(verdict, viewModel.toneOf(report), viewModel.verdict(report));
         }
-        Views.verdict(verdict, CompareViewModel.toneOf(report), CompareViewModel.verdict(report));
-        tables.getItems().setAll(report.tables());
-        differences.getItems().setAll(report.differences());
-        differences.getSelectionModel().selectFirst();
-        if (viewModel.cutover.get() == null) {
-            Tab ifEqual = viewModel.notCopied.get().isEmpty() ? tablesTab : notCopiedTab;
-            tabs.getSelectionModel().select(report.differences().isEmpty() ? ifEqual : differencesTab);
+    }
+
+    private void show(@Nullable CompareReport report) {
+        showVerdict();
+        if (report != null) {
+            tables.getItems().setAll(report.tables());
+            tables.refresh();
+            differences.getItems().setAll(report.differences());
+            differences.getSelectionModel().selectFirst();
+            // With several tables to choose from, the choice comes first.
+            boolean oneTable = report.tables().stream()
+                            .filter(table -> table.differenceCount() > 0)
+                            .count()
+                    == 1;
+            tabs.getSelectionModel().select(oneTable && !report.differences().isEmpty() ? differencesTab : tablesTab);
         }
+    }
+
+    private @Nullable Node repairButton(CompareReport.TableCounts table) {
+        CompareReport report = viewModel.report.get();
+        if (report == null || report.repaired() || table.differenceCount() == 0) {
+            return null;
+        }
+        Button button =
+                Views.button(Action.of("compare.repairTable", () -> viewModel.previewRepair(List.of(table.table()))));
+        button.setAccessibleText(text("compare.repairTable.named", table.table()));
+        return button;
     }
 
     @FXML
@@ -200,7 +202,7 @@ public final class CompareController {
 
     @FXML
     private void repair() {
-        viewModel.previewRepair();
+        viewModel.previewRepair(List.of());
     }
 
     @FXML
@@ -210,6 +212,6 @@ public final class CompareController {
 
     @FXML
     private void cutover() {
-        viewModel.confirmCutover();
+        actions.cutover().work().run();
     }
 }

@@ -4,10 +4,9 @@ import static dev.millrace.app.window.support.Observables.whenPresent;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.CompareReport;
-import dev.millrace.api.CutoverReport;
-import dev.millrace.api.NotCopied;
 import dev.millrace.api.Progress;
 import dev.millrace.api.SubscriptionStatus;
+import dev.millrace.app.report.Reports;
 import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Advice;
 import dev.millrace.app.window.support.Formats;
@@ -22,11 +21,10 @@ import dev.millrace.app.window.workspace.Workspace;
 import dev.millrace.change.Code;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -38,8 +36,6 @@ final class CompareViewModel {
     final ObservableValue<@Nullable SubscriptionStatus> status;
     final ObservableValue<@Nullable Progress> progress;
     final ObjectProperty<@Nullable CompareReport> report = new SimpleObjectProperty<>();
-    final ObjectProperty<@Nullable CutoverReport> cutover = new SimpleObjectProperty<>();
-    final ObjectProperty<List<NotCopied>> notCopied = new SimpleObjectProperty<>(List.of());
     final ObjectProperty<@Nullable Advice> problem = new SimpleObjectProperty<>();
     final BooleanProperty running = new SimpleBooleanProperty();
     private final SubscriptionActions actions;
@@ -55,23 +51,36 @@ final class CompareViewModel {
                 whenPresent(status).map(now -> List.of(now.progress() == null, Optional.ofNullable(now.verifiedAt()))),
                 _ -> read());
         life.watch(dictionary.finishedJobs(), _ -> read());
-        life.watch(whenPresent(status).map(SubscriptionStatus::notCopied), _ -> listNotCopied());
-        cutover.subscribe(this::listNotCopied);
     }
 
     static boolean needsRepair(CompareReport report) {
         return !report.repaired() && report.differenceCount() > 0;
     }
 
-    static Tone toneOf(CompareReport report) {
-        return needsRepair(report) ? Tone.DANGER : report.repaired() ? Tone.ACCENT : Tone.SUCCESS;
+    /** A compare that found nothing is green only while it covers every table, and still holds. */
+    Tone toneOf(CompareReport found) {
+        return needsRepair(found)
+                ? Tone.DANGER
+                : found.repaired()
+                        ? Tone.ACCENT
+                        : !found.leftOut().isEmpty() || isOutdated(found) ? Tone.WARNING : Tone.SUCCESS;
     }
 
-    static String verdict(CompareReport report) {
-        return outcome(report)
-                + report.unjudged().entrySet().stream()
+    String verdict(CompareReport found) {
+        List<String> leftOut = found.leftOut();
+        return (isOutdated(found) ? text("compare.outdated", Formats.time(found.time())) : outcome(found))
+                + (leftOut.isEmpty() ? "" : " " + text("compare.leftOut", leftOut.size(), leftOut.getFirst()))
+                + found.unjudged().entrySet().stream()
                         .map(table -> " " + text("compare.unjudged", table.getKey(), table.getValue()))
                         .collect(Collectors.joining());
+    }
+
+    private boolean isOutdated(CompareReport found) {
+        SubscriptionStatus now = status.getValue();
+        return !found.repaired()
+                && found.differenceCount() == 0
+                && found.leftOut().isEmpty()
+                && (now == null || now.verifiedAt() == null);
     }
 
     private static String outcome(CompareReport report) {
@@ -81,13 +90,16 @@ final class CompareViewModel {
         } else if (report.repaired()) {
             return text("compare.repaired", report.differenceCount(), when);
         } else if (report.differenceCount() == 0) {
-            return text("compare.equal", sum(report, CompareReport.TableCounts::rows), when);
+            return text(
+                    report.leftOut().isEmpty() ? "compare.equal" : "compare.equalSoFar",
+                    report.total().rows(),
+                    when);
         }
         return text(
                         "compare.differs",
-                        sum(report, CompareReport.TableCounts::missing),
-                        sum(report, CompareReport.TableCounts::extra),
-                        sum(report, CompareReport.TableCounts::different),
+                        report.total().missing(),
+                        report.total().extra(),
+                        report.total().different(),
                         when)
                 + (report.drained() ? "" : " " + text("compare.notDrained"))
                 + (report.differenceCount() > report.differences().size()
@@ -108,46 +120,13 @@ final class CompareViewModel {
         actions.cancelCompare().work().run();
     }
 
-    void previewRepair() {
+    /** No table means all. */
+    void previewRepair(List<String> tables) {
         CompareReport found = report.get();
-        if (found != null) {
-            String tables = found.tables().stream()
-                    .filter(table -> table.missing() + table.extra() + table.different() > 0)
-                    .map(table -> text(
-                            "compare.repairLine", table.table(), table.missing(), table.extra(), table.different()))
-                    .collect(Collectors.joining("\n"));
-            actions.confirmRepair(text("compare.repairPreview", tables));
-        }
-    }
-
-    void confirmCutover() {
-        actions.workspace()
-                .feedback()
-                .confirm(
-                        text("cutover.title", actions.name()),
-                        text("cutover.message"),
-                        Action.preferred("cutover.confirm", () -> runCutover(List.of())));
-    }
-
-    void confirmCutoverWithout(List<NotCopied> items) {
-        List<String> patterns =
-                items.stream().map(item -> item.kind() + ":" + item.label()).toList();
-        actions.workspace()
-                .feedback()
-                .confirm(
-                        text("notCopied.confirm.title", items.size()),
-                        text("notCopied.confirm.message") + "\n\n" + text("cutover.message"),
-                        Action.destructive("cutover.confirm", () -> runCutover(patterns)));
-    }
-
-    void saveCutover() {
-        CutoverReport done = cutover.get();
-        Workspace workspace = actions.workspace();
-        if (done != null) {
-            workspace
-                    .files()
-                    .save(text("compare.save.title"), Path.of("cutover.md"))
-                    .ifPresent(file -> workspace.feedback().write(file, _ -> writer -> writer.write(done.markdown())));
+        if (found != null && (!tables.isEmpty() || found.leftOut().isEmpty())) {
+            actions.confirmRepair(found, tables);
+        } else {
+            actions.repairTables(tables).work().run();
         }
     }
 
@@ -157,38 +136,15 @@ final class CompareViewModel {
         if (found != null) {
             workspace
                     .files()
-                    .save(text("compare.save.title"), Path.of("compare.json"))
-                    .ifPresent(file ->
-                            workspace.feedback().write(file, _ -> writer -> JsonExport.write(writer, found)));
+                    .save(text("compare.save.title"), Path.of("compare.html"))
+                    .ifPresent(file -> workspace.feedback().write(file, _ -> writer -> {
+                        if (file.toString().toLowerCase(Locale.ROOT).endsWith(".json")) {
+                            JsonExport.write(writer, found);
+                        } else {
+                            writer.write(Reports.contentFor(file, Reports.markdown(found)));
+                        }
+                    }));
         }
-    }
-
-    /** The status knows tables and columns. Only a cutover looks for schema objects and orphans. */
-    private void listNotCopied() {
-        SubscriptionStatus now = status.getValue();
-        CutoverReport last = cutover.get();
-        List<NotCopied> all = Stream.concat(
-                        now == null ? Stream.empty() : now.notCopied().stream(),
-                        last == null ? Stream.empty() : last.open().stream())
-                .distinct()
-                .toList();
-        if (!all.equals(notCopied.get())) {
-            notCopied.set(all);
-        }
-    }
-
-    private void runCutover(List<String> without) {
-        cutover.set(null);
-        actions.log(
-                "cutover",
-                without.stream()
-                        .flatMap(pattern -> Stream.of("--without", pattern))
-                        .toArray(String[]::new));
-        run(
-                text("job.cutover"),
-                engine -> engine.repairs().cutover(actions.name(), without),
-                cutover::set,
-                () -> runCutover(without));
     }
 
     private <T> void run(String label, OpenDictionary.Question<T> work, Consumer<T> done, Runnable again) {
@@ -215,9 +171,5 @@ final class CompareViewModel {
                 () -> dictionary.engine().repairs().lastCompare(actions.name()),
                 last -> last.filter(found -> !found.equals(report.get())).ifPresent(report::set),
                 failure -> problem.set(Advice.of(failure)));
-    }
-
-    private static long sum(CompareReport report, ToLongFunction<CompareReport.TableCounts> figure) {
-        return report.tables().stream().mapToLong(figure).sum();
     }
 }

@@ -8,6 +8,7 @@ import dev.millrace.api.ChangeView;
 import dev.millrace.api.Decision;
 import dev.millrace.api.DecisionRecord;
 import dev.millrace.api.StoppedChange;
+import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Lifetime;
@@ -48,6 +49,12 @@ public final class FixController {
 
     @FXML
     private Banner problem;
+
+    @FXML
+    private Pane otherProblems;
+
+    @FXML
+    private Pane restructure;
 
     @FXML
     private Label allWell;
@@ -99,12 +106,21 @@ public final class FixController {
         subject.setText(actions.name());
         life.watch(viewModel.status, state::show);
         life.watch(whenPresent(viewModel.status).map(status -> text("state.queued", status.behind())), queued::setText);
-        life.watch(
-                whenPresent(viewModel.status)
-                        .map(status -> status.problem() == null)
-                        .orElse(false),
-                well -> Views.show(allWell, well));
-        Views.verdict(allWell, Tone.SUCCESS, text("fix.nothing"));
+        life.watch(viewModel.status, now -> {
+            Views.show(allWell, now != null && FixViewModel.isAllWell(now));
+            boolean flows = now != null
+                    && now.state() != SubscriptionStatus.State.UNKNOWN
+                    && now.state() != SubscriptionStatus.State.PAUSED;
+            Views.verdict(allWell, flows ? Tone.SUCCESS : Tone.PLAIN, text(flows ? "fix.nothing" : "fix.nothingKnown"));
+        });
+        viewModel.otherProblems.subscribe(() -> {
+            otherProblems
+                    .getChildren()
+                    .setAll(viewModel.otherProblems.stream().map(Banner::of).toList());
+            Views.show(otherProblems, !viewModel.otherProblems.isEmpty());
+        });
+        Views.show(otherProblems, false);
+        viewModel.restructure.subscribe(this::showRestructure);
         problem.bind(viewModel.problem);
         choices.disableProperty().bind(viewModel.deciding);
         Grid<ChangeView> changes = new Grid<>(transaction, actions.workspace(), "transaction");
@@ -131,6 +147,20 @@ public final class FixController {
                 .control(record -> FixViewModel.canReplay(record)
                         ? Views.button(Action.of("fix.replay", () -> viewModel.replay(record)))
                         : null);
+    }
+
+    private void showRestructure(FixViewModel.@Nullable Restructure asked) {
+        Views.show(restructure, asked != null);
+        Views.show(tabs, asked == null);
+        restructure.getChildren().clear();
+        if (asked != null) {
+            restructure
+                    .getChildren()
+                    .add(Views.load(
+                            "schema-change",
+                            new SchemaChangeController(
+                                    actions.workspace(), asked.change(), option -> viewModel.answer(asked, option))));
+        }
     }
 
     private void show(@Nullable StoppedChange stopped) {

@@ -7,7 +7,9 @@ import dev.millrace.api.CellView;
 import dev.millrace.api.ChangeView;
 import dev.millrace.api.Decision;
 import dev.millrace.api.DecisionRecord;
+import dev.millrace.api.Hold;
 import dev.millrace.api.Repairs;
+import dev.millrace.api.SchemaChange;
 import dev.millrace.api.StoppedChange;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.app.window.support.Action;
@@ -20,6 +22,7 @@ import dev.millrace.app.window.workspace.OpenDictionary;
 import dev.millrace.app.window.workspace.SubscriptionActions;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -37,11 +40,21 @@ import javafx.collections.ObservableMap;
 import org.jspecify.annotations.Nullable;
 
 final class FixViewModel {
-    private record Case(Optional<StoppedChange> stopped, List<DecisionRecord> log) {}
+    /** A schema change, and the question that it answers. */
+    record Restructure(Hold hold, SchemaChange change) {}
+
+    private record Case(Optional<StoppedChange> stopped, Optional<Restructure> restructure, List<DecisionRecord> log) {}
+
+    private static final int MAX_BANNERS = 3;
 
     final ObservableValue<@Nullable SubscriptionStatus> status;
     final ObjectProperty<@Nullable Advice> problem = new SimpleObjectProperty<>();
     final ObjectProperty<@Nullable StoppedChange> stopped = new SimpleObjectProperty<>();
+    final ObjectProperty<@Nullable Restructure> restructure = new SimpleObjectProperty<>();
+
+    /** The questions that wait beside the one in view. */
+    final ObservableList<Advice> otherProblems = FXCollections.observableArrayList();
+
     final ObservableList<DecisionRecord> log = FXCollections.observableArrayList();
     /** Values typed over the change's own, by column. */
     final ObservableMap<String, @Nullable String> edits = FXCollections.observableHashMap();
@@ -52,16 +65,39 @@ final class FixViewModel {
     private final Feedback feedback;
     private final Latest reads = Latest.answerOnly();
 
+    private String preferredTable = "";
+
     FixViewModel(SubscriptionActions actions, Lifetime life) {
         this.actions = actions;
         dictionary = actions.dictionary();
         feedback = actions.workspace().feedback();
         status = dictionary.statusOf(actions.name());
-        life.watch(
-                whenPresent(status).map(now -> now.problem() == null ? null : Map.entry(now.problem(), now.lsn())),
-                _ -> read());
+        life.watch(whenPresent(status).map(FixViewModel::trouble), _ -> read());
         life.watch(dictionary.finishedJobs(), _ -> read());
         whenPresent(stopped).map(change -> change.change().lsn()).subscribe(_ -> edits.clear());
+    }
+
+    /** What makes it worth reading again. The problem of a stopped change names its LSN. */
+    private static List<Object> trouble(SubscriptionStatus now) {
+        return List.of(Optional.ofNullable(now.problem()), now.holds(), now.skipped(), now.differences());
+    }
+
+    static boolean isAllWell(SubscriptionStatus now) {
+        return now.problem() == null && now.holds().isEmpty() && !now.differs();
+    }
+
+    /** Asks first if values in the target would be lost. */
+    void answer(Restructure asked, SchemaChange.Option option) {
+        Runnable work = () -> actions.answer(asked.hold(), option.answer());
+        if (option.destroys()) {
+            SchemaChange change = asked.change();
+            feedback.confirm(
+                    text("schema.confirm.title", change.table()),
+                    text("schema.confirm.message", String.join("; ", option.effects()), change.rows()),
+                    Action.destructive("schema.confirm", work));
+        } else {
+            work.run();
+        }
     }
 
     /** The change's value, or what has been typed over it. */
@@ -157,19 +193,94 @@ final class FixViewModel {
 
     private void read() {
         Repairs repairs = dictionary.engine().repairs();
-        Problem cause = whenPresent(status).map(SubscriptionStatus::problem).getValue();
+        SubscriptionStatus now = status.getValue();
+        if (now == null) {
+            return;
+        }
+        Optional<Hold> inView = now.holds().stream()
+                .filter(FixViewModel::asksAboutSchema)
+                .min(Comparator.comparing(hold -> !hold.table().equals(preferredTable)));
         reads.run(
-                () -> new Case(
-                        cause == null ? Optional.empty() : repairs.stoppedChange(actions.name()),
-                        repairs.decisions(actions.name()).reversed()),
-                found -> {
-                    stopped.set(found.stopped().orElse(null));
-                    log.setAll(found.log());
-                    problem.set(found.stopped()
-                            .filter(change -> change.problem().code() != Code.CONFLICT)
-                            .map(change -> Advice.of(change.problem(), actions.compare(), actions.repair()))
-                            .orElse(cause == null ? null : actions.advice(cause)));
+                () -> {
+                    Optional<StoppedChange> change =
+                            now.problem() == null ? Optional.empty() : repairs.stoppedChange(actions.name());
+                    // A stopped row holds up every table, so it comes first.
+                    Optional<Restructure> asked = inView.filter(
+                                    hold -> change.isEmpty() || hold.table().isEmpty())
+                            .flatMap(hold -> repairs.schemaChange(actions.name(), hold)
+                                    .map(found -> new Restructure(hold, found)));
+                    return new Case(
+                            change.filter(_ -> asked.isEmpty()),
+                            asked,
+                            repairs.decisions(actions.name()).reversed());
                 },
+                found -> show(now, found),
                 failure -> problem.set(actions.advice(failure)));
+    }
+
+    private void show(SubscriptionStatus now, Case found) {
+        stopped.set(found.stopped().orElse(null));
+        if (!found.restructure().equals(Optional.ofNullable(restructure.get()))) {
+            restructure.set(found.restructure().orElse(null));
+        }
+        log.setAll(found.log());
+        Advice first = found.restructure()
+                .map(asked -> Advice.of(asked.hold().question()))
+                .or(() -> found.stopped()
+                        .filter(change -> change.problem().code() != Code.CONFLICT)
+                        .map(this::adviceOn))
+                .or(() -> Optional.ofNullable(now.problem()).map(this::adviceOn))
+                .orElse(now.differs() ? difference(now) : null);
+        problem.set(first);
+        otherProblems.setAll(Stream.concat(
+                        Stream.ofNullable(now.problem()), now.holds().stream().map(Hold::question))
+                .distinct()
+                .filter(question -> first == null || !question.equals(first.problem()))
+                .limit(MAX_BANNERS)
+                .map(this::adviceOn)
+                .toList());
+    }
+
+    private Advice adviceOn(StoppedChange change) {
+        List<String> table = List.of(change.change().table());
+        boolean canSetAside = dictionary
+                .definitions()
+                .get()
+                .subscription(actions.name())
+                .filter(found -> !found.twoWay())
+                .isPresent();
+        return new Advice(
+                change.problem(),
+                Stream.concat(
+                                Stream.of(actions.compare(), actions.repairTables(table)),
+                                canSetAside ? Stream.of(actions.setAside(table)) : Stream.empty())
+                        .toList());
+    }
+
+    private Advice adviceOn(Problem question) {
+        Optional<Hold> hold = Stream.ofNullable(status.getValue())
+                .flatMap(now -> now.holds().stream())
+                .filter(each -> each.question().equals(question) && each.site() == Hold.Site.TARGET)
+                .findFirst();
+        return hold.filter(FixViewModel::asksAboutSchema)
+                .map(asking -> Advice.of(question, Action.of("schema.review", () -> {
+                    preferredTable = asking.table();
+                    read();
+                })))
+                .orElseGet(() -> actions.advice(question));
+    }
+
+    /** Nothing is stopped, and yet the target is known to be wrong. */
+    private Advice difference(SubscriptionStatus now) {
+        Problem known = now.skipped() > 0
+                ? Code.TARGET_DIFFERS.problem(text("fix.skipped", now.skipped()), text("fix.skipped.remedy"))
+                : Code.TARGET_DIFFERS.problem(text("fix.differs", now.differences()), text("fix.differs.remedy"));
+        return Advice.of(known, actions.compare(), actions.repair());
+    }
+
+    private static boolean asksAboutSchema(Hold hold) {
+        return hold.site() == Hold.Site.TARGET
+                && hold.question().code() == Code.SCHEMA_CHANGED
+                && !hold.answers().isEmpty();
     }
 }

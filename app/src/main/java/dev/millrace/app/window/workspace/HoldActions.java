@@ -6,8 +6,10 @@ import dev.millrace.api.Engine;
 import dev.millrace.api.Hold;
 import dev.millrace.api.HoldAnswer;
 import dev.millrace.app.window.support.Action;
+import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -24,43 +26,57 @@ record HoldActions(SubscriptionActions subscription, Hold hold) {
                 .findFirst();
     }
 
+    /** A schema change is answered only where its difference and its SQL are in view. */
     List<Action> answers() {
-        return hold.answers().stream().map(this::actionFor).toList();
+        if (hold.answers().isEmpty()) {
+            return List.of(subscription.editTable(hold));
+        }
+        return hold.question().code() == Code.SCHEMA_CHANGED && hold.site() == Hold.Site.TARGET
+                ? List.of(subscription.fix())
+                : hold.answers().stream().flatMap(this::actionsFor).toList();
     }
 
-    private Action actionFor(HoldAnswer answer) {
+    private Stream<Action> actionsFor(HoldAnswer answer) {
         String question = hold.question().message();
+        List<String> table = List.of(hold.table());
         return switch (answer) {
             case APPROVE ->
-                subscription.confirmed(
+                Stream.of(subscription.confirmed(
                         "action.approve",
                         text("approve.title"),
                         hold.question().toString(),
                         "approve.confirm",
-                        giving(answer));
+                        giving(answer)));
             case BRING_FORWARD ->
-                subscription.confirmed(
+                Stream.of(subscription.confirmed(
                         "action.bringForward",
                         text("bringForward.title"),
                         text("bringForward.message", question),
                         "bringForward.confirm",
-                        giving(answer, "--bring-forward"));
+                        giving(answer)));
             case IGNORE ->
-                subscription.confirmed(
+                Stream.of(subscription.confirmed(
                         "action.ignore",
                         text("ignore.title"),
                         text("ignore.message", question),
                         "ignore.confirm",
-                        giving(answer, "--ignore"));
+                        giving(answer)));
+            case BRING_BACK ->
+                Stream.of(
+                        subscription.bringBack(table),
+                        subscription.repairTables(table),
+                        subscription.reloadTables(table));
+            case KEEP_COLUMNS, RENAME -> Stream.empty();
         };
     }
 
-    private Consumer<Engine> giving(HoldAnswer answer, String... options) {
-        Stream<String> table = hold.table().isEmpty() ? Stream.empty() : Stream.of("--table", hold.table());
-        String[] arguments = Stream.concat(table, Stream.of(options)).toArray(String[]::new);
+    Consumer<Engine> giving(HoldAnswer answer) {
+        String[] options = answer == HoldAnswer.APPROVE
+                ? new String[0]
+                : new String[] {"--" + answer.name().toLowerCase(Locale.ROOT).replace('_', '-')};
         return engine -> {
             engine.replication().answer(subscription.name(), hold, answer);
-            subscription.log("approve", arguments);
+            subscription.log("approve", hold.table().isEmpty() ? List.of() : List.of(hold.table()), options);
         };
     }
 }

@@ -3,15 +3,20 @@ package dev.millrace.app.window.workspace;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.CompareReport;
+import dev.millrace.api.Definitions;
 import dev.millrace.api.Engine;
+import dev.millrace.api.Hold;
+import dev.millrace.api.HoldAnswer;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Advice;
 import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.support.Tone;
+import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -52,44 +57,104 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
         return Action.of("action.resume", () -> dictionary.run(text("job.resuming", name), resuming()));
     }
 
+    public Action cutover() {
+        return Action.of("action.cutover", () -> workspace.show(new Page.Cutover(dictionary, name)));
+    }
+
     public Action repair() {
-        return Action.of("action.repair", () -> confirmRepair(text("repair.message", target())));
-    }
-
-    public void confirmRepair(String consequences) {
-        workspace
-                .feedback()
-                .confirm(
-                        text("repair.title", name),
-                        consequences,
-                        Action.destructive(
-                                "repair.confirm",
-                                () -> dictionary.ask(
-                                        text("job.repairing", name),
-                                        this::repairAndProve,
-                                        outcome -> workspace.feedback().tell(outcome.tone(), outcome.message()))));
-    }
-
-    private Feedback.Notice repairAndProve(Engine engine) {
-        log("compare", "--repair");
-        CompareReport repair = engine.repairs().repair(name);
-        if (repair.resent()) {
-            return new Feedback.Notice(Tone.ACCENT, StatusText.resent(repair), List.of());
-        }
-        long left = engine.repairs().compare(name).differenceCount();
-        return new Feedback.Notice(
-                left == 0 ? Tone.SUCCESS : Tone.WARNING,
-                text("notice.repaired", name, repair.differenceCount(), left),
-                List.of());
+        return repairTables(List.of());
     }
 
     public Action reload() {
-        return confirmed(
-                "action.reload",
-                text("reload.title", name),
-                text("reload.message", target()),
-                "reload.confirm",
-                logged(engine -> engine.repairs().reload(name), "resolve", "--reload"));
+        return reloadTables(List.of());
+    }
+
+    /** Here and below, tables go by their names in the target, and none means all. */
+    public Action compareTables(List<String> tables) {
+        return Action.of("tables.compare", () -> {
+            log("compare", tables);
+            dictionary.ask(
+                    text("job.comparing", name), engine -> engine.repairs().compare(name, tables), report -> {
+                        if (report.differenceCount() > 0) {
+                            workspace.show(new Page.Compare(dictionary, name));
+                        } else {
+                            workspace
+                                    .feedback()
+                                    .tell(
+                                            Tone.SUCCESS,
+                                            text(
+                                                    "tables.equal",
+                                                    subject(tables),
+                                                    report.total().rows()));
+                        }
+                    });
+        });
+    }
+
+    /** Compares first, so that the question can say what the repair would write. */
+    public Action repairTables(List<String> tables) {
+        return Action.of("action.repair", () -> new RepairPrompts(this, tables).countAndConfirmRepair());
+    }
+
+    /** Asks with the counts of a compare that the user has before them. */
+    public void confirmRepair(CompareReport found, List<String> tables) {
+        new RepairPrompts(this, tables).confirmRepair(found);
+    }
+
+    public Action reloadTables(List<String> tables) {
+        return Action.of("action.reload", () -> new RepairPrompts(this, tables).countAndConfirmReload());
+    }
+
+    public Action setAside(List<String> tables) {
+        return Action.of(
+                "setAside.action",
+                () -> workspace
+                        .feedback()
+                        .confirm(
+                                text("setAside.title", subject(tables)),
+                                text("setAside.message", tables.size()),
+                                Action.preferred(
+                                        "setAside.confirm",
+                                        () -> goOn(engine -> {
+                                            tables.forEach(
+                                                    table -> engine.repairs().setAside(name, table));
+                                            log("resolve", tables, "--set-aside");
+                                        }))));
+    }
+
+    /** Ends the wait of those of the tables that were set aside. */
+    public Action bringBack(List<String> tables) {
+        return Action.preferred(
+                "setAside.bringBack",
+                () -> goOn(engine -> {
+                    engine.replication().status().subscription(name).stream()
+                            .flatMap(status -> status.holds().stream())
+                            .filter(hold ->
+                                    hold.answers().contains(HoldAnswer.BRING_BACK) && tables.contains(hold.table()))
+                            .forEach(hold -> engine.replication().answer(name, hold, HoldAnswer.BRING_BACK));
+                    log("resolve", tables, "--bring-back");
+                }));
+    }
+
+    /** Shows what must be edited before a held table can go on: its code page, or else its article. */
+    Action editTable(Hold hold) {
+        boolean codePage = hold.question().code() == Code.UNKNOWN_CODE_PAGE;
+        return Action.preferred(codePage ? "hold.editTable" : "hold.editArticle", () -> {
+            Definitions definitions = dictionary.definitions().get();
+            definitions.subscription(name).stream()
+                    .flatMap(subscription -> definitions.articlesOf(subscription.publication()).stream())
+                    .filter(article -> article.nameInTarget().equals(hold.table()))
+                    .findFirst()
+                    .flatMap(article -> codePage
+                            ? definitions.table(article.table()).map(table -> Item.of(dictionary, table))
+                            : Optional.of(Item.of(dictionary, article)))
+                    .ifPresent(workspace::select);
+        });
+    }
+
+    /** Gives an answer that needs no further confirmation. */
+    public void answer(Hold hold, HoldAnswer answer) {
+        goOn(new HoldActions(this, hold).giving(answer));
     }
 
     /** Compares as soon as the first load is over, so that a new copy is proved right without being asked. */
@@ -126,6 +191,8 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
                     case TARGET_DIFFERS -> List.of(repair(), compare(), reload(), changesOnly());
                     case SOURCE_GAP, CHANGES_EXPIRED, CHECKPOINT_MISMATCH, RECOVERY_CONFLICT, QUEUE_DAMAGED ->
                         List.of(repair(), reload(), retry);
+                    case TABLE_SET_ASIDE -> answers(problem);
+                    case UNKNOWN_CODE_PAGE -> answers(problem).isEmpty() ? List.of(retry, settings) : answers(problem);
                     case CONFLICT -> List.of(conflicts());
                     case COUNTERS_COLLIDE ->
                         Stream.concat(Stream.of(retry), answers(problem).stream())
@@ -150,6 +217,18 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
                         Stream.concat(Stream.of(name), Stream.of(options)).toArray(String[]::new));
     }
 
+    void log(String command, List<String> tables, String... options) {
+        log(
+                command,
+                Stream.concat(tables.stream().flatMap(table -> Stream.of("--table", table)), Stream.of(options))
+                        .toArray(String[]::new));
+    }
+
+    /** What a title calls some tables. */
+    String subject(List<String> tables) {
+        return tables.isEmpty() ? name : text("tables.subject", tables.size(), tables.getFirst());
+    }
+
     private Consumer<Engine> logged(Consumer<Engine> work, String command, String... options) {
         return work.andThen(_ -> log(command, options));
     }
@@ -159,7 +238,7 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
     }
 
     /** Changes something, and then lets the subscription go on even while the timer is off. */
-    private void goOn(Consumer<Engine> work) {
+    void goOn(Consumer<Engine> work) {
         dictionary.run(text("job.resuming", name), engine -> {
             work.accept(engine);
             if (engine.replication().status().interval() == null) {
@@ -200,16 +279,19 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
 
     private void announce(CompareReport report) {
         if (report.differenceCount() == 0) {
-            long rows = report.tables().stream()
-                    .mapToLong(CompareReport.TableCounts::rows)
-                    .sum();
-            workspace.feedback().tell(Tone.SUCCESS, text("notice.verified", name, rows));
+            if (report.leftOut().isEmpty()) {
+                workspace
+                        .feedback()
+                        .tell(
+                                Tone.SUCCESS,
+                                text("notice.verified", name, report.total().rows()));
+            }
         } else {
             workspace.feedback().tell(Tone.DANGER, text("notice.differs", name), compare());
         }
     }
 
-    private String target() {
+    String target() {
         return dictionary
                 .definitions()
                 .get()

@@ -1,5 +1,6 @@
 package dev.millrace.connector.jdbc.ddl;
 
+import dev.millrace.change.Change;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
@@ -48,6 +49,12 @@ public final class JdbcSchemaTarget implements SchemaTarget {
     @Override
     public String dialect() {
         return editor.dialectName();
+    }
+
+    @Override
+    public List<String> statementsFor(Change.Alter alter) {
+        refresh(false);
+        return TableBuilder.previewAlter(session, alter.before(), alter.table());
     }
 
     @Override

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes tables and changes their schema. Each step looks at the table as it is, so any may be repeated. */
 public final class TableBuilder {
@@ -30,10 +31,28 @@ public final class TableBuilder {
     private final SqlDialect dialect;
     private final StoredTables tables;
 
+    /** If not null, it takes the statements in place of the database. */
+    private final @Nullable List<String> preview;
+
     public TableBuilder(JdbcSession session, StoredTables tables) {
+        this(session, tables, null);
+    }
+
+    private TableBuilder(JdbcSession session, StoredTables tables, @Nullable List<String> preview) {
+        this.preview = preview;
         this.session = session;
         this.dialect = session.dialect();
         this.tables = tables;
+    }
+
+    /** The statements that {@link #alter} would run. */
+    static List<String> previewAlter(JdbcSession session, TableSchema before, TableSchema after) {
+        List<String> statements = new ArrayList<>();
+        StoredTables tables = new StoredTables(session);
+        if (tables.find(after).isPresent()) {
+            new TableBuilder(session, tables, statements).alterColumnsAndKey(before, after);
+        }
+        return statements;
     }
 
     public void create(TableDdl ddl) {
@@ -124,6 +143,13 @@ public final class TableBuilder {
             return;
         }
         dialect.provideTypes(session, after);
+        alterColumnsAndKey(earlier, after);
+        if (!dialect.altersInTransaction()) {
+            session.begin();
+        }
+    }
+
+    private void alterColumnsAndKey(TableSchema earlier, TableSchema after) {
         TableSchema before = renameColumns(earlier, after);
         StoredTable table = tables.require(after);
         boolean rekeyed = table.isOurs() && keyDiffers(before, after);
@@ -145,8 +171,11 @@ public final class TableBuilder {
         if (rekeyed && !PostgresTypes.isKeyless(after)) {
             addKey(after);
         }
-        if (!dialect.altersInTransaction()) {
-            session.begin();
+        for (StoredColumn column : tables.require(after).columns()) {
+            // A column that the target keeps gets no value from now on.
+            if (!column.fillsItself() && before.positionOf(column.name()) < 0 && after.positionOf(column.name()) < 0) {
+                run(after, dialect.allowNull(session, tables.require(after), column));
+            }
         }
     }
 
@@ -168,6 +197,7 @@ public final class TableBuilder {
                         after,
                         List.of(dialect.renameColumn(
                                 session, table, column.get(), dialect.quote(dialect.newName(name)))));
+                previewColumn(after, column.get(), name);
             }
             int position = before.require(old);
             columns.set(position, before.column(position).named(name));
@@ -188,6 +218,19 @@ public final class TableBuilder {
             if (old < 0) {
                 new TableInspection(session, schema).checkNewColumn(source.name());
                 run(schema, List.of("ALTER TABLE " + table.sql() + " ADD COLUMN " + after.column(position)));
+                previewColumn(
+                        schema,
+                        new StoredColumn(
+                                "",
+                                "",
+                                wanted,
+                                after.declared(position),
+                                "",
+                                false,
+                                StoredColumn.Generation.NEVER,
+                                "",
+                                ""),
+                        source.name());
             }
         } else if (retyped) {
             if (dialect.isOwnType(source, column) || (!table.isOurs() && TypeRules.suits(column.type(), wanted))) {
@@ -231,13 +274,41 @@ public final class TableBuilder {
                 table.name(),
                 "SELECT 1 FROM %s GROUP BY %s HAVING count(*) > 1"
                         .formatted(table.rows(), Sql.list(key, StoredColumn::sql)));
-        if (session.withoutTimeout(() -> session.findsAny(duplicates))) {
+        if (preview != null) {
+            preview.add("-- Only if the new key cannot tell the rows apart: DELETE FROM " + table.rows());
+        } else if (session.withoutTimeout(() -> session.findsAny(duplicates))) {
             run(schema, List.of("DELETE FROM " + table.rows()));
         }
         run(schema, dialect.addKey(session, table, key));
     }
 
+    /** Lets the later steps of a preview see a column that an earlier one would have added or renamed. */
+    private void previewColumn(TableSchema schema, StoredColumn like, String name) {
+        if (preview != null) {
+            StoredTable table = tables.require(schema);
+            List<StoredColumn> columns = new ArrayList<>(table.columns());
+            columns.remove(like);
+            columns.add(new StoredColumn(
+                    dialect.newName(name),
+                    dialect.quote(dialect.newName(name)),
+                    like.type(),
+                    like.declared(),
+                    like.collation(),
+                    like.required(),
+                    like.generation(),
+                    like.defaultValue(),
+                    like.counter()));
+            tables.put(
+                    schema.name(),
+                    new StoredTable(table.name(), table.sql(), columns, table.uniques(), table.mark(), table.traits()));
+        }
+    }
+
     private void run(TableSchema schema, List<String> statements) {
+        if (preview != null) {
+            preview.addAll(statements);
+            return;
+        }
         tables.forget(schema.name());
         session.withoutTimeout(() -> {
             statements.forEach(statement -> session.execute(schema.name(), statement));

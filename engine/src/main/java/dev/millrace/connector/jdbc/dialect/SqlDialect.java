@@ -249,6 +249,10 @@ public abstract class SqlDialect {
         return "ALTER TABLE %s RENAME COLUMN %s TO %s".formatted(table.sql(), column.sql(), name);
     }
 
+    public List<String> allowNull(JdbcSession session, StoredTable table, StoredColumn column) {
+        return List.of("ALTER TABLE %s ALTER COLUMN %s DROP NOT NULL".formatted(table.sql(), column.sql()));
+    }
+
     /** Drops a column with its indexes. */
     public List<String> dropColumn(JdbcSession session, StoredTable table, StoredColumn column) {
         return List.of("ALTER TABLE " + table.sql() + " DROP COLUMN " + column.sql());

@@ -329,6 +329,12 @@ public final class MariaDbDialect extends SqlDialect {
     }
 
     @Override
+    public List<String> allowNull(JdbcSession session, StoredTable table, StoredColumn column) {
+        return List.of("ALTER TABLE " + table.sql() + " "
+                + modify(column, column.declared(), false, commentOf(session, table, column)));
+    }
+
+    @Override
     public List<String> dropColumn(JdbcSession session, StoredTable table, StoredColumn column) {
         return keepingMark(table, super.dropColumn(session, table, column));
     }
