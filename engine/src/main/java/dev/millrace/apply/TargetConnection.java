@@ -140,6 +140,11 @@ public final class TargetConnection implements AutoCloseable {
         return placed;
     }
 
+    /** Whether the target's checkpoint has the position. One that {@link #startAt} has set is not there until a commit. */
+    public boolean isPositionStored() {
+        return placed && stored != null && stored.lsn() == position.lsn() && stored.hash() == position.hash();
+    }
+
     public Target target() {
         return target;
     }

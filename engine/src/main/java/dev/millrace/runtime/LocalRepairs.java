@@ -6,6 +6,7 @@ import dev.millrace.api.CutoverReport;
 import dev.millrace.api.Decision;
 import dev.millrace.api.DecisionRecord;
 import dev.millrace.api.Hold;
+import dev.millrace.api.HoldAnswer;
 import dev.millrace.api.LoggedEvent.Kind;
 import dev.millrace.api.ReloadPreview;
 import dev.millrace.api.Repairs;
@@ -74,10 +75,7 @@ public final class LocalRepairs implements Repairs {
             requireReadableSource(runner, chosen);
             if (!chosen.isAll()) {
                 requireNoQuestion(
-                        runner,
-                        chosen,
-                        hold -> hold.question().code() == Code.SCHEMA_CHANGED
-                                && chosen.includes(hold.table().toLowerCase(Locale.ROOT)));
+                        runner, chosen, hold -> hold.question().code() == Code.SCHEMA_CHANGED && isAbout(hold, chosen));
             }
             CompareReport report = compareToTheEnd(runner, chosen);
             if (report.tables().isEmpty()) {
@@ -147,7 +145,34 @@ public final class LocalRepairs implements Repairs {
 
     @Override
     public void reload(String subscription, List<String> tables) {
-        restart(subscription, tables, SubscriptionAuditor::reload, "Started a reload.");
+        restart(subscription, tables, LocalRepairs::reload, "Started a reload.");
+    }
+
+    /** The rows go anyway, so a reload also makes the schema changes for which its tables wait. */
+    private static void reload(SubscriptionRunner runner, TableChoice chosen) {
+        SubscriptionAuditor auditor = runner.auditor();
+        Predicate<Hold> approves = hold -> hold.answers().contains(HoldAnswer.APPROVE)
+                && isAbout(hold, chosen)
+                && !runner.config().subscription().keepExtra();
+        if (chosen.isAll() && auditor.awaitedBy(chosen).stream().anyMatch(approves)) {
+            // The target may have no position to write from yet, and the questions may be out of date.
+            auditor.reload(chosen);
+            runner.task().step();
+        }
+        auditor.awaitedBy(chosen).stream()
+                .filter(approves)
+                .forEach(hold -> Holds.answer(runner, hold, HoldAnswer.APPROVE));
+        release(runner, chosen);
+        auditor.reload(chosen);
+    }
+
+    private static void release(SubscriptionRunner runner, TableChoice chosen) {
+        runner.auditor().releaseForRepair(chosen);
+        requireNoQuestion(runner, chosen, hold -> hold.question().code() == Code.SCHEMA_CHANGED || !chosen.isAll());
+    }
+
+    private static boolean isAbout(Hold hold, TableChoice tables) {
+        return tables.includes(hold.table().toLowerCase(Locale.ROOT));
     }
 
     @Override
@@ -170,7 +195,10 @@ public final class LocalRepairs implements Repairs {
         restart(
                 subscription,
                 tables,
-                SubscriptionAuditor::followChangesOnly,
+                (runner, chosen) -> {
+                    release(runner, chosen);
+                    runner.auditor().followChangesOnly(chosen);
+                },
                 "Accepted the target's rows as they are, to follow changes only.");
     }
 
@@ -297,19 +325,14 @@ public final class LocalRepairs implements Repairs {
     }
 
     private void restart(
-            String subscription, List<String> tables, BiConsumer<SubscriptionAuditor, TableChoice> how, String event) {
+            String subscription, List<String> tables, BiConsumer<SubscriptionRunner, TableChoice> how, String event) {
         request(subscription, runner -> {
             TableChoice chosen = prepareRestart(runner, tables);
             if (!chosen.isAll()) {
                 // The backlog stays, so edited articles and queued restructures must have their turn first.
                 replication.drainAfresh(runner);
             }
-            runner.run(() -> {
-                runner.auditor().releaseForRepair(chosen);
-                requireNoQuestion(
-                        runner, chosen, hold -> hold.question().code() == Code.SCHEMA_CHANGED || !chosen.isAll());
-                how.accept(runner.auditor(), chosen);
-            });
+            runner.run(() -> how.accept(runner, chosen));
             record(runner, Kind.REPAIR, chosen, event);
             return runner;
         });

@@ -220,7 +220,7 @@ public final class SyncPlanner {
      */
     public Set<TableRoute> emptiedByReload(List<TableRoute> chosen) {
         Set<TableRoute> emptied = new HashSet<>(repairs.reloadsByEmptying() ? chosen : List.of());
-        boolean shrunk = connection.isReadable() && !emptied.equals(Set.copyOf(routes.all()));
+        boolean shrunk = connection.isReadable() && !emptied.containsAll(routes.all());
         while (shrunk) {
             Set<String> names = emptied.stream().map(TableRoute::name).collect(Collectors.toSet());
             shrunk = emptied.removeIf(route ->

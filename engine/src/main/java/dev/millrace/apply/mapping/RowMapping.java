@@ -35,6 +35,7 @@ public final class RowMapping {
     private final @Nullable RowFilter filter;
     private final RuledColumns ruled;
     private final SoftReturns softReturns;
+    private final WholeMilliseconds milliseconds;
     private final int[] sent;
     private final @Nullable DirtyCellRules[] cleanings;
     private final boolean keyless;
@@ -65,7 +66,9 @@ public final class RowMapping {
                 article.identity().isEmpty() ? source.keyNames() : article.identity(),
                 article.columns().rules(),
                 relaxed.keySet());
-        ColumnProjection projection = new ColumnProjection(ruled.schema(), article, missingColumns, keepsBytes);
+        ColumnProjection projection =
+                new ColumnProjection(ruled.schema(), article, missingColumns, keepsBytes, rowsReturn);
+        this.milliseconds = new WholeMilliseconds(projection.cutTimestamps());
         // A file can keep another file's dirty bytes, but has no field for a database's infinite date.
         boolean keepsDirt = keepsBytes && !PostgresTypes.describes(source);
         this.source = source;
@@ -228,9 +231,9 @@ public final class RowMapping {
     private Row project(Row captured, boolean onlyKeyCounts) {
         Row original = softReturns.toLineEnds(captured);
         if (keepsCells) {
-            return keepsRows ? original : original.as(target);
+            return keepsRows ? original : milliseconds.cut(original).as(target);
         }
-        Row row = ruled.apply(original, onlyKeyCounts);
+        Row row = milliseconds.cut(ruled.apply(original, onlyKeyCounts));
         RowBuilder mapped = new RowBuilder(target);
         for (int i = 0; i < sent.length; i++) {
             DirtyCellRules cleaning = cleanings[i];

@@ -113,10 +113,10 @@ public final class SubscriptionAuditor {
                 session.held().releaseForRepair(tables);
                 return tables;
             });
-            boolean more = true;
-            while (more && task.features().holds().isAnyDue()) {
-                more = task.step();
-            }
+        }
+        boolean more = true;
+        while (more && task.features().holds().isAnyDue()) {
+            more = task.step();
         }
     }
 

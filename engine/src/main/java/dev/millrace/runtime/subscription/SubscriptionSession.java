@@ -227,7 +227,14 @@ public final class SubscriptionSession implements AutoCloseable {
 
     /** What a reload of these tables would remove from the target. */
     List<ReloadPreview.Table> previewReload(TableChoice tables) {
-        List<TableRoute> chosen = routesOf(tables);
+        Stream<TableRoute> restructured = held.waiting().stream()
+                .filter(route -> tables.isAll()
+                        && features.holds()
+                                .awaitedBy(route.name())
+                                .filter(hold -> hold.question().code() == Code.TABLE_SET_ASIDE)
+                                .isEmpty());
+        List<TableRoute> chosen =
+                Stream.concat(routesOf(tables).stream(), restructured).toList();
         Set<TableRoute> emptied = planner.emptiedByReload(chosen);
         return chosen.stream()
                 .map(route -> new ReloadPreview.Table(

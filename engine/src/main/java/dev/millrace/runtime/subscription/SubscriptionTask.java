@@ -373,9 +373,7 @@ public final class SubscriptionTask implements AutoCloseable {
     }
 
     private @Nullable Commit knownPosition() {
-        return session != null
-                        && session.connection().isPlaced()
-                        && !session.connection().isNew()
+        return session != null && session.connection().isPositionStored()
                 ? session.connection().position()
                 : state().target.position();
     }

@@ -111,7 +111,16 @@ class EveryTargetTest {
         source.execute("CREATE TABLE t (id int PRIMARY KEY, code int NOT NULL)", "INSERT INTO t VALUES (1, 10)");
         try (MirrorRig rig = mirror("SQLITE").settle()) {
             source.execute("ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (code)", "UPDATE t SET id = 2");
-            assertThat(rig.stop().message()).contains("replica identity changes from (id) to (code)");
+            rig.stop();
+            assertThat(rig.engine
+                            .replication()
+                            .status()
+                            .subscription(rig.name)
+                            .orElseThrow()
+                            .holds())
+                    .singleElement()
+                    .satisfies(hold -> assertThat(hold.question().message())
+                            .contains("replica identity changes from (id) to (code)"));
             assertThat(target.query("SELECT * FROM t")).containsExactly("1|10");
         }
         try (MirrorRig rig = new MirrorRig(MirrorPlan.of(source.address(), target.address())

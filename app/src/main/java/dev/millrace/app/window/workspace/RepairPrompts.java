@@ -73,7 +73,7 @@ record RepairPrompts(SubscriptionActions actions, List<String> tables) {
                                 sum(written, CompareReport.TableCounts::missing),
                                 sum(written, CompareReport.TableCounts::different),
                                 sum(written, CompareReport.TableCounts::extra),
-                                lines,
+                                differing.size() == 1 && written.size() == 1 && !tables.isEmpty() ? "" : lines + "\n\n",
                                 Formats.time(found.time())));
     }
 
