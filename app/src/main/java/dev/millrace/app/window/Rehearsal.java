@@ -65,6 +65,11 @@ public final class Rehearsal extends Application {
                         new Page.Fix(demo, subscription.name()),
                         new Page.Conflicts(demo, subscription.name()),
                         new Page.Extensions(demo, subscription.name()),
+                        new Page.Home(),
+                        new Page.Events(demo),
+                        new Page.Timeline(demo),
+                        new Page.Tables(demo, subscription.name()),
+                        new Page.Cutover(demo, subscription.name()),
                         new Page.Compare(demo, subscription.name()))
                 .forEach(page -> steps.add(() -> workspace.show(page)));
         steps.add(demo::process);
