@@ -10,6 +10,7 @@ import dev.millrace.api.Subscription;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.api.SubscriptionStatus.State;
 import dev.millrace.change.Code;
+import dev.millrace.change.Commit;
 import dev.millrace.change.ProblemException;
 import dev.millrace.runtime.subscription.SubscriptionRunner;
 import dev.millrace.runtime.subscription.TargetConnectors;
@@ -269,6 +270,26 @@ class LifecycleTest extends WithSilentLog {
                 owner.engine.replication().status().subscriptions().getFirst();
         assertThat(status.lsn()).isZero();
         assertThat(status.contactAt()).isNull();
+    }
+
+    @Test
+    void aReloadThatFailsLeavesThePositionAtTheTargetsCheckpoint() throws IOException {
+        load(1);
+        Commit stored = owner.queue.head();
+        append(10);
+        owner.capture(true);
+        // A new connection makes sure of the commit marker, and the next write of it is the reload's.
+        AtomicInteger syncs = new AtomicInteger();
+        interference = (io, path) -> {
+            boolean marker = path.getFileName().toString().startsWith("ledger.");
+            boolean fails = marker && io != Io.READ && syncs.get() > 0;
+            syncs.addAndGet(marker && io == Io.SYNC ? 1 : 0);
+            return fails ? Outcome.FAILS : Outcome.SUCCEEDS;
+        };
+
+        assertThatThrownBy(() -> owner.engine.repairs().reload(NAME)).isInstanceOf(ProblemException.class);
+
+        assertThat(owner.runners().getFirst().task().view().position()).isEqualTo(stored);
     }
 
     /** Whether the dictionary's own file has its new name, and its memo file not yet. */
