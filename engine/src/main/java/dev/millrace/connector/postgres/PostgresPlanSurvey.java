@@ -131,6 +131,12 @@ final class PostgresPlanSurvey implements SourceSurvey {
             database.tables(entry -> chosen.getOrDefault(entry.path(), List.of()))
                     .forEach(found -> byPath.put(found.entry().path(), found.survey()));
         }
+        // Only a first look, which has no target yet, shows the counts to someone.
+        if (plan.target().isBlank()) {
+            database.countSmall(keys.keySet().stream().map(Listed::entry).toList())
+                    .forEach(
+                            (path, rows) -> byPath.computeIfPresent(path, (_, survey) -> survey.withRows(rows, false)));
+        }
         return keys.keySet().stream()
                 .map(table ->
                         Objects.requireNonNull(byPath.get(table.entry().path())).withName(table.name()))

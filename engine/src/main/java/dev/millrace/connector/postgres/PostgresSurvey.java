@@ -8,6 +8,7 @@ import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
 import dev.millrace.connector.postgres.catalog.Prerequisites;
 import dev.millrace.connector.postgres.catalog.Publications;
+import dev.millrace.connector.postgres.catalog.RowCounts;
 import dev.millrace.connector.postgres.catalog.ServerTable;
 import dev.millrace.connector.postgres.catalog.TypeCatalog;
 import dev.millrace.connector.postgres.connection.SourceAddress;
@@ -21,6 +22,7 @@ import dev.millrace.spi.inventory.SourceSchema;
 import dev.millrace.types.PostgresTypes;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,8 +31,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A read-only survey of a database's tables: what could be copied, by which key, and what stands in the way. */
 public final class PostgresSurvey implements AutoCloseable {
@@ -40,6 +40,8 @@ public final class PostgresSurvey implements AutoCloseable {
     private final SourceConnection server;
     private final Prerequisites prerequisites;
     private final TypeCatalog types;
+    // By path, what the last listing found, which spares a look at the catalog for each table.
+    private final Map<String, ServerTable> listed = new HashMap<>();
 
     private PostgresSurvey(SourceConnection server) {
         this.server = server;
@@ -81,7 +83,8 @@ public final class PostgresSurvey implements AutoCloseable {
     }
 
     /**
-     * The tables that the address's publications send or, if it names none, all but partitions. *
+     * The tables that the address's publications send or, if it names none, all but partitions.
+     *
      * @param keys the identity that is wanted for a table, or none for the one that we propose
      */
     public List<Found> tables(Function<TableEntry, List<String>> keys) {
@@ -90,7 +93,8 @@ public final class PostgresSurvey implements AutoCloseable {
         }
         List<String> publications = server.address().publications();
         List<ServerTable> all = ServerTable.all(server, publications);
-        Map<String, Long> sizes = sizes(all);
+        Map<String, Long> sizes = RowCounts.estimate(server, all);
+        all.forEach(table -> listed.put(table.path(), table));
         Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         List<Found> surveys = new ArrayList<>();
         for (ServerTable table : all) {
@@ -117,7 +121,7 @@ public final class PostgresSurvey implements AutoCloseable {
 
     public TableSurvey table(TableEntry entry) {
         ServerTable table = find(entry);
-        return survey(entry.name(), table, List.of(), sizes(List.of(table)));
+        return survey(entry.name(), table, List.of(), RowCounts.estimate(server, List.of(table)));
     }
 
     /** Some of a table's rows in the order of its key, for a person to look at. */
@@ -134,6 +138,11 @@ public final class PostgresSurvey implements AutoCloseable {
     /** Hands over all of a table's rows. */
     public void scan(TableEntry entry, TableSchema schema, Consumer<Row> rows) {
         select(entry, schema, "", rows);
+    }
+
+    /** By path, the exact counts of those tables that can be counted quickly. */
+    public Map<String, Long> countSmall(List<TableEntry> entries) {
+        return RowCounts.count(server, entries.stream().map(this::find).toList());
     }
 
     public long count(TableEntry entry) {
@@ -174,7 +183,9 @@ public final class PostgresSurvey implements AutoCloseable {
     }
 
     private ServerTable find(TableEntry entry) {
-        ServerTable table = ServerTable.at(server, server.address().publications(), List.of(entry.path()))
+        ServerTable table = (listed.containsKey(entry.path())
+                        ? listed
+                        : ServerTable.at(server, server.address().publications(), List.of(entry.path())))
                 .get(entry.path());
         if (table == null) {
             throw new ProblemException(Prerequisites.missing(server.address(), entry.path()));
@@ -188,13 +199,11 @@ public final class PostgresSurvey implements AutoCloseable {
         List<String> key = chosen.isEmpty()
                 ? table.proposedKey()
                 : table.keyOn(chosen).map(ServerTable.Key::columns).orElse(chosen);
-        long rows =
-                heapsOf(table).mapToLong(path -> sizes.getOrDefault(path, 0L)).sum();
         return new TableSurvey(
                 name,
                 Path.of(""),
                 types.schema(name, table.path(), table.relation(), key, table.counters(), ""),
-                rows,
+                sizes.getOrDefault(table.path(), 0L),
                 key,
                 !chosen.isEmpty()
                         ? "as chosen"
@@ -203,26 +212,7 @@ public final class PostgresSurvey implements AutoCloseable {
                                 : best.map(found -> found.primary() ? "primary key" : "index " + found.index())
                                         .orElse(""),
                 false,
-                prerequisites.of(table, key).orElse(null));
-    }
-
-    private static Stream<String> heapsOf(ServerTable table) {
-        return Stream.concat(
-                Stream.of(table.path()), table.partitions().stream().map(ServerTable.Partition::path));
-    }
-
-    /** The server's own estimates, by path. */
-    private Map<String, Long> sizes(List<ServerTable> tables) {
-        return server
-                .rows(
-                        "read the catalog",
-                        "SELECT oid::regclass::text, greatest(reltuples::bigint, pg_stat_get_live_tuples(oid)) FROM pg_class"
-                                + " WHERE relkind = 'r' AND oid = ANY (ARRAY(WITH RECURSIVE below AS (SELECT unnest(?::int[])::oid AS oid"
-                                + " UNION SELECT inhrelid FROM pg_inherits JOIN below ON inhparent = below.oid) TABLE below))",
-                        (Object) tables.stream()
-                                .map(table -> table.relation().oid())
-                                .toArray(Integer[]::new))
-                .stream()
-                .collect(Collectors.toMap(List::getFirst, row -> Long.valueOf(row.getLast())));
+                prerequisites.of(table, key).orElse(null),
+                true);
     }
 }

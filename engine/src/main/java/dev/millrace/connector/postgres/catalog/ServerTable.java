@@ -69,13 +69,16 @@ public record ServerTable(
               WHERE i.indrelid = #.oid AND i.indimmediate
                 AND CASE #.relreplident WHEN 'd' THEN i.indisprimary WHEN 'i' THEN i.indisreplident END)""";
 
-    // It takes no lock on a table, so it never queues behind a waiting ALTER.
+    // It takes no lock on a table, so it never queues behind a waiting ALTER. Scalar subqueries, OFFSET 0 and the
+    // object
+    // "sent" stand where joins would: with the stale statistics of a fresh catalog, those take quadratic time.
     private static final String QUERY = """
             WITH ours AS MATERIALIZED (SELECT oid, xmin, pubname, puballtables FROM pg_publication WHERE pubname = ANY (?::text[])),
-              sent AS MATERIALIZED (SELECT t.relid, jsonb_agg(concat(p.xmin, '/', r.oid) ORDER BY p.oid) AS stamps,
+              entries AS (SELECT t.relid, jsonb_agg(concat(p.xmin, '/', r.oid) ORDER BY p.oid) AS stamps,
                   bool_or(r.prqual IS NOT NULL OR r.prattrs IS NOT NULL) AS trimmed
                 FROM ours p CROSS JOIN pg_get_publication_tables(p.pubname::text) t
-                  LEFT JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = t.relid GROUP BY 1)
+                  LEFT JOIN LATERAL (SELECT * FROM pg_publication_rel WHERE prrelid = t.relid OFFSET 0) r ON r.prpubid = p.oid GROUP BY 1),
+              sent AS MATERIALIZED (SELECT jsonb_object_agg(relid, to_jsonb(entries)) AS tables FROM entries)
             SELECT n.nspname AS namespace, c.relname AS name, format('%I.%I', n.nspname, c.relname) AS path,
               json_build_object('oid', c.oid::int, 'identity', c.relreplident, 'attributes', ARRAY(
                 SELECT json_build_object('name', attname, 'type', atttypid::int, 'modifier', atttypmod,
@@ -89,11 +92,12 @@ public record ServerTable(
                 AND NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid) AS "takesIdentityColumn",
               ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0) AS "columnNames",
               ARRAY(SELECT quote_ident(pubname) FROM ours p WHERE puballtables
-                OR EXISTS (SELECT FROM pg_publication_rel WHERE prpubid = p.oid AND prrelid = c.oid)
+                OR p.oid = ANY (ARRAY(SELECT prpubid FROM pg_publication_rel WHERE prrelid = c.oid))
                 OR EXISTS (SELECT FROM pg_publication_namespace WHERE pnpubid = p.oid AND pnnspid = n.oid)) AS "listedIn",
               ARRAY(SELECT a.attname FROM pg_attribute a WHERE a.attrelid = c.oid AND a.attnotnull AND (a.attidentity <> '' OR EXISTS (
-                SELECT FROM pg_attrdef d JOIN pg_depend p ON p.classid = 'pg_attrdef'::regclass AND p.objid = d.oid
-                  JOIN pg_sequence s ON s.seqrelid = p.refobjid WHERE d.adrelid = c.oid AND d.adnum = a.attnum)) ORDER BY a.attnum) AS counters,
+                SELECT FROM pg_depend p WHERE p.classid = 'pg_attrdef'::regclass AND p.refclassid = 'pg_class'::regclass
+                  AND p.objid = (SELECT oid FROM pg_attrdef WHERE adrelid = c.oid AND adnum = a.attnum)
+                  AND (SELECT relkind FROM pg_class WHERE oid = p.refobjid) = 'S' OFFSET 0)) ORDER BY a.attnum) AS counters,
               ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attgenerated <> '' AND NOT attisdropped
                 AND current_setting('server_version_num')::int >= 180000) AS unsent, k.names AS "identityNames",
               ARRAY(SELECT json_build_object('index', quote_ident(x.relname), 'primary', i.indisprimary, 'columns', json_agg(a.attname ORDER BY u.place))
@@ -107,9 +111,9 @@ public record ServerTable(
                 SELECT json_build_object('path', l.oid::regclass::text, 'identity', l.relreplident, 'identifying', LEAF_NAMES,
                   'logged', l.relkind = 'r' AND l.relpersistence = 'p', 'foreign', l.relkind = 'f', 'file', l.relfilenode::text)
                 FROM below JOIN pg_class l USING (oid) WHERE l.relkind <> 'p' ORDER BY l.oid) AS partitions,
-              coalesce(sent.stamps, '[]') AS "publishedBy", coalesce(sent.trimmed, false) AS trimmed
+              coalesce((SELECT tables FROM sent) -> c.oid::text -> 'stamps', '[]') AS "publishedBy",
+              coalesce(((SELECT tables FROM sent) -> c.oid::text -> 'trimmed')::boolean, false) AS trimmed
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace CROSS JOIN LATERAL (SELECT OWN_NAMES AS names) k
-              LEFT JOIN sent ON sent.relid = c.oid
             WHERE c.relkind IN ('r', 'p') AND c.relpersistence <> 't' AND c.oid >= 16384 AND
             """.replace("LEAF_NAMES", IDENTIFYING.replace("#", "l"))
             .replace("OWN_NAMES", IDENTIFYING.replace("#", "c"));

@@ -32,7 +32,8 @@ record StorageFingerprint(List<String> membership, List<Heap> heaps) {
             boolean truncated) {}
 
     // Files are numbered as they are made. TRUNCATE makes the indexes' right after the table's, while a rewrite first
-    // spends two numbers on row types.
+    // spends two numbers on row types. Publications' entries are looked up by table, since by publication it is
+    // quadratic.
     private static final String QUERY = """
             WITH ours AS MATERIALIZED (SELECT oid, xmin, puballtables FROM pg_publication WHERE pubname = ANY (?::text[]))
             SELECT c.oid::int,
@@ -40,7 +41,7 @@ record StorageFingerprint(List<String> membership, List<Heap> heaps) {
                 'membership', ARRAY(
                   SELECT concat('all ', p.xmin) FROM ours p WHERE p.puballtables
                   UNION SELECT concat('table ', p.xmin, '/', r.oid)
-                    FROM ours p JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = ANY (tree.above)
+                    FROM ours p JOIN (SELECT oid, prpubid FROM pg_publication_rel WHERE prrelid = ANY (tree.above) OFFSET 0) r ON r.prpubid = p.oid
                   UNION SELECT concat('schema ', p.xmin, '/', s.oid, '/', d.xmin)
                     FROM ours p JOIN pg_publication_namespace s ON s.pnpubid = p.oid
                       JOIN pg_depend d ON d.classid = 'pg_class'::regclass AND d.objid = ANY (tree.above)
@@ -54,7 +55,7 @@ record StorageFingerprint(List<String> membership, List<Heap> heaps) {
                 SELECT coalesce(json_object_agg(concat_ws(' ', attname, atttypid, atttypmod),
                   json_build_object('number', attnum, 'version', xmin::text)), '{}')
                 FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped)) AS "columnRewrites",
-              NOT EXISTS (SELECT FROM ours p JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = c.oid) AS unloggable,
+              NOT ARRAY(SELECT prpubid FROM pg_publication_rel WHERE prrelid = c.oid) && ARRAY(SELECT oid FROM ours) AS unloggable,
               EXISTS (SELECT FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
                 WHERE i.indrelid = c.oid AND x.xmin = c.xmin AND x.relfilenode::bigint - c.relfilenode::bigint IN (1, 2)) AS truncated
             FROM pg_class c CROSS JOIN LATERAL (SELECT
