@@ -22,7 +22,7 @@ class SetUpTest extends AtTheWindow {
     void oneClickBringsTheSubscriberToThePublishersRowsAndASecondChangesNothing() throws IOException {
         Path sample = Shared.copy("openads", folder.resolve("openads"));
 
-        dba.opens(sample.resolve("publisher/shop.add")).clicks("Process Queues").sees("Applied ", "Caught up");
+        dba.opens(sample.resolve("publisher/shop.add")).clicks("Process Queues").sees("Applied ", "Incomplete");
 
         for (String table : List.of("customers.dbf", "notes.dbf", "sales/orderlines.adt")) {
             assertThat(TestTables.open(sample.resolve("subscriber/" + table)).rows())

@@ -6,6 +6,7 @@ import dev.millrace.api.Engine;
 import dev.millrace.api.Millrace;
 import dev.millrace.api.Mirror;
 import dev.millrace.api.MirrorPlan;
+import dev.millrace.api.TableReader;
 import dev.millrace.api.TableSurvey;
 import dev.millrace.catalog.Catalog;
 import dev.millrace.catalog.TargetAddress;
@@ -14,6 +15,8 @@ import dev.millrace.connector.SourceSurvey;
 import dev.millrace.disk.Disk;
 import dev.millrace.runtime.registry.Connectors;
 import dev.millrace.runtime.registry.SourceEndpoint;
+import dev.millrace.xbase.table.FileTableReader;
+import dev.millrace.xbase.table.files.TableFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -40,6 +43,13 @@ public record Mirrors(Millrace millrace, Disk disk, InstantSource clock, Path da
             survey.tables().forEach(table -> keys.put(table, List.of()));
             return survey.survey(keys);
         }
+    }
+
+    /** A file that a survey has found, read with the source's login. */
+    public TableReader openTable(String source, Path file, String encoding) {
+        SourceEndpoint endpoint = SourceEndpoint.typed(disk, source);
+        return new FileTableReader(
+                endpoint.connector().diskOf(disk, endpoint.address()), file, TableFiles.baseName(file), encoding);
     }
 
     /** Makes a dictionary that lists every table of a source, and publishes none. */

@@ -21,7 +21,7 @@ public final class RowCounts {
 
     private static final String SUM = """
             SELECT (WITH RECURSIVE below AS (SELECT t.id::oid UNION SELECT inhrelid FROM pg_inherits JOIN below ON inhparent = below.id WHERE t.partitioned)
-                    SELECT coalesce(sum((SELECT %s FROM pg_class WHERE oid = below.id AND relkind = 'r')), 0) FROM below)
+                    SELECT coalesce(sum((SELECT FIGURE FROM pg_class WHERE oid = below.id AND relkind = 'r')), 0) FROM below)
               FROM unnest(?::int[], ?::boolean[]) WITH ORDINALITY t(id, partitioned, place) ORDER BY place""";
 
     private RowCounts() {}
@@ -69,7 +69,7 @@ public final class RowCounts {
     private static Map<String, Long> sum(SourceConnection server, List<ServerTable> tables, String figure) {
         List<List<String>> sums = server.rows(
                 "read the catalog",
-                SUM.formatted(figure),
+                SUM.replace("FIGURE", figure),
                 tables.stream().map(table -> table.relation().oid()).toArray(Integer[]::new),
                 tables.stream().map(ServerTable::partitioned).toArray(Boolean[]::new));
         return IntStream.range(0, tables.size())
