@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RecordFinder implements AutoCloseable {
     private static final int BLOCK_BYTES = 1 << 16;
+    private static final int BLOCKS_PER_READ = 16;
     private static final long ALWAYS_CHECKED_BYTES = 1 << 16;
     // A write in the same instant as ours leaves no trace in the file's time, so passes are also made in proportion.
     private static final int RECORDS_CHECKED_PER_LOOKUP = 8;
@@ -35,6 +36,7 @@ final class RecordFinder implements AutoCloseable {
     private boolean checked;
     private boolean due;
     private boolean othersWrite;
+    private boolean timesLie;
 
     RecordFinder(TableSchema schema) {
         this.schema = schema;
@@ -47,11 +49,11 @@ final class RecordFinder implements AutoCloseable {
     void reopened(Disk.Stamp now, boolean timesShowWrites) {
         boolean touched = stamp != null && !now.equals(stamp);
         due |= touched
-                || !timesShowWrites
                 || othersWrite
                 || now.size() <= ALWAYS_CHECKED_BYTES
                 || lookups * RECORDS_CHECKED_PER_LOOKUP >= indexed;
         othersWrite = touched;
+        timesLie = !timesShowWrites;
         checked = false;
         seeks = 0;
         stamp = now;
@@ -64,7 +66,7 @@ final class RecordFinder implements AutoCloseable {
 
     /** Whether a pass is due that would cost more than the seeks in a table's own index made in its place so far. */
     boolean isCostly(long count) {
-        return due && ++seeks * RECORDS_CHECKED_IN_A_SEEK < count;
+        return (due || (timesLie && !checked)) && ++seeks * RECORDS_CHECKED_IN_A_SEEK < count;
     }
 
     /** Makes the next look-up check every block. Returns false if that was done since the table was opened. */
@@ -89,6 +91,10 @@ final class RecordFinder implements AutoCloseable {
             } else if ((entry.deleted() || !isFiledUnder(actual, hit)) && doubt()) {
                 return find(records, count, hash, wanted);
             }
+        }
+        // A program that keeps the table open may have recalled a record, or given one this key, and left no trace.
+        if (found.isEmpty() && timesLie && doubt()) {
+            return find(records, count, hash, wanted);
         }
         found.sort(Comparator.comparingLong(Entry::number));
         return found;
@@ -127,10 +133,15 @@ final class RecordFinder implements AutoCloseable {
         }
         sums = Arrays.copyOf(sums, Math.toIntExact(count / perBlock + 1));
         for (long first = whole ? 1 : indexed + 1; first <= count; ) {
-            int block = (int) ((first - 1) / perBlock);
-            int size = (int) (Math.min((block + 1L) * perBlock, count) - first + 1);
-            refreshBlock(records, block, first, size, whole);
-            first += size;
+            long last = Math.min(((first - 1) / perBlock + BLOCKS_PER_READ) * perBlock, count);
+            byte[] bytes = records.raw(first, (int) (last - first + 1));
+            for (int start = 0; first <= last; ) {
+                int block = (int) ((first - 1) / perBlock);
+                int size = (int) (Math.min((block + 1L) * perBlock, last) - first + 1);
+                refreshBlock(records, block, first, size, whole, bytes, start);
+                first += size;
+                start += size * records.length();
+            }
         }
         due = false;
         if (whole) {
@@ -140,18 +151,18 @@ final class RecordFinder implements AutoCloseable {
     }
 
     /** Takes in a block, or with {@code whole} false the new records at its end. */
-    private void refreshBlock(TableRecords records, int block, long first, int count, boolean whole)
+    private void refreshBlock(
+            TableRecords records, int block, long first, int count, boolean whole, byte[] bytes, int start)
             throws IOException {
-        byte[] bytes = records.raw(first, count);
         int known = Math.clamp(indexed - first + 1, 0, count);
         long sum = whole ? 0 : sums[block];
         long sumOfKnown = sum;
         for (int i = 0; i < count; i++) {
-            sum += weight(records, first + i, bytes, i * records.length());
+            sum += weight(records, first + i, bytes, start + i * records.length());
             sumOfKnown = i < known ? sum : sumOfKnown;
         }
         for (int i = sumOfKnown == sums[block] ? known : 0; i < count; i++) {
-            file(records, first + i, bytes, i * records.length());
+            file(records, first + i, bytes, start + i * records.length());
         }
         sums[block] = sum;
         indexed = Math.max(indexed, first + count - 1);

@@ -87,8 +87,8 @@ public final class SharedTable implements Closeable {
         return locks;
     }
 
-    LockBatchSize batchSize() {
-        return cache.batchSize();
+    LockBatchSize batchSize(boolean appending) {
+        return cache.batchSize(appending);
     }
 
     public Disk.Stamp stamp() {

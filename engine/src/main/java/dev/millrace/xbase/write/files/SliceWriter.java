@@ -54,7 +54,6 @@ public final class SliceWriter {
 
     private final SharedTable table;
     private final TableRecords records;
-    private final LockBatchSize batchSize;
     private final long done;
     private final boolean yields;
     private final DiskFile.@Nullable Lock reserved;
@@ -72,7 +71,6 @@ public final class SliceWriter {
         this.yields = yields;
         this.table = table;
         this.records = table.records();
-        this.batchSize = table.batchSize();
         this.done = done;
         this.reserved = reserved;
     }
@@ -103,7 +101,9 @@ public final class SliceWriter {
             waiting.add(new Waiting(taken, step));
         }
         taken++;
-        if (waiting.size() >= batchSize.size()) {
+        if (!waiting.isEmpty()
+                && waiting.size()
+                        >= table.batchSize(waiting.getFirst().appends()).size()) {
             flush();
         }
     }
@@ -112,7 +112,10 @@ public final class SliceWriter {
         for (int fruitless = 0; !waiting.isEmpty(); ) {
             Waiting first = waiting.getFirst();
             int size = 1;
-            while (size < Math.min(waiting.size(), batchSize.size())
+            while (size
+                            < Math.min(
+                                    waiting.size(),
+                                    table.batchSize(first.appends()).size())
                     && waiting.get(size).appends() == first.appends()) {
                 size++;
             }
@@ -188,9 +191,10 @@ public final class SliceWriter {
         List<RecordChange> changes =
                 slice.stream().map(each -> each.changeAt(each.step.number())).toList();
         int count = 0;
+        LockBatchSize batchSize = table.batchSize(false);
         batchSize.locked();
         try (OpenIndexes.Batch indexes = table.indexes().stage(portion(changes, 0))) {
-            int staged = stageRest(indexes, changes);
+            int staged = stageRest(indexes, changes, batchSize);
             indexes.prepare();
             sound = false;
             while (count < staged && tryOverwrite(slice.get(count).step, changes.get(count))) {
@@ -248,9 +252,10 @@ public final class SliceWriter {
         ByteBuffer all = ByteBuffer.allocate(slice.size() * records.length());
         changes.forEach(change -> all.put(change.after()));
         int count;
+        LockBatchSize batchSize = table.batchSize(true);
         batchSize.locked();
         try (OpenIndexes.Batch indexes = table.indexes().stage(portion(changes, 0))) {
-            count = stageRest(indexes, changes);
+            count = stageRest(indexes, changes, batchSize);
             indexes.prepare();
             try (DiskFile.Lock header = table.locks().tryLockHeader()) {
                 long first = header == null ? 0 : table.recount() + 1;
@@ -279,7 +284,8 @@ public final class SliceWriter {
     }
 
     /** Stages the portions after the first for as long as there is time, and returns how many changes are staged. */
-    private int stageRest(OpenIndexes.Batch indexes, List<RecordChange> changes) throws IOException {
+    private static int stageRest(OpenIndexes.Batch indexes, List<RecordChange> changes, LockBatchSize batchSize)
+            throws IOException {
         int staged = STAGED_AT_ONCE;
         for (; staged < changes.size() && !batchSize.isOver(); staged += STAGED_AT_ONCE) {
             indexes.add(portion(changes, staged));

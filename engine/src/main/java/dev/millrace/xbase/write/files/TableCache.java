@@ -2,21 +2,25 @@ package dev.millrace.xbase.write.files;
 
 import dev.millrace.change.TableSchema;
 import dev.millrace.xbase.index.TableIndexes;
+import java.time.InstantSource;
 import org.jspecify.annotations.Nullable;
 
 /** The key finder, index state and batch size of one table, which the writer keeps while the table is closed. */
 final class TableCache implements AutoCloseable {
-    private final LockBatchSize batchSize;
+    private final LockBatchSize overwrites;
+    private final LockBatchSize appends;
     private final TableIndexes indexes;
     private @Nullable RecordFinder finder;
 
-    TableCache(LockBatchSize batchSize, TableIndexes indexes) {
-        this.batchSize = batchSize;
+    /** {@code onServer} if the file may lie on one, where each overwrite has round trips of its own but appends share them. */
+    TableCache(InstantSource clock, boolean onServer, TableIndexes indexes) {
+        this.overwrites = new LockBatchSize(clock, false);
+        this.appends = onServer ? new LockBatchSize(clock, true) : overwrites;
         this.indexes = indexes;
     }
 
-    LockBatchSize batchSize() {
-        return batchSize;
+    LockBatchSize batchSize(boolean appending) {
+        return appending ? appends : overwrites;
     }
 
     TableIndexes indexes() {

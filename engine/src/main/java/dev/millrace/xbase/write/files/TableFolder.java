@@ -288,7 +288,9 @@ public final class TableFolder implements AutoCloseable {
         TableCache cache = caches.get(ref);
         if (cache == null) {
             cache = new TableCache(
-                    new LockBatchSize(clock), new TableIndexes(disk, sharing.locks(), collationOf(ref), listings));
+                    clock,
+                    !disk.timesShowWrites(pathOf(ref)),
+                    new TableIndexes(disk, sharing.locks(), collationOf(ref), listings));
             caches.put(ref, cache);
         }
         return cache;

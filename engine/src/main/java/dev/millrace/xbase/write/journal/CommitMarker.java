@@ -6,6 +6,7 @@ import dev.millrace.disk.DiskFile;
 import dev.millrace.json.Json;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -93,7 +94,12 @@ public final class CommitMarker {
     }
 
     private @Nullable State read(Path file) throws IOException {
-        ByteBuffer bytes = ByteBuffer.wrap(disk.exists(file) ? disk.readAll(file) : new byte[0]);
+        ByteBuffer bytes;
+        try {
+            bytes = ByteBuffer.wrap(disk.readAll(file));
+        } catch (NoSuchFileException absent) {
+            return null;
+        }
         if (bytes.remaining() < HEADER || !StateFormat.COMMIT_MARKER.opens(bytes, file)) {
             return null;
         }
