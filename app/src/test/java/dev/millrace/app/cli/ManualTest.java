@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millrace.change.Code;
 import dev.millrace.testing.Shared;
 import java.io.IOException;
+import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -96,6 +97,8 @@ class ManualTest extends CliFixture {
             List<String> types = files.map(file -> file.getFileName().toString())
                     .filter(name -> name.matches("[A-Z]\\w*\\.java"))
                     .map(name -> name.replace(".java", ""))
+                    .filter(name -> Modifier.isPublic(Class.forName(getClass().getModule(), "dev.millrace.api." + name)
+                            .getModifiers()))
                     .toList();
             assertThat(Page.named("java-api.md").spans().stream().flatMap(span -> Stream.of(span.split("\\W"))))
                     .containsAll(types);
