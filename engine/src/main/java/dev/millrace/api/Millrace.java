@@ -52,6 +52,9 @@ public interface Millrace {
     /** Opens a table file for reading. An empty encoding means the one that its header states. */
     TableReader openTable(Path file, String encoding);
 
+    /** The same for a file that {@link #survey} has found, which may lie on a share and need the source's login. */
+    TableReader openTable(String source, Path file, String encoding);
+
     /** Makes an empty table file, and its memo file if it needs one. */
     void createTable(Path file, TableSchema schema);
 

@@ -178,6 +178,11 @@ public final class LocalMillrace implements Millrace {
     }
 
     @Override
+    public TableReader openTable(String source, Path file, String encoding) {
+        return mirrors().openTable(source, file, encoding);
+    }
+
+    @Override
     public void createTable(Path file, TableSchema schema) {
         try {
             TableFile.create(disk, file.toAbsolutePath(), schema).close();
