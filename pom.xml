@@ -19,7 +19,9 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <maven.compiler.release>25</maven.compiler.release>
+    <!-- So that the JDK 24 for Windows, which the proof under Wine can get, runs it. -->
+    <maven.compiler.release>24</maven.compiler.release>
+    <maven.compiler.testRelease>25</maven.compiler.testRelease>
     <!-- Later builds of JavaFX need a newer glibc on aarch64 than Debian 12 has. -->
     <javafx.version>25.0.2</javafx.version>
     <slf4j.version>2.0.20</slf4j.version>

@@ -4,36 +4,27 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=installer/common.sh
 source "$root/installer/common.sh"
+# shellcheck source=installer/image.sh
+source "$root/installer/image.sh"
 here=$root/installer
 out=$here/target
 work=$out/work
-version=$(sed -n 's|^  <version>\(.*\)</version>|\1|p' "$root/pom.xml")
-description="Sets up, watches and repairs replication"
 
 case $(uname -s) in
 Linux) type=deb icon=png ;;
 Darwin) type=dmg icon=icns ;;
-*) type=msi icon=ico ;;
+*) fail "The Windows package is made on Debian. Run there: ./dev package windows PATH-OF-WINDOWS-JDK" ;;
 esac
 
 rm -rf "$out"
 mkdir -p "$work/input"
 cp "$root/app/target/millrace-app.jar" "$root"/app/target/lib/*.jar "$work/input"
 
-# jdk.charsets holds most of the code pages.
-"$JAVA_HOME/bin/jlink" -p "$root/app/target/fx" --output "$work/runtime" --no-header-files --no-man-pages --generate-cds-archive \
-    --add-modules java.se,jdk.unsupported,jdk.charsets,jdk.net,jdk.management,jdk.httpserver,jdk.localedata,javafx.controls,javafx.fxml \
-    --include-locales en,de,es,fr,it,nl,pl,pt,ru >/dev/null
+"$JAVA_HOME/bin/jlink" -p "$root/app/target/fx" --output "$work/runtime" "${JLINK_OPTIONS[@]}" >/dev/null
+"$here/licences.sh" "$work/input/licences" "$root"/app/target/{lib,fx}/*.jar
 
-options=(--name millrace --app-version "$version" --vendor Millrace --description "$description" --dest "$out"
-    --icon "$root/icons/millrace.$icon" --runtime-image "$work/runtime" --input "$work/input"
-    --main-jar millrace-app.jar --main-class dev.millrace.app.Main)
-while read -r option; do
-    options+=(--java-options "$option")
-done <"$here/jvm.options"
-if [[ $type == msi ]]; then
-    options+=(--win-console --add-launcher "Millrace Window=$here/windows-window.properties")
-elif [[ $type == dmg ]]; then
+options=("${jpackage_options[@]}" --dest "$out" --icon "$root/icons/millrace.$icon" --runtime-image "$work/runtime" --input "$work/input")
+if [[ $type == dmg ]]; then
     # macOS refuses a version that starts with zero.
     options[3]=${version/#0./1.}
 fi
@@ -62,6 +53,8 @@ make_deb() {
     install -Dm644 "$root/icons/millrace.png" -t "$tree/usr/share/icons/hicolor/512x512/apps"
     install -Dm644 "$root/icons/millrace.svg" -t "$tree/usr/share/icons/hicolor/scalable/apps"
     install -Dm644 "$here/debian/millrace.service" -t "$tree/usr/lib/systemd/system"
+    mkdir -p "$tree/usr/share/doc/millrace"
+    ln -s /opt/millrace/lib/app/licences "$tree/usr/share/doc/millrace/licences"
     install -Dm644 "$here/debian/default" "$tree/etc/default/millrace"
     install -m755 "$here"/debian/{postinst,prerm} "$tree/DEBIAN"
     echo /etc/default/millrace >"$tree/DEBIAN/conffiles"
@@ -77,7 +70,6 @@ cd "$root"
 case $type in
 deb) make_deb ;;
 dmg) "$JAVA_HOME/bin/jpackage" --type dmg "${options[@]}" --file-associations "$here/dictionary.properties" ;;
-msi) "$JAVA_HOME/bin/jpackage" --type msi "${options[@]}" --file-associations "$here/dictionary.properties" --win-dir-chooser ;;
 esac
 rm -rf "$work"
 ls -d "$out"/*

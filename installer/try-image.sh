@@ -4,6 +4,7 @@ set -euo pipefail
 place=$(mktemp -d)
 trap 'rm -rf "$place"' EXIT
 cp -a "$1" "$place/image"
+test -s "$place/image/lib/app/licences/README.txt"
 bare=(env -i "HOME=$place" PATH=/nonexistent)
 
 "${bare[@]}" "$place/image/bin/millrace" demo
