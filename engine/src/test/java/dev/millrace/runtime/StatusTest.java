@@ -105,7 +105,9 @@ class StatusTest {
 
     @Test
     void aTargetThatVanishesIsWaitedForAndNeverMadeAnew() throws IOException {
+        Instant before = status().contactAt();
         engine.replication().start(Duration.ofMillis(20));
+        Rig.await("the timer has connected", () -> status().contactAt().isAfter(before));
         Files.move(copy, home.resolve("unmounted"));
         skew.set(Duration.ofSeconds(5));
         awaitState(State.WAITING);

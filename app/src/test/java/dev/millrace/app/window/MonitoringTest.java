@@ -61,7 +61,7 @@ class MonitoringTest extends AtTheWindow {
     }
 
     @Test
-    void theGridPutsATableThatDiffersFirst() {
+    void theGridPutsATableThatDiffersFirstAndActsOnItAlone() {
         TestTables.create(shop.resolve("orders.dbf"), "ID N6").append(1);
         TestDatabase copy = TestDatabase.sqlite(folder.resolve("copy.db"));
         dba.opens(mirror(copy.address(), engine -> {
@@ -79,6 +79,13 @@ class MonitoringTest extends AtTheWindow {
 
         assertThat(firstOf("#tableGrid", 0)).isEqualTo("orders");
         dba.clicks("tableGrid:orders").pictured("tables");
+        dba.clicks("tableActions:Set aside…", "Set aside").sees("Table held").pictured("tables-aside");
+        customers.append(4, "Mill Inn", "Bath", "2022-02-02");
+        dba.clicks("Process Queues")
+                .waitsUntil(
+                        "the other table flows",
+                        () -> copy.query("SELECT id FROM customers").size() == 4);
+        dba.clicks("tableActions:Bring it back").noLongerSees("Table held");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.millrace.runtime.monitor;
 
 import dev.millrace.api.Flashback;
+import dev.millrace.api.Health;
 import dev.millrace.api.LoggedEvent;
 import dev.millrace.api.Monitor.Alert;
 import dev.millrace.api.Monitor.AlertSettings;
@@ -45,6 +46,8 @@ final class AlertRules implements AutoCloseable {
             long lastId,
             @Nullable List<String> massChanges) {}
 
+    private record Cause(String table, Code code) {}
+
     private record Topic(Kind kind, String subscription) {}
 
     private final String host = HostName.get();
@@ -57,6 +60,8 @@ final class AlertRules implements AutoCloseable {
     private final Map<String, Long> appliedAtStop = new HashMap<>();
     // The subscriptions whose alert about a compare ends when their differences do.
     private final Set<String> differing = new HashSet<>();
+    // What held each subscription up when it was last seen stopped.
+    private final Map<String, Set<Cause>> causes = new HashMap<>();
     private volatile AlertSettings settings;
     private volatile List<Alert> recent;
     private List<String> massChanges;
@@ -139,7 +144,7 @@ final class AlertRules implements AutoCloseable {
         for (SubscriptionStatus each : status.subscriptions()) {
             String name = each.name();
             watchStop(now, each);
-            boolean meantToRun = each.state() != State.PAUSED && each.state() != State.STOPPED;
+            boolean meantToRun = each.health() != Health.PAUSED && each.health() != Health.STOPPED;
             if (meantToRun && status.interval() != null) {
                 watchLag(now, each);
                 watchSilence(status, name, each.progress() == null ? each.contactAt() : now);
@@ -203,24 +208,50 @@ final class AlertRules implements AutoCloseable {
         notifier.close();
     }
 
-    /** A subscription that is paused, waits or tries again has not shown that the cause of its stop is gone. */
+    /**
+     * A subscription that is paused, waits or tries again has not shown that the cause of its stop is gone. A further
+     * cause gets an alert of its own, so that a table which waits for days hides nothing.
+     */
     private void watchStop(Instant now, SubscriptionStatus status) {
-        boolean stopped = status.state() == State.STOPPED || !status.holds().isEmpty();
-        if (stopped) {
-            appliedAtStop.put(status.name(), status.applied());
+        Topic topic = new Topic(Kind.STOPPED, status.name());
+        Map<Cause, String> found = causesOf(status);
+        if (found.isEmpty()) {
+            if (isFlowing(status)) {
+                causes.remove(status.name());
+                set(now, topic, false, () -> "");
+            }
+            return;
         }
-        if (stopped || isFlowing(status)) {
+        appliedAtStop.put(status.name(), status.applied());
+        Set<Cause> told = causes.computeIfAbsent(
+                status.name(), _ -> new HashSet<>(raised.containsKey(topic) ? found.keySet() : Set.of()));
+        List<Cause> news = found.keySet().stream().filter(told::add).toList();
+        if (!news.isEmpty()) {
+            raised.remove(topic);
             set(
                     now,
-                    new Topic(Kind.STOPPED, status.name()),
-                    stopped,
-                    () -> status.holds().isEmpty()
-                            ? "%s is stopped. %s".formatted(status.name(), status.problem())
-                            : "%s waits for an answer. %s"
-                                    .formatted(
-                                            status.name(),
-                                            status.holds().getFirst().question()));
+                    topic,
+                    true,
+                    () -> Objects.requireNonNull(found.get(news.getFirst()))
+                            + (news.size() == 1 ? "" : " Further questions: %,d.".formatted(news.size() - 1)));
         }
+    }
+
+    /** Each with its alert's text. Whoever has set a table aside needs no alert about it. */
+    private static Map<Cause, String> causesOf(SubscriptionStatus status) {
+        Map<Cause, String> found = new LinkedHashMap<>();
+        Problem problem = status.problem();
+        if (status.state() == State.STOPPED
+                && problem != null
+                && status.holds().stream().noneMatch(hold -> hold.question().equals(problem))) {
+            found.put(new Cause("", problem.code()), "%s is stopped. %s".formatted(status.name(), problem));
+        }
+        status.holds().stream()
+                .filter(hold -> hold.question().code() != Code.TABLE_SET_ASIDE)
+                .forEach(hold -> found.put(
+                        new Cause(hold.table(), hold.question().code()),
+                        "%s waits for an answer. %s".formatted(status.name(), hold.question())));
+        return found;
     }
 
     private void watchLag(Instant now, SubscriptionStatus status) {
@@ -240,8 +271,11 @@ final class AlertRules implements AutoCloseable {
     }
 
     private boolean isFlowing(SubscriptionStatus status) {
+        boolean partly = status.health() == Health.HELD;
         return status.state() == State.CAUGHT_UP
-                || (status.state() == State.BEHIND && status.applied() > appliedAtStop.getOrDefault(status.name(), 0L));
+                || (partly && status.behind() == 0)
+                || ((partly || status.state() == State.BEHIND)
+                        && status.applied() > appliedAtStop.getOrDefault(status.name(), 0L));
     }
 
     private void watchSilence(Status status, String subscription, @Nullable Instant heardAt) {

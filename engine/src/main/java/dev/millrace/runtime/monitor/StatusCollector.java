@@ -1,5 +1,7 @@
 package dev.millrace.runtime.monitor;
 
+import dev.millrace.api.Decision;
+import dev.millrace.api.DecisionRecord;
 import dev.millrace.api.Flashback;
 import dev.millrace.api.Hold;
 import dev.millrace.api.LoadProgress;
@@ -20,6 +22,7 @@ import dev.millrace.runtime.subscription.CaptureRunner;
 import dev.millrace.runtime.subscription.Holds;
 import dev.millrace.runtime.subscription.ReplicationTimer;
 import dev.millrace.runtime.subscription.SubscriptionConfig;
+import dev.millrace.runtime.subscription.SubscriptionFeatures;
 import dev.millrace.runtime.subscription.SubscriptionManager;
 import dev.millrace.runtime.subscription.SubscriptionRunner;
 import dev.millrace.runtime.subscription.SubscriptionState;
@@ -205,7 +208,8 @@ public final class StatusCollector {
         List<TableStatus> tables = task.tables(runner.config());
         List<NotCopied> notCopied = task.features().coverage().open();
         LoadProgress load = known.load.of(tables);
-        Verdict.Facts facts = factsOf(runner, health, holds, behind, now);
+        boolean sourceRecent = isSourceRecent(runner, now);
+        Verdict.Facts facts = factsOf(runner, health, holds, behind, sourceRecent && isTargetRecent(runner, now));
         Verdict verdict = Verdict.of(facts);
         boolean timed = timer.interval() != null;
         if (timed && verdict.state() == State.BEHIND) {
@@ -218,7 +222,7 @@ public final class StatusCollector {
                 .lsn(position.map(Commit::lsn).orElse(0L))
                 .behind(behind)
                 .lag(lag.isNegative() ? Duration.ZERO : lag)
-                .measured(position.isPresent() && facts.troubles().isEmpty() && isSourceRecent(runner, now))
+                .measured(position.isPresent() && facts.troubles().isEmpty() && sourceRecent)
                 .keepingUp(timed
                         && flows
                         && facts.lookedLately()
@@ -239,10 +243,7 @@ public final class StatusCollector {
                 .holds(holds)
                 .notCopied(notCopied)
                 .skipped(skippedOf(tables))
-                .differences(tables.stream()
-                        .flatMap(table -> Stream.ofNullable(table.lastCompare()))
-                        .mapToLong(TableStatus.Compared::differenceCount)
-                        .sum())
+                .differences(differencesOf(runner, tables))
                 .conflicts(known.conflicts.count())
                 .build();
     }
@@ -286,6 +287,29 @@ public final class StatusCollector {
                 .orElse(null);
     }
 
+    /** A row that was applied with typed values differs too, and counts until a compare has been through its table. */
+    private static long differencesOf(SubscriptionRunner runner, List<TableStatus> tables) {
+        SubscriptionFeatures features = runner.task().features();
+        List<DecisionRecord> decisions = features.decisions().records();
+        Map<String, Long> edited = features.coverage().editedByTable(decisions);
+        long differences = 0;
+        for (TableStatus table : tables) {
+            TableStatus.Compared compared = table.lastCompare();
+            long edits = edited.getOrDefault(table.sourceTable(), 0L);
+            if (compared != null && edits > 0) {
+                edits = Math.min(
+                        edits,
+                        decisions.stream()
+                                .filter(each -> each.decision().kind() == Decision.Kind.EDIT
+                                        && each.table().equalsIgnoreCase(table.sourceTable())
+                                        && each.time().isAfter(compared.time()))
+                                .count());
+            }
+            differences += edits + (compared == null ? 0 : compared.differenceCount());
+        }
+        return differences;
+    }
+
     /** Two articles of one table share its skipped changes. */
     private static long skippedOf(List<TableStatus> tables) {
         Map<String, Long> bySource = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -311,7 +335,7 @@ public final class StatusCollector {
     }
 
     private Verdict.Facts factsOf(
-            SubscriptionRunner runner, SourceHealth health, List<Hold> holds, long behind, Instant now) {
+            SubscriptionRunner runner, SourceHealth health, List<Hold> holds, long behind, boolean lookedLately) {
         SubscriptionConfig config = runner.config();
         SubscriptionState state = runner.task().state();
         Set<String> tables = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -334,7 +358,7 @@ public final class StatusCollector {
                 timer.failureOf(runner).orElse(runner.task().view().waitingFor()),
                 tablesOf(runner),
                 behind,
-                isSourceRecent(runner, now) && isTargetRecent(runner, now));
+                lookedLately);
     }
 
     private Verdict.Tables tablesOf(SubscriptionRunner runner) {

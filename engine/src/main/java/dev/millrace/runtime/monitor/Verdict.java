@@ -62,18 +62,24 @@ public record Verdict(State state, @Nullable Problem problem) {
         if (facts.paused()) {
             return new Verdict(State.PAUSED, facts.pausedBy());
         }
+        // Someone knows of a table that was set aside, so it must not hide what they do not know of.
+        List<Problem> troubles = facts.troubles().stream()
+                .filter(problem -> problem.code() != Code.TABLE_SET_ASIDE)
+                .toList();
         Optional<Problem> stop = Optional.ofNullable(facts.stoppedBy())
-                .or(() -> first(facts.troubles(), code -> code.effect() != Code.Effect.PASSES));
+                .or(() -> first(troubles, code -> code.effect() != Code.Effect.PASSES));
         if (stop.isPresent()) {
             return new Verdict(State.STOPPED, stop.get());
         }
-        Optional<Problem> cause = first(facts.troubles(), Code::needsAttention)
+        Optional<Problem> cause = first(troubles, Code::needsAttention)
                 .or(() -> Optional.ofNullable(facts.waitingFor()))
-                .or(() -> first(facts.troubles(), _ -> true));
+                .or(() -> first(troubles, _ -> true));
         if (cause.isPresent()) {
             return new Verdict(State.WAITING, cause.get());
         }
-        return new Verdict(flowing(facts), null);
+        return facts.troubles().isEmpty()
+                ? new Verdict(flowing(facts), null)
+                : new Verdict(State.STOPPED, facts.troubles().getFirst());
     }
 
     /** Why a subscription that has just been drained cannot be judged for a cutover. Empty if it can. */

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -85,6 +86,59 @@ class TruthTest {
         assertThat(status().verifiedAt()).isNotNull();
         rig.restart();
         assertThat(kinds()).containsSubsequence(Kind.ALERT, Kind.ALL_CLEAR);
+    }
+
+    @Test
+    void aRowThatWasAppliedWithTypedValuesDiffersAndCountsOnce() {
+        copy.execute("CREATE UNIQUE INDEX names ON items (name)");
+        items.append(2, "bolt");
+        rig.process("copy");
+        long lsn = rig.repairs().stoppedChange("copy").orElseThrow().change().lsn();
+
+        rig.repairs().resolve("copy", new Decision(lsn, Decision.Kind.EDIT, Map.of("NAME", "bolt 2")));
+
+        assertDiffers(0, 1);
+        rig.repairs().compare("copy");
+        assertThat(status().differences()).isEqualTo(1);
+    }
+
+    @Test
+    void aTableThatIsSetAsideIsNotGreenAndHidesNoLaterStop() {
+        rig.published("orders", FIELDS);
+        rig.settle();
+        rig.repairs().setAside("copy", "orders");
+        assertThat(rig.process("copy").health()).isEqualTo(Health.HELD);
+        rig.restart();
+        assertThat(kinds()).doesNotContain(Kind.ALERT);
+
+        copy.execute("INSERT INTO items (id) VALUES (2)");
+        items.append(2, "nut");
+
+        assertThat(rig.process("copy").health()).isEqualTo(Health.STOPPED);
+        rig.restart();
+        rig.restart();
+        assertThat(kinds()).containsOnlyOnce(Kind.ALERT);
+    }
+
+    @Test
+    void aMassUpdateRaisesOneAlert() {
+        List<List<Object>> rows = IntStream.range(2, 1_200)
+                .mapToObj(id -> List.<Object>of(id, "before"))
+                .toList();
+        items.appendAll(rows);
+        rig.settle();
+
+        rig.sql("UPDATE items SET NAME = 'after'");
+        rig.settle();
+        rig.restart();
+        rig.restart();
+
+        assertThat(events())
+                .filteredOn(event -> event.kind() == Kind.ALERT)
+                .singleElement()
+                .extracting(LoggedEvent::message)
+                .asString()
+                .contains("1,199 of the 1,199 rows of items");
     }
 
     @Test

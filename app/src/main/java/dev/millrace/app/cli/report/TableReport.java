@@ -33,9 +33,7 @@ public final class TableReport {
     /** Prints the first few that are held or differ, if any are. */
     public static void printNoteworthy(Output output, String subscription, List<TableStatus> tables, Instant now) {
         List<TableStatus> noteworthy = tables.stream()
-                .filter(table -> table.problem() != null
-                        || table.skipped() > 0
-                        || (table.lastCompare() != null && table.lastCompare().differenceCount() > 0))
+                .filter(table -> table.problem() != null || table.differs())
                 .toList();
         if (!noteworthy.isEmpty()) {
             printAll(

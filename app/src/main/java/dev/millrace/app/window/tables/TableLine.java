@@ -16,9 +16,9 @@ record TableLine(TableStatus table, SubscriptionStatus subscription) {
     Health health() {
         return switch (table.state()) {
             case HELD, SET_ASIDE -> Health.HELD;
-            case UNKNOWN -> differs() ? Health.DIFFERS : Health.UNKNOWN;
+            case UNKNOWN -> table.differs() ? Health.DIFFERS : Health.UNKNOWN;
             case LOADING, COMPARING, REPAIRING -> isHalted() ? halted() : Health.LOADING;
-            case FOLLOWING, CHANGES_ONLY -> differs() ? Health.DIFFERS : isHalted() ? halted() : following();
+            case FOLLOWING, CHANGES_ONLY -> table.differs() ? Health.DIFFERS : isHalted() ? halted() : following();
         };
     }
 
@@ -31,7 +31,7 @@ record TableLine(TableStatus table, SubscriptionStatus subscription) {
     }
 
     boolean needsAttention() {
-        return table.problem() != null || differs();
+        return table.problem() != null || table.differs();
     }
 
     String lastCompare() {
@@ -59,11 +59,6 @@ record TableLine(TableStatus table, SubscriptionStatus subscription) {
             parts.add(text("tables.lacks", String.join(", ", notCopied())));
         }
         return parts.isEmpty() && compared != null ? text("tables.wasEqual") : String.join("; ", parts);
-    }
-
-    private boolean differs() {
-        return table.skipped() > 0
-                || (table.lastCompare() != null && table.lastCompare().differenceCount() > 0);
     }
 
     private List<String> notCopied() {

@@ -5,6 +5,7 @@ import static dev.millrace.app.window.support.Words.text;
 import dev.millrace.api.LoadProgress;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.api.TableStatus;
+import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Lifetime;
 import dev.millrace.app.window.ui.Grid;
 import dev.millrace.app.window.ui.GridColumn;
@@ -15,19 +16,26 @@ import dev.millrace.app.window.workspace.StatusText;
 import dev.millrace.app.window.workspace.SubscriptionActions;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
+import javafx.scene.control.MenuItem;
 import javafx.scene.control.ProgressBar;
+import javafx.scene.control.SeparatorMenuItem;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
+import javafx.scene.layout.Pane;
 import org.jspecify.annotations.Nullable;
 
 public final class TablesController {
     private final SubscriptionActions actions;
     private final Lifetime life;
     private final TablesViewModel viewModel;
+    private List<String> offeredFor = List.of();
+    private List<MenuItem> offeredItems = List.of();
+    private boolean offeredBack;
 
     @FXML
     private StateBadge state;
@@ -55,6 +63,9 @@ public final class TablesController {
 
     @FXML
     private Label chosenDetail;
+
+    @FXML
+    private Pane tableActions;
 
     public TablesController(SubscriptionActions actions, Lifetime life) {
         this.actions = actions;
@@ -113,8 +124,33 @@ public final class TablesController {
     }
 
     private void showChosen() {
-        List<String> chosen = tableGrid.getSelectionModel().getSelectedItems();
+        List<String> chosen = List.copyOf(tableGrid.getSelectionModel().getSelectedItems());
         chosenDetail.setText(chosen.isEmpty() ? text("tables.choose") : text("tables.chosen", chosen.size()));
+        boolean aside = !chosen.isEmpty() && chosen.stream().allMatch(viewModel::isSetAside);
+        if (!chosen.equals(offeredFor)
+                || aside != offeredBack
+                || tableActions.getChildren().isEmpty()) {
+            offeredFor = chosen;
+            offeredBack = aside;
+            offer(List.of(
+                    actions.compareTables(chosen),
+                    actions.repairTables(chosen),
+                    actions.reloadTables(chosen),
+                    aside ? actions.bringBack(chosen) : actions.setAside(chosen)));
+        }
+    }
+
+    /** Each action is a button and an item of the grid's menu. Without a selection it would take all tables. */
+    private void offer(List<Action> all) {
+        List<MenuItem> menu = tableGrid.getContextMenu().getItems();
+        menu.removeAll(offeredItems);
+        offeredItems = offeredFor.isEmpty()
+                ? List.of()
+                : Stream.concat(all.stream().map(Views::menuItem), Stream.of(new SeparatorMenuItem()))
+                        .toList();
+        menu.addAll(0, offeredItems);
+        tableActions.getChildren().setAll(all.stream().map(Views::button).toList());
+        tableActions.setDisable(offeredFor.isEmpty());
     }
 
     @FXML

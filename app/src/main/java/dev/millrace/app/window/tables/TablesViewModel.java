@@ -50,6 +50,12 @@ final class TablesViewModel {
         return Optional.ofNullable(lines.get(table));
     }
 
+    boolean isSetAside(String table) {
+        return line(table)
+                .filter(line -> line.table().state() == TableStatus.State.SET_ASIDE)
+                .isPresent();
+    }
+
     private void read() {
         // If the engine is gone, the subscription's status says so, and with it every table.
         reads.run(() -> dictionary.engine().replication().tables(subscription), this::show, _ -> show(tables));
