@@ -142,16 +142,16 @@ public final class SyncPlanner {
         for (TableRoute route : routes.all()) {
             TableSyncState state = connection.states().get(route.name());
             TableSchema schema = source.schema(route.article().table()).orElse(null);
-            if (state != null && schema != null && isAbsent(route.wanted(schema))) {
+            if (state != null && schema != null && isAbsent(route, schema)) {
                 vanished.put(route, schema);
             }
         }
         adopt(vanished);
     }
 
-    private boolean isAbsent(TableSchema table) {
+    private boolean isAbsent(TableRoute route, TableSchema schema) {
         try {
-            return connection.target().inspect(table).presence() == Target.Presence.ABSENT;
+            return route.inspect(schema).presence() == Target.Presence.ABSENT;
         } catch (ProblemException e) {
             if (e.code() != Code.TARGET_UNFIT) {
                 throw e;

@@ -113,6 +113,9 @@ final class TableLoader {
             List<Row> rows = TableDiffer.mapped(route, chunk);
             write(route, chunk, rows, Objects.requireNonNull(route.loadedKeys()));
             commit.add(route, rows);
+            if (commit.rows(route) == rows.size()) {
+                route.setSample(TruncationProbe.spread(rows));
+            }
             String cursor = chunk.next();
             if (cursor == null || commit.bytes() >= MAX_BYTES_PER_COMMIT || connection.isBehind()) {
                 break;

@@ -93,12 +93,17 @@ public final class TruncationProbe {
             return;
         }
         String definition = state.definition() + state.epoch();
+        List<Row> loaded = route.takeSample();
+        if (!loaded.isEmpty()) {
+            sentinels.set(route.name(), definition, loaded);
+            return;
+        }
         List<Row> keys = sentinels.of(route.name(), definition);
         int found = keys.isEmpty() ? 0 : connection.readable().find(table, keys).size();
         if (found == 0 && !keys.isEmpty() && areMissing(route, keys)) {
             connection.signal(route.name(), SyncEvent.DIFFERENCE_SUSPECTED);
             sentinels.set(route.name(), definition, List.of());
-        } else if (found < KEYS_PER_TABLE) {
+        } else if (found == 0 || found < keys.size()) {
             List<Row> chosen = spread(connection.readable().scan(table, "").rows());
             sentinels.set(route.name(), definition, chosen);
             if (chosen.isEmpty()) {
@@ -118,11 +123,11 @@ public final class TruncationProbe {
         return missing > 0 && missing == wanted.size();
     }
 
-    private static List<Row> spread(List<Row> page) {
-        List<Row> rows = page.stream().filter(row -> !RowKey.isBlank(row)).toList();
-        int count = Math.min(KEYS_PER_TABLE, rows.size());
+    static List<Row> spread(List<Row> page) {
+        int count = Math.min(KEYS_PER_TABLE, page.size());
         return IntStream.range(0, count)
-                .mapToObj(i -> rows.get(i * rows.size() / count))
+                .mapToObj(i -> page.get((int) ((long) i * page.size() / count)))
+                .filter(row -> !RowKey.isBlank(row))
                 .toList();
     }
 }

@@ -14,6 +14,7 @@ import dev.millrace.types.PostgresTypes;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,8 @@ public final class TableRoute {
     private @Nullable Whole whole;
     private @Nullable TableSchema outgrown;
     private Target.@Nullable Fit fit;
+    private Map.@Nullable Entry<TableSchema, Target.Fit> inspected;
+    private List<Row> sample = List.of();
     private @Nullable LoadedKeys loadedKeys;
     private boolean written;
 
@@ -140,13 +143,35 @@ public final class TableRoute {
     /** Looks at the target's table, once until {@link #forgetFit}. */
     public Target.Fit fit(TableSchema source) {
         if (fit == null) {
-            fit = target.inspect(wanted(source));
+            fit = inspected != null && inspected.getKey().equals(source)
+                    ? inspected.getValue()
+                    : target.inspect(wanted(source));
         }
         return fit;
     }
 
+    /** Looks at the target's table afresh. It spares {@link #fit} a second look, unless that is for a schema of an earlier change. */
+    public Target.Fit inspect(TableSchema source) {
+        Target.Fit found = target.inspect(wanted(source));
+        inspected = Map.entry(source, found);
+        return found;
+    }
+
+    /** Notes a few rows that a load has written. */
+    public void setSample(List<Row> rows) {
+        sample = rows;
+    }
+
+    /** Those rows, once. */
+    public List<Row> takeSample() {
+        List<Row> rows = sample;
+        sample = List.of();
+        return rows;
+    }
+
     public void forgetFit() {
         fit = null;
+        inspected = null;
         mappings.clear();
     }
 

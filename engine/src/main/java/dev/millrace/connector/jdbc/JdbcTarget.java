@@ -59,6 +59,7 @@ final class JdbcTarget implements TwoWayTarget {
     private final Map<String, TableSchema> inspected = new LinkedHashMap<>();
     private final int foldFrom;
     private @Nullable Checkpoint expected;
+    private boolean hasBegun;
 
     JdbcTarget(JdbcSession session, String subscriptionId, Optional<LinkSite> site, int foldFrom) {
         this.session = session;
@@ -72,7 +73,7 @@ final class JdbcTarget implements TwoWayTarget {
         withComputed = new WrittenRows(tables, bulk, TableBinding::computed);
         checks = new RowChecks(session, tables, bulk, foreignKeys);
         builder = new TableBuilder(session, tables);
-        schemaObjects = new JdbcSchemaTarget(session);
+        schemaObjects = new JdbcSchemaTarget(session, tables::forget);
     }
 
     @Override
@@ -88,6 +89,9 @@ final class JdbcTarget implements TwoWayTarget {
     @Override
     public Optional<Checkpoint> checkpoint() {
         beforeReading();
+        if (!session.inTransaction()) {
+            tables.forget();
+        }
         foreignKeys.forget();
         return checkpoints.read();
     }
@@ -101,7 +105,10 @@ final class JdbcTarget implements TwoWayTarget {
     public Fit inspect(TableSchema table) {
         checks.endTable();
         beforeReading();
-        Optional<StoredTable> stored = tables.find(table);
+        if (!session.inTransaction()) {
+            tables.outdate(table.name());
+        }
+        Optional<StoredTable> stored = describe(table);
         inspected.put(table.name(), table);
         Fit fit = new TableInspection(session, table).of(stored);
         checks.expect(table, stored);
@@ -121,6 +128,7 @@ final class JdbcTarget implements TwoWayTarget {
     @Override
     public List<CheckReport.Finding> obstacles() {
         List<CheckReport.Finding> ofRows = checks.finish();
+        tables.forget();
         beforeReading();
         List<CheckReport.Finding> ofTables = new AccessCheck(session, tables, foreignKeys).of(inspected.values());
         return Stream.concat(ofTables.stream(), ofRows.stream()).toList();
@@ -128,8 +136,12 @@ final class JdbcTarget implements TwoWayTarget {
 
     @Override
     public void begin(@Nullable Checkpoint expected) {
-        rollback();
-        session.refresh(true);
+        discard();
+        // A DBA may change a table at any time. Only the first transaction trusts what the inspection has just read.
+        if (session.refresh(true) || hasBegun) {
+            tables.forget();
+        }
+        hasBegun = true;
         checkpoints.prepare(expected);
         session.begin();
         checkpoints.expect(expected);
@@ -225,10 +237,14 @@ final class JdbcTarget implements TwoWayTarget {
 
     @Override
     public void rollback() {
+        tables.forget();
+        discard();
+    }
+
+    private void discard() {
         checks.abandonTable();
         writer.discard();
         withComputed.clear();
-        tables.forget();
         foreignKeys.forget();
         session.rollback();
     }
@@ -400,14 +416,22 @@ final class JdbcTarget implements TwoWayTarget {
 
     private boolean canRead(TableSchema table) {
         beforeReading();
-        return tables.find(table).isPresent();
+        return describe(table).isPresent();
+    }
+
+    /** Outside a transaction, a table that is absent is looked for each time. */
+    private Optional<StoredTable> describe(TableSchema table) {
+        Optional<StoredTable> stored = tables.find(table);
+        if (stored.isEmpty() && !session.inTransaction()) {
+            tables.outdate(table.name());
+        }
+        return stored;
     }
 
     private void beforeReading() {
         writer.flush();
-        if (!session.inTransaction()) {
+        if (session.refresh(false)) {
             tables.forget();
-            session.refresh(false);
         }
     }
 

@@ -55,10 +55,7 @@ public final class SubscriptionAuditor {
         Disk disk = task.sourceContext().disk();
         lastReport = new StateFile<>(disk, task.folder().resolve("compare.json"), CompareReport.class);
         bookmark = new StateFile<>(disk, task.folder().resolve("comparing.json"), Comparison.Bookmark.class);
-        if (task.facts().isEmpty() && task.state().verifiedAt() != null) {
-            // An earlier release kept only the report.
-            lastReport.read().ifPresent(report -> task.facts().noteCompared(task.subscribed(), report));
-        }
+        task.facts().seed(task.subscribed(), lastReport::read, task.state().verifiedAt() != null);
     }
 
     /** Any thread may ask. */

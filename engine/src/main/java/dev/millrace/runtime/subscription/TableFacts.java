@@ -15,6 +15,7 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.disk.Disk;
 import dev.millrace.json.Json;
 import dev.millrace.state.StateFile;
+import dev.millrace.sync.CompareReports;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,7 +23,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,12 +48,13 @@ final class TableFacts {
     private final Map<String, Entry> entries = new ConcurrentHashMap<>();
     private final Map<String, SyncPhase> phases = new ConcurrentHashMap<>();
     private volatile @Nullable Digests digests;
+    private boolean stored = true;
     private boolean unsaved;
 
     TableFacts(Disk disk, Path folder) {
         file = new StateFile<>(disk, folder.resolve("tables.json"), Stored.class);
         try {
-            file.read().ifPresent(stored -> entries.putAll(stored.tables()));
+            file.read().ifPresentOrElse(found -> entries.putAll(found.tables()), () -> stored = false);
         } catch (ProblemException unreadable) {
             LOG.warn("{}", unreadable.problem());
         }
@@ -102,8 +106,16 @@ final class TableFacts {
         save();
     }
 
-    boolean isEmpty() {
-        return entries.isEmpty();
+    /** Takes over the last compare of release 0.1.0, which kept only the report. */
+    void seed(SubscribedArticles subscribed, Supplier<Optional<CompareReport>> lastReport, boolean verified) {
+        try {
+            (stored ? Optional.<CompareReport>empty() : lastReport.get())
+                    .filter(report -> verified || (!report.repaired() && report.differenceCount() > 0))
+                    .ifPresent(report -> noteCompared(
+                            subscribed, CompareReports.merged(Optional.empty(), report, subscribed.articles())));
+        } catch (ProblemException unreadable) {
+            LOG.warn("{}", unreadable.problem());
+        }
     }
 
     /** Null until the target has been asked. */

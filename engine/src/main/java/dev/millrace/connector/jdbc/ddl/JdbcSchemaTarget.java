@@ -36,10 +36,13 @@ public final class JdbcSchemaTarget implements SchemaTarget {
     private final StoredTables tables;
     private final TableBuilder builder;
     private final SchemaEditor editor;
+    private final Runnable beforeChanging;
     private final Map<SchemaStatement, Step> steps = new HashMap<>();
     private final Map<SchemaStatement, Runnable> unvalidated = new HashMap<>();
 
-    public JdbcSchemaTarget(JdbcSession session) {
+    /** {@code beforeChanging} lets others forget what they have read of the tables. */
+    public JdbcSchemaTarget(JdbcSession session, Runnable beforeChanging) {
+        this.beforeChanging = beforeChanging;
         this.session = session;
         tables = new StoredTables(session);
         builder = new TableBuilder(session, tables);
@@ -252,6 +255,8 @@ public final class JdbcSchemaTarget implements SchemaTarget {
             throw new IllegalStateException("A transaction is open");
         }
         tables.forget();
-        session.refresh(toWrite);
+        if (session.refresh(toWrite) || toWrite) {
+            beforeChanging.run();
+        }
     }
 }

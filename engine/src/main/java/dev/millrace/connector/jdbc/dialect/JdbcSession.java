@@ -51,12 +51,14 @@ public final class JdbcSession implements AutoCloseable {
         return inTransaction;
     }
 
-    /** Lets go of a connection that no longer leads to the target, as when its file was replaced. */
-    public void refresh(boolean toWrite) {
+    /** Lets go of a connection that no longer leads to the target, as when its file was replaced. Returns whether it did. */
+    public boolean refresh(boolean toWrite) {
         if (!inTransaction && (connection == null || dialect.isStale(toWrite))) {
             close();
             connect(toWrite);
+            return true;
         }
+        return false;
     }
 
     public void begin() {

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What we have read about the target's tables. It is forgotten with each transaction, since a DBA may change them. */
+/** What we have read about the target's tables. Its owner forgets it often, since a DBA may change them. */
 public final class StoredTables {
     private final JdbcSession session;
     private final Map<String, Optional<StoredTable>> tables = new HashMap<>();
@@ -81,6 +81,12 @@ public final class StoredTables {
     public void forget(String name) {
         tables.keySet().removeIf(name::equalsIgnoreCase);
         bindings.keySet().removeIf(name::equalsIgnoreCase);
+    }
+
+    /** Reads a table afresh at its next use, without the search for other spellings that {@link #forget(String)} makes. */
+    public void outdate(String name) {
+        tables.remove(name);
+        bindings.remove(name);
     }
 
     public void forget() {
