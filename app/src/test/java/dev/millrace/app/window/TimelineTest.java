@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millrace.api.Article;
 import dev.millrace.api.Edit;
 import dev.millrace.api.HistoryLimit;
-import dev.millrace.api.TableEntry;
 import dev.millrace.testing.TestTables;
 import java.time.Duration;
 import java.util.List;
@@ -22,11 +21,7 @@ class TimelineTest extends AtTheWindow {
                 .toList());
         List<String> priced = stock.rows();
         openReplicatingTo(branch.toString());
-        dba.engine()
-                .setup()
-                .apply(List.of(
-                        new Edit.AddTable(new TableEntry("stock", "stock.dbf", "")),
-                        new Edit.CreateArticle(Article.of("sales", "stock", List.of("ID")))));
+        dba.engine().setup().apply(new Edit.CreateArticle(Article.of("sales", "stock", List.of("ID"))));
         dba.engine().replication().process();
         dba.clicks("Timeline").sees("No change has been captured yet").pictured("timeline-empty");
         IntStream.rangeClosed(1, 1200).forEach(record -> stock.update(record, "PRICE", 0));
@@ -35,7 +30,6 @@ class TimelineTest extends AtTheWindow {
         dba.engine().replication().process();
         stock.update(1, "NAME", "renamed");
         stock.update(2, "PRICE", 77);
-        dba.clicks("Overview").sees("stock").clicks("Timeline");
 
         dba.sees("1,200 of the 1,200 rows of stock were changed", "1,200 updates in stock (PRICE)", "PRICE 1 → 0")
                 .pictured("timeline")
