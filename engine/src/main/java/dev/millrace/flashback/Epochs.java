@@ -95,9 +95,9 @@ public final class Epochs {
         return table.traits().getOrDefault(TRAIT, "");
     }
 
-    /** Notes the epochs that have begun since the last look. Returns whether every table has one. Never fails. */
-    public boolean look(Collection<String> published) {
-        return look(published, false);
+    /** Notes the epochs that have begun since the last look. Never fails. */
+    public void look(Collection<String> published) {
+        look(published, false);
     }
 
     /** Oldest first. */
@@ -117,16 +117,16 @@ public final class Epochs {
                 .min(Comparator.comparingLong(Start::lsn).thenComparing(Start::time));
     }
 
-    private synchronized boolean look(Collection<String> published, boolean foundAtOpen) {
+    private synchronized void look(Collection<String> published, boolean foundAtOpen) {
         boolean wasEmpty = tables.isEmpty();
         long seenLsn = context.queue().head().lsn();
-        boolean all = true;
         for (String table : published) {
             String epoch = context.source().schema(table).map(Epochs::of).orElse(null);
             List<Start> known = starts(table);
             if (epoch == null) {
-                all = false;
-            } else if (known.isEmpty()) {
+                continue;
+            }
+            if (known.isEmpty()) {
                 boolean first = awaited.remove(table) || wasEmpty;
                 add(table, epoch, foundAtOpen ? Cause.UNKNOWN : first ? Cause.FIRST_LOAD : Cause.ADDED);
             } else if (!known.getLast().epoch().equals(epoch)) {
@@ -138,7 +138,6 @@ public final class Epochs {
         }
         lookedAtLsn = seenLsn;
         save();
-        return all;
     }
 
     private void add(String table, String epoch, Cause cause) {

@@ -25,6 +25,7 @@ public final class Past {
     private final SourceContext context;
     private final Supplier<List<String>> published;
     private final Epochs epochs;
+    private final KeptDeclarations declarations;
     private final Path scratch;
 
     /** Call it before the first capture. {@code folder} is for its own files. */
@@ -32,6 +33,7 @@ public final class Past {
         this.context = context;
         this.published = published;
         epochs = new Epochs(context, folder.resolve("epochs.json"), published.get());
+        declarations = new KeptDeclarations(context, folder.resolve("declared.json"));
         scratch = folder.resolve("scratch");
     }
 
@@ -43,6 +45,10 @@ public final class Past {
         return epochs;
     }
 
+    public KeptDeclarations declarations() {
+        return declarations;
+    }
+
     /** A private folder for what need not outlive the engine. */
     public Path scratch() {
         return scratch;
@@ -52,9 +58,9 @@ public final class Past {
         return published.get();
     }
 
-    /** Notes any new epoch, and returns whether every published table has been captured. */
-    public boolean look() {
-        return epochs.look(published.get());
+    /** Notes any new epoch. */
+    public void look() {
+        epochs.look(published.get());
     }
 
     /** The published tables that match. Refuses a pattern that matches none. */

@@ -138,6 +138,11 @@ public final class ChangeQueue implements AutoCloseable {
                 : Optional.of(read(() -> log.firstCommitFrom(lsn + 1)).time());
     }
 
+    /** Whether any reader has met a damaged record that is still here. */
+    public boolean hasKnownDamage() {
+        return log.segments().oldestFirst().stream().anyMatch(segment -> segment.firstBadLsn() != Long.MAX_VALUE);
+    }
+
     public long sizeBytes() {
         return log.segments().sizeBytes();
     }

@@ -12,6 +12,7 @@ import dev.millrace.flashback.Past;
 import dev.millrace.flashback.UnreachableException;
 import dev.millrace.queue.ChangeQueue;
 import dev.millrace.queue.HistoryNote;
+import dev.millrace.types.PostgresTypes;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -33,16 +34,10 @@ final class Obstacles implements HistoryCursor.Listener {
     /**
      * The refusal of a point.
      *
-     * @param reason a sentence that lacks its full stop
      * @param knownLsn where something is known to be in the way
      */
     static UnreachableException refusal(
-            Past past,
-            PointInTime point,
-            String reason,
-            List<String> tables,
-            long knownLsn,
-            BooleanSupplier cancelled) {
+            Past past, String message, List<String> tables, long knownLsn, BooleanSupplier cancelled) {
         past.look();
         Optional<Epochs.Start> gap = tables.stream()
                 .flatMap(table -> past.epochs().starts(table).stream())
@@ -50,9 +45,14 @@ final class Obstacles implements HistoryCursor.Listener {
                 .max(Comparator.comparingLong(Epochs.Start::lsn).thenComparing(Epochs.Start::time));
         Obstacles obstacles = new Obstacles(
                 past, Math.max(knownLsn, gap.map(Epochs.Start::lsn).orElse(0L)));
-        obstacles.scan(tables, cancelled);
+        // A folder's capture queues every old row, so that only damage would be worth reading the whole queue for.
+        if (past.context().queue().hasKnownDamage()
+                || tables.stream()
+                        .flatMap(table -> past.context().source().schema(table).stream())
+                        .anyMatch(PostgresTypes::describes)) {
+            obstacles.scan(tables, cancelled);
+        }
         Commit nearest = past.firstWholeFrom(obstacles.lastLsn);
-        String message = "%s cannot be rebuilt exactly. %s.".formatted(point, reason);
         return gap.filter(start -> start.lsn() == nearest.lsn())
                 .map(start -> new UnreachableException(message, start.point(), start.time()))
                 .orElseGet(() -> new UnreachableException(

@@ -51,7 +51,11 @@ public final class Rebuild implements AutoCloseable {
         this.cancelled = cancelled;
         source = past.context().source();
         chosen = past.tables(patterns);
-        commit = past.wholePassAt(point);
+        try {
+            commit = past.wholePassAt(point);
+        } catch (UnreachableException outside) {
+            throw beyondObstacles(outside);
+        }
         moment = past.momentOf(commit);
         file = new SpillBuffer(past.scratch());
         for (String table : chosen) {
@@ -104,14 +108,15 @@ public final class Rebuild implements AutoCloseable {
             cursor.readTo(past.context().queue().head().lsn());
             for (TableRebuild table : tables.values()) {
                 scan(table, cursor);
+                noteTrouble(table);
             }
-            return new RebuiltSource(source, tables);
+            return new RebuiltSource(past, tables);
         } catch (TableRebuild.Break broken) {
             long lsn = Objects.requireNonNull(cursor).lsn();
             throw refusal(String.valueOf(broken.getMessage()), lsn);
         } catch (ProblemException failure) {
             if (failure.code() == Code.CHANGES_EXPIRED) {
-                throw past.expired(point);
+                throw beyondObstacles(past.expired(point));
             }
             if (failure.code() == Code.QUEUE_DAMAGED) {
                 long lsn = (cursor == null ? commit.lsn() : cursor.lsn()) + 1;
@@ -173,7 +178,9 @@ public final class Rebuild implements AutoCloseable {
             if (start.lsn() > commit.lsn()) {
                 loadedAt.put(table, start.lsn());
             }
-            if (start.sharesLsn() && start.lsn() == commit.lsn() && start.time().isAfter(moment.time())) {
+            if ((start.sharesLsn() || start.cause() == Epochs.Cause.ADDED)
+                    && start.lsn() == commit.lsn()
+                    && start.time().isAfter(moment.time())) {
                 moment = start.moment();
             }
         } else if (first.followsGap()) {
@@ -188,8 +195,8 @@ public final class Rebuild implements AutoCloseable {
     }
 
     private boolean hasBegun(Epochs.Start start) {
-        if (point.equals(new PointInTime.Lsn(0))) {
-            return start.cause() == Epochs.Cause.FIRST_LOAD;
+        if (point.equals(new PointInTime.Lsn(0)) && start.cause() == Epochs.Cause.FIRST_LOAD) {
+            return true;
         }
         if (start.lsn() != commit.lsn()) {
             return start.lsn() < commit.lsn();
@@ -228,6 +235,17 @@ public final class Rebuild implements AutoCloseable {
         }
     }
 
+    /** A table that capture cannot follow, and that has had no change since the moment, may be older than the others. */
+    private void noteTrouble(TableRebuild table) {
+        if (!table.hasChanged()) {
+            source.health().troubles().stream()
+                    .filter(trouble -> trouble.table().equalsIgnoreCase(table.name()))
+                    .findFirst()
+                    .ifPresent(trouble -> notes.add("Table %s is as it was last captured, before this came up: %s"
+                            .formatted(table.name(), trouble.problem().message())));
+        }
+    }
+
     private void take(TableRebuild table, Source.Chunk chunk) {
         HistoryCursor.requireNotCancelled(cancelled);
         chunk.rows().forEach(table::stands);
@@ -235,9 +253,17 @@ public final class Rebuild implements AutoCloseable {
                 Progress.Work.REWIND, table.name(), chunk.done(), Math.max(chunk.done(), chunk.estimate()));
     }
 
+    /** The start of history is no nearest moment if something lies between it and now. */
+    private UnreachableException beyondObstacles(UnreachableException outside) {
+        return outside.nearest().orElse(null) instanceof PointInTime.Lsn(long lsn)
+                ? Obstacles.refusal(past, outside.problem().message(), chosen, lsn, cancelled)
+                : outside;
+    }
+
     private UnreachableException refusal(String reason, long lsn) {
         // A gap may show only in today's rows, long after it ended.
         boolean gap = chosen.stream().map(Losses::gapIn).anyMatch(reason::equals);
-        return Obstacles.refusal(past, point, reason, chosen, gap ? commit.lsn() : lsn, cancelled);
+        String message = "%s cannot be rebuilt exactly. %s.".formatted(point, reason);
+        return Obstacles.refusal(past, message, chosen, gap ? commit.lsn() : lsn, cancelled);
     }
 }

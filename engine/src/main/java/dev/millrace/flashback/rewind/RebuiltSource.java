@@ -7,6 +7,7 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowKey;
 import dev.millrace.change.TableSchema;
+import dev.millrace.flashback.Past;
 import dev.millrace.queue.CommitCodec;
 import dev.millrace.spi.Source;
 import dev.millrace.spi.inventory.SourceSchema;
@@ -24,13 +25,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Rebuilt tables as a source that stands still at LSN 0, so that they are loaded like any others. */
 public final class RebuiltSource implements Source {
-    private final Source live;
+    private final Past past;
     private final Map<String, TableRebuild> tables;
     private @Nullable SourceSchema declared;
     private @Nullable Problem undeclared;
 
-    RebuiltSource(Source live, Map<String, TableRebuild> tables) {
-        this.live = live;
+    RebuiltSource(Past past, Map<String, TableRebuild> tables) {
+        this.past = past;
         this.tables = tables;
     }
 
@@ -91,29 +92,36 @@ public final class RebuiltSource implements Source {
         return new Chunk(named(table).schema(), 0, found, null, 0, rows(table));
     }
 
-    /** Today's indexes and relations of these tables, if the source is there to ask. */
+    /** The latest known indexes and relations of these tables. */
     @Override
     public SourceSchema declaredSchema() {
         if (declared == null) {
-            try {
-                SourceSchema today = live.declaredSchema();
-                declared = new SourceSchema(
-                        today.tables().stream()
-                                .filter(table -> tables.containsKey(table.table()))
-                                .map(this::asThen)
-                                .toList(),
-                        today.relations().stream()
-                                .filter(relation ->
-                                        tables.containsKey(relation.child()) && tables.containsKey(relation.parent()))
-                                .toList(),
-                        List.of(),
-                        List.of());
-            } catch (ProblemException lost) {
-                undeclared = lost.problem();
-                declared = SourceSchema.EMPTY;
+            SourceSchema today = declaredToday();
+            declared = new SourceSchema(
+                    past.declarations().over(today.tables()).stream()
+                            .filter(table -> tables.containsKey(table.table()))
+                            .map(this::asThen)
+                            .toList(),
+                    today.relations().stream()
+                            .filter(relation ->
+                                    tables.containsKey(relation.child()) && tables.containsKey(relation.parent()))
+                            .toList(),
+                    List.of(),
+                    List.of());
+            if (declared.tables().size() == tables.size()) {
+                undeclared = null;
             }
         }
         return declared;
+    }
+
+    private SourceSchema declaredToday() {
+        try {
+            return past.context().source().declaredSchema();
+        } catch (ProblemException lost) {
+            undeclared = lost.problem();
+            return SourceSchema.EMPTY;
+        }
     }
 
     @Override

@@ -46,6 +46,7 @@ final class TableRebuild implements AutoCloseable {
     private @Nullable RowBuilder narrowing;
     private boolean keyless;
     private long growth;
+    private boolean changed;
     private boolean complete;
 
     TableRebuild(String name, String epoch, SpillBuffer file) {
@@ -80,7 +81,12 @@ final class TableRebuild implements AutoCloseable {
         return spool;
     }
 
+    boolean hasChanged() {
+        return changed;
+    }
+
     void changed(Change change) {
+        changed = true;
         if (complete) {
             return;
         }

@@ -61,6 +61,7 @@ public final class LocalFlashback implements Flashback, AutoCloseable {
     private final Worker upkeep;
     private @Nullable Definitions publishedBy;
     private List<String> published = List.of();
+    private volatile boolean hasCaptured;
     private Instant lookAt = Instant.MIN;
 
     /** Call it before the first capture, and before the queue is first released. */
@@ -186,6 +187,7 @@ public final class LocalFlashback implements Flashback, AutoCloseable {
         requests.close();
         upkeep.end();
         past.look();
+        quietly(this::keepDeclarations);
         quietly(activity::flush);
         quietly(() -> massChanges.look(() -> false));
     }
@@ -202,16 +204,26 @@ public final class LocalFlashback implements Flashback, AutoCloseable {
     }
 
     private void captured() {
+        hasCaptured = true;
         Instant now = context.clock().instant();
         if (now.isBefore(lookAt) && now.plus(STREAM_LOOK_INTERVAL).isAfter(lookAt)) {
             return;
         }
-        boolean streams = context.source().rest(UPKEEP_INTERVAL).isZero();
-        lookAt = past.look() && streams ? now.plus(STREAM_LOOK_INTERVAL) : Instant.MIN;
+        past.look();
+        boolean streams = context.source().burdensItsServer();
+        lookAt = streams && past.epochs().first().isPresent() ? now.plus(STREAM_LOOK_INTERVAL) : Instant.MIN;
+    }
+
+    /** An engine that is opened only to be asked reads no table. */
+    private void keepDeclarations() {
+        if (hasCaptured) {
+            past.declarations().refresh(past.epochs().tables());
+        }
     }
 
     private Duration keepUp() {
         retention.update();
+        quietly(this::keepDeclarations);
         try {
             return activity.step() ? Duration.ZERO : UPKEEP_INTERVAL;
         } catch (ProblemException failure) {

@@ -101,6 +101,10 @@ final class LocalRewind implements Rewind {
 
     private Report rewind() throws IOException {
         RewindPlace place = new RewindPlace(past.context().disk(), dictionary, definitions.get(), request);
+        return requests.writingInto(place.label(), () -> rewind(place));
+    }
+
+    private Report rewind(RewindPlace place) throws IOException {
         try (Rebuild rebuild = new Rebuild(past, request.to(), request.tables(), this::isCancelled)) {
             progress = rebuild::progress;
             RebuiltSource source = rebuild.run();
@@ -132,8 +136,11 @@ final class LocalRewind implements Rewind {
         // The same request has the same id, by which it knows what it left in a database when it broke off.
         String same = List.of(live.queue().id(), rebuild.moment().lsn(), rebuild.tables())
                 .toString();
+        boolean fromServer = PostgresTypes.describes(
+                source.schema(rebuild.tables().getFirst()).orElseThrow());
         TargetSpec spec = place.spec(
-                UUID.nameUUIDFromBytes(same.getBytes(StandardCharsets.UTF_8)).toString());
+                UUID.nameUUIDFromBytes(same.getBytes(StandardCharsets.UTF_8)).toString(),
+                fromServer ? "postgresql" : "");
         Supplier<Target> connector = () -> Connectors.open(live.disk(), live.clock(), spec, null);
         boolean files = place.holdsFiles(() -> {
             try (Target target = connector.get()) {
@@ -170,9 +177,14 @@ final class LocalRewind implements Rewind {
                 .map(table -> {
                     TableSchema schema = source.schema(table).orElseThrow();
                     Article plain = Article.of(
-                            NAME,
-                            table,
-                            PostgresTypes.isKeyless(schema) ? List.of(PostgresTypes.WHOLE_ROW) : schema.keyNames());
+                                    NAME,
+                                    table,
+                                    PostgresTypes.isKeyless(schema)
+                                            ? List.of(PostgresTypes.WHOLE_ROW)
+                                            : schema.keyNames())
+                            .toBuilder()
+                            .readableFields(true)
+                            .build();
                     Article model = published.get(table);
                     return ownNames || model == null ? plain : namedLike(model, plain, schema);
                 })

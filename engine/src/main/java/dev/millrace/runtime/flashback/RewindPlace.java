@@ -51,12 +51,16 @@ final class RewindPlace {
                 .map(path -> spec.base().resolve(path).normalize())
                 .orElse(null);
         refuseSubscribed(definitions, Objects.requireNonNull(dictionary.getParent()), named);
-        folder = named;
-        if (named == null) {
+        if (named != null) {
+            refuseInsideSource(dictionary, definitions, named);
+        }
+        // A folder that is reached by a login is written in place, like a database.
+        if (named == null || Connectors.targetKindOf(spec.address()).takesLogin()) {
+            folder = null;
             draft = null;
             return;
         }
-        refuseInsideSource(dictionary, definitions, named);
+        folder = named;
         // A folder that exists may be a mount point, or have rights that someone gave it.
         draft = disk.exists(named) ? named.resolve(UNFINISHED) : named.resolveSibling(named.getFileName() + UNFINISHED);
         if (disk.exists(named)
@@ -73,12 +77,13 @@ final class RewindPlace {
     }
 
     /** For a load whose checkpoint goes by this id. */
-    TargetSpec spec(String id) {
+    TargetSpec spec(String id, String sourceDialect) {
         int options = spec.address().indexOf('?');
         String address = draft == null
                 ? spec.address()
                 : draft + (options < 0 ? "" : spec.address().substring(options));
-        return new TargetSpec(address, spec.base(), spec.user(), spec.password(), id);
+        return new TargetSpec(
+                connector.withDefaults(address, sourceDialect, true), spec.base(), spec.user(), spec.password(), id);
     }
 
     boolean holdsFiles(BooleanSupplier keepsBytes) {

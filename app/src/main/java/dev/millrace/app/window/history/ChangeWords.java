@@ -45,7 +45,7 @@ final class ChangeWords {
                         + (both
                                 ? brief(cell.before()) + " → " + brief(cell.after())
                                 : brief(cell.after() == null ? cell.before() : cell.after())))
-                .collect(Collectors.joining("   ·   "));
+                .collect(Collectors.joining("  ·  "));
     }
 
     /** Adds the columns that every list of changes has. */

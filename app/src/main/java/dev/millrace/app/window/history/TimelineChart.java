@@ -30,7 +30,7 @@ import javafx.scene.shape.VLineTo;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Draws the lanes that are in sight. All share one scale, the square root of the count, so that an accident towers over
+ * Draws the lanes that are in sight. All share one scale, the cube root of the count, so that an accident towers over
  * the day's work and that work still shows.
  */
 final class TimelineChart {
@@ -221,7 +221,7 @@ final class TimelineChart {
         for (Flashback.Bar bar : lane.bars()) {
             double left = Math.floor(NAME_WIDTH + bar.slot() * slotWidth);
             double width = Math.max(1, Math.floor(NAME_WIDTH + (bar.slot() + 1) * slotWidth) - left - 1);
-            double whole = Math.max(MIN_BAR_HEIGHT + 1, room * Math.sqrt((double) bar.total() / Math.max(tallest, 10)));
+            double whole = Math.max(MIN_BAR_HEIGHT + 1, room * Math.cbrt((double) bar.total() / Math.max(tallest, 20)));
             long[] counts = {bar.inserts(), bar.updates(), bar.deletes(), bar.others()};
             double bottom = floor;
             for (int kind = 0; kind < counts.length; kind++) {
@@ -241,12 +241,12 @@ final class TimelineChart {
         }
         nodes.addAll(kinds);
         lane.bars().stream()
-                .filter(bar -> bar.total() == tallest && tallest >= 100)
-                .limit(1)
-                .forEach(bar -> nodes.add(peakLabel(bar, NAME_WIDTH + bar.slot() * slotWidth, slotWidth, top)));
+                .filter(bar -> bar.total() >= Math.max(100, tallest / 2))
+                .max(Comparator.comparingLong(Flashback.Bar::total))
+                .ifPresent(bar -> nodes.add(peakLabel(bar, NAME_WIDTH + bar.slot() * slotWidth, slotWidth, top)));
     }
 
-    /** Names the tallest bar, on the side that has room. */
+    /** Names a lane's tallest bar, on the side that has room. */
     private Node peakLabel(Flashback.Bar bar, double left, double slotWidth, double top) {
         double width = 260;
         boolean toTheLeft = left > NAME_WIDTH + plotWidth() / 2;

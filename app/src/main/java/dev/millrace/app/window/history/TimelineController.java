@@ -48,6 +48,9 @@ public final class TimelineController {
     private Banner massChange;
 
     @FXML
+    private Banner held;
+
+    @FXML
     private Banner problem;
 
     @FXML
@@ -106,6 +109,7 @@ public final class TimelineController {
         reach.textProperty().bind(viewModel.reach);
         limit.textProperty().bind(viewModel.limit);
         massChange.bind(viewModel.massChange);
+        held.bind(viewModel.held);
         problem.bind(viewModel.problem);
         Views.say(whyEmpty, viewModel.whyEmpty);
         new TimelineGestures(timeline, new TimelineChart(timeline, scroll, viewModel), viewModel, readout).bind();

@@ -5,6 +5,8 @@ import static dev.millrace.app.window.support.Words.text;
 import dev.millrace.api.Flashback;
 import dev.millrace.api.HistoryLimit;
 import dev.millrace.api.PointInTime;
+import dev.millrace.api.SourceHealth;
+import dev.millrace.api.Status;
 import dev.millrace.app.window.support.Advice;
 import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.support.Latest;
@@ -77,6 +79,7 @@ final class TimelineViewModel {
     final StringProperty limit = new SimpleStringProperty(text("flashback.limit"));
     final ObjectProperty<@Nullable Advice> problem = new SimpleObjectProperty<>();
     final ObjectProperty<@Nullable Advice> massChange = new SimpleObjectProperty<>();
+    final ObjectProperty<@Nullable Advice> held = new SimpleObjectProperty<>();
     /** While the pointer is down, the bars keep still. */
     final BooleanProperty dragging = new SimpleBooleanProperty();
 
@@ -98,6 +101,7 @@ final class TimelineViewModel {
         range.subscribe((_, _) -> look());
         tableFilter.subscribe((_, _) -> showLanes());
         selection.subscribe((_, now) -> describe(now));
+        life.watch(dictionary.status(), this::showHeld);
         life.watch(dictionary.finishedJobs(), _ -> look());
         life.watch(workspace.ticks(), tick -> {
             if (tick.longValue() % TICKS_PER_REFRESH == 0
@@ -279,6 +283,16 @@ final class TimelineViewModel {
                                         change.table(),
                                         Formats.time(change.after().time())),
                                 text("flashback.mass.remedy"))));
+    }
+
+    /** What a question holds back is on no bar, though it may be the very accident. */
+    private void showHeld(Status status) {
+        held.set(status.source().troubles().stream()
+                .map(SourceHealth.Trouble::problem)
+                .filter(trouble -> trouble.code().effect() == Code.Effect.ASKS)
+                .findFirst()
+                .map(question -> Advice.of(question.code().problem(question.message(), text("flashback.held"))))
+                .orElse(null));
     }
 
     private void showLanes() {
