@@ -1,6 +1,7 @@
 package dev.millrace.runtime.subscription;
 
 import dev.millrace.api.CompareReport;
+import dev.millrace.api.LoggedEvent;
 import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
@@ -84,7 +85,16 @@ final class CompareSchedule {
     void step() {
         try {
             if (auditor.isComparing()) {
-                auditor.compareStep(true).ifPresent(this::noteOutcome);
+                auditor.compareStep(true).ifPresent(report -> {
+                    noteOutcome(report);
+                    task.events()
+                            .byEngine(
+                                    LoggedEvent.Kind.COMPARE,
+                                    task.name(),
+                                    "",
+                                    "The scheduled compare has ended. Rows compared: %,d. Rows that differ: %,d."
+                                            .formatted(report.total().rows(), report.differenceCount()));
+                });
             }
         } catch (ProblemException failed) {
             failure = failed.problem();

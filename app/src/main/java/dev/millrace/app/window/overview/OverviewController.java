@@ -25,6 +25,7 @@ import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.ContextMenu;
+import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.control.ScrollPane;
@@ -70,7 +71,7 @@ public final class OverviewController {
     private Label summary;
 
     @FXML
-    private Label historyFrom;
+    private Hyperlink historyFrom;
 
     @FXML
     private Button trace;
@@ -123,7 +124,8 @@ public final class OverviewController {
                 differs -> verified.pseudoClassStateChanged(PseudoClass.getPseudoClass("differs"), differs));
         retained.textProperty().bind(viewModel.retained);
         Views.showWhen(retainedTile, viewModel.retained.isNotEmpty());
-        Views.say(historyFrom, viewModel.historyFrom);
+        historyFrom.textProperty().bind(viewModel.historyFrom);
+        Views.showWhen(historyFrom, viewModel.historyFrom.isNotEmpty());
         summary.textProperty().bind(viewModel.summary);
         viewModel.problems.subscribe(this::showProblems);
         showProblems();
@@ -216,6 +218,11 @@ public final class OverviewController {
     @FXML
     private void trace() {
         viewModel.trace();
+    }
+
+    @FXML
+    private void showTimeline() {
+        workspace.show(new Page.Timeline(dictionary));
     }
 
     @FXML

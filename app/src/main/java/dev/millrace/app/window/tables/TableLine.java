@@ -11,8 +11,12 @@ import dev.millrace.change.Problem;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One table in words. It is no better than its subscription, which is what brings it its changes. */
-record TableLine(TableStatus table, SubscriptionStatus subscription) {
+/**
+ * One table in words. It is no better than its subscription, which is what brings it its changes.
+ *
+ * @param suspect whether the subscription knows of differences that no compare has placed in a table
+ */
+record TableLine(TableStatus table, SubscriptionStatus subscription, boolean suspect) {
     Health health() {
         return switch (table.state()) {
             case HELD, SET_ASIDE -> Health.HELD;
@@ -84,7 +88,7 @@ record TableLine(TableStatus table, SubscriptionStatus subscription) {
         if (!notCopied().isEmpty()) {
             return Health.INCOMPLETE;
         }
-        return subscription.state() == SubscriptionStatus.State.CAUGHT_UP && !subscription.keepingUp()
+        return subscription.state() == SubscriptionStatus.State.CAUGHT_UP && !subscription.keepingUp() && !suspect
                 ? Health.CAUGHT_UP
                 : Health.KEEPING_UP;
     }

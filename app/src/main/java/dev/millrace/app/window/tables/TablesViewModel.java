@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.LongProperty;
 import javafx.beans.property.ObjectProperty;
@@ -67,8 +68,12 @@ final class TablesViewModel {
                 .get()
                 .subscription(subscription)
                 .orElseGet(() -> SubscriptionStatus.builder(subscription).build());
+        long placed = now.stream()
+                .flatMap(table -> Stream.ofNullable(table.lastCompare()))
+                .mapToLong(TableStatus.Compared::differenceCount)
+                .sum();
         Map<String, TableLine> next = new HashMap<>();
-        now.forEach(table -> next.put(table.table(), new TableLine(table, status)));
+        now.forEach(table -> next.put(table.table(), new TableLine(table, status, status.differences() > placed)));
         tables = now;
         lines = next;
         arrange();
