@@ -5,6 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,6 +24,9 @@ final class LocalFileTimes {
     private static final Pattern OCTAL_ESCAPE = Pattern.compile("\\\\([0-3][0-7]{2})");
     // A server may start after us, but asking Samba takes a process.
     private static final Duration MAX_AGE = Duration.ofMinutes(5);
+
+    // The kernel stamps files by a clock that moves at least every 10 ms.
+    private static final Duration KERNEL_TICK = Duration.ofMillis(12);
 
     private record Answer(boolean showWrites, long nanoTime) {}
 
@@ -43,6 +47,12 @@ final class LocalFileTimes {
             BY_FOLDER.put(folder, known);
         }
         return known.showWrites();
+    }
+
+    /** See {@link Disk#showsNextWrite}. A time in whole seconds may be that of a file system that keeps no more. */
+    static boolean showNextWrite(Path file, Disk.Stamp stamp) {
+        Instant written = Instant.EPOCH.plusNanos(stamp.modifiedNanos());
+        return written.getNano() != 0 && written.plus(KERNEL_TICK).isBefore(Instant.now()) && showWrites(file);
     }
 
     /** Whether a folder lies in one of the exports that an NFS server lists, one to a line. */

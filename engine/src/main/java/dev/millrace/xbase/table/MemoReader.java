@@ -10,6 +10,7 @@ import dev.millrace.xbase.table.field.Field;
 import dev.millrace.xbase.table.files.TableProblems;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads memos through a window that grows while they follow one another in the file. It never rereads the window. */
 final class MemoReader {
@@ -22,6 +23,7 @@ final class MemoReader {
     private static final int FPT_LAST_TYPE = 32_768;
 
     private final MemoFile memos;
+    private final @Nullable MemoPages pages;
     private int blockSize;
     private byte[] window = new byte[0];
     private long windowStart = -1;
@@ -31,6 +33,12 @@ final class MemoReader {
     private int length;
 
     MemoReader(MemoFile memos) {
+        this(memos, null);
+    }
+
+    /** With pages, it reads through them and not from the file. */
+    MemoReader(MemoFile memos, @Nullable MemoPages pages) {
+        this.pages = pages;
         this.memos = memos;
     }
 
@@ -159,7 +167,8 @@ final class MemoReader {
             }
             windowLength = 0;
             windowStart = position;
-            windowLength = memos.file().read(position, ByteBuffer.wrap(window, 0, size));
+            ByteBuffer into = ByteBuffer.wrap(window, 0, size);
+            windowLength = pages == null ? memos.file().read(position, into) : pages.read(memos.file(), position, into);
         }
         start = (int) (position - windowStart);
         return windowLength - start;

@@ -203,13 +203,18 @@ public final class TableFile implements Closeable {
 
     /** A reader for one scan or one batch of records. */
     public TableRecordReader reader() {
+        return reader(null);
+    }
+
+    /** The same, which with pages takes its memos from those. */
+    public TableRecordReader reader(@Nullable MemoPages pages) {
         if (memoPath == null) {
             return layout.readerWithoutMemos();
         }
         if (memos == null && layout.fields().stream().filter(Field::isMemo).allMatch(optionalMemos::contains)) {
             return new TableRecordReader(layout, null, optionalMemos);
         }
-        return new TableRecordReader(layout, new MemoReader(Objects.requireNonNull(memos())), optionalMemos);
+        return new TableRecordReader(layout, new MemoReader(Objects.requireNonNull(memos()), pages), optionalMemos);
     }
 
     /** The row of one raw record, with its memos as they are in the file now. */

@@ -2,6 +2,7 @@ package dev.millrace.connector.folder.read;
 
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
+import dev.millrace.xbase.table.MemoPages;
 import dev.millrace.xbase.table.TableRecordReader;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -27,6 +28,8 @@ public final class RecordBlock {
     private final int capacity;
     private final byte[] bytes;
     private final long[] hashes;
+    // A first read may be old: if it is outdated, the second shows that.
+    private final @Nullable MemoPages firstPages;
     private byte[] again = new byte[0];
     private TableRecordReader memos;
     private long first = 1;
@@ -53,7 +56,8 @@ public final class RecordBlock {
         this.last = table.records();
         this.bytes = new byte[(capacity + 1) * length];
         this.hashes = new long[form.hasMemos() ? capacity : 0];
-        this.memos = table.file().reader();
+        this.firstPages = form.hasMemos() ? table.pagesFor(records) : null;
+        this.memos = table.file().reader(firstPages);
     }
 
     /** Has {@link #next} read these records, in place of the whole table. */
@@ -151,7 +155,7 @@ public final class RecordBlock {
         free.andNot(locked);
         boolean most = (long) free.cardinality() * (length + BYTES_PER_SCATTERED_READ) >= (long) count * length;
         locked.or(most ? table.read(first, count, again) : table.read(first, free, again));
-        memos = table.file().reader();
+        memos = form.hasMemos() ? table.file().reader(table.pagesFor(free.cardinality())) : memos;
     }
 
     /** As {@link #lookAgain} for all, and tells whether their bytes alone show that all are settled. */
@@ -215,7 +219,7 @@ public final class RecordBlock {
         count = wanted;
         start = firstOffset;
         Arrays.fill(hashes, NOT_READ);
-        memos = form.hasMemos() ? table.file().reader() : memos;
+        memos = form.hasMemos() ? table.file().reader(firstPages) : memos;
     }
 
     private @Nullable Row decode(byte[] raw, int offset, int index) {

@@ -12,6 +12,7 @@ import dev.millrace.disk.LockedRangeException;
 import dev.millrace.spi.Source;
 import dev.millrace.xbase.lock.LockScheme;
 import dev.millrace.xbase.lock.TableLocks;
+import dev.millrace.xbase.table.MemoPages;
 import dev.millrace.xbase.table.TableDialect;
 import dev.millrace.xbase.table.TableFile;
 import dev.millrace.xbase.table.TableLayout;
@@ -42,6 +43,7 @@ public final class SourceTable implements AutoCloseable {
     private static final int FIRST_YEAR = 80;
     private static final int MAX_LISTED_LOCKS = 200;
     private static final int MAX_UNREADABLE_RECORDS = 64;
+    private static final int MIN_RECORDS_FOR_PAGES = 8;
     private static final int LOCAL_READ_BYTES = 256 << 10;
     private static final int REMOTE_READ_BYTES = 2 << 20;
 
@@ -208,6 +210,12 @@ public final class SourceTable implements AutoCloseable {
             }
             return new BitSet();
         });
+    }
+
+    /** Fresh pages for reading so many records' memos, if that is worth it. */
+    @Nullable
+    MemoPages pagesFor(long count) {
+        return isRemote() && count >= MIN_RECORDS_FOR_PAGES ? new MemoPages() : null;
     }
 
     public boolean isAnyLocked(long first, long count) {

@@ -11,6 +11,7 @@ import dev.millrace.disk.Disk;
 import dev.millrace.xbase.keys.KeyIndex;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** One table as it was last captured. It changes only under the write lock of its {@link ShadowStore}. */
@@ -61,9 +62,9 @@ public final class Shadow implements AutoCloseable {
     }
 
     /** For the writing thread, whose blocks must always be of one size. */
-    public BlockDigests digests(int recordsPerBlock) {
-        if (digests == null) {
-            digests = new BlockDigests(recordsPerBlock);
+    public BlockDigests digests(int recordsPerBlock, Instant now) {
+        if (digests == null || digests.isStale(now)) {
+            digests = new BlockDigests(recordsPerBlock, now);
         }
         return digests;
     }

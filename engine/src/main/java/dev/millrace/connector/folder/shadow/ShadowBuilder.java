@@ -33,11 +33,12 @@ public final class ShadowBuilder implements Closeable {
     }
 
     /** Copies a live table. Records that are not settled become gaps, and are added to {@code held} if they are rows. */
-    public static void copy(SourceTable table, Shadow into, List<Long> held) throws IOException {
+    public static void copy(SourceTable table, Shadow into, BlockDigests digests, List<Long> held) throws IOException {
         try (ShadowBuilder builder = new ShadowBuilder(into, table.records())) {
-            for (RecordBlock block = new RecordBlock(table, into.form(), table.records()); block.next(); ) {
+            for (RecordBlock block = new RecordBlock(table, into.form(), table.records(), digests.recordsPerBlock());
+                    block.next(); ) {
                 if (block.lookAgainAtAll()) {
-                    builder.addWhole(block);
+                    builder.addWhole(block, digests);
                     continue;
                 }
                 for (int i = 0; i < block.count(); i++) {
@@ -74,9 +75,13 @@ public final class ShadowBuilder implements Closeable {
         files.close();
     }
 
-    private void addWhole(RecordBlock block) throws IOException {
+    private void addWhole(RecordBlock block, BlockDigests digests) throws IOException {
         byte[] bytes = block.bytes();
         files.writeRaw(block.first(), block.count(), bytes, block.offset(0));
+        int size = digests.recordsPerBlock();
+        for (int i = 0; i + size <= block.count(); i += size) {
+            digests.put(digests.blockOf(block.first() + i), BlockDigests.of(block, i, size));
+        }
         for (int i = 0; i < block.count(); i++) {
             file(bytes, block.offset(i), null);
         }

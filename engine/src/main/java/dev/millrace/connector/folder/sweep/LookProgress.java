@@ -38,6 +38,10 @@ final class LookProgress {
         return read.records().oldest().pass() < changedInPass || isBehindInMemos();
     }
 
+    boolean hasChangedIn(Moment now) {
+        return changedInPass >= now.pass();
+    }
+
     boolean isBehindInMemos() {
         return read.memos().oldest().pass() < memosChangedInPass;
     }

@@ -9,11 +9,13 @@ import dev.millrace.change.TableSchema;
 import dev.millrace.connector.folder.read.RecordSchema;
 import dev.millrace.connector.folder.read.ShadowRecord;
 import dev.millrace.connector.folder.read.SourceTable;
+import dev.millrace.connector.folder.shadow.BlockDigests;
 import dev.millrace.connector.folder.shadow.Shadow;
 import dev.millrace.connector.folder.shadow.ShadowBuilder;
 import dev.millrace.connector.folder.shadow.ShadowStore;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** Gives a table whose columns, identity or code page have changed a shadow of the new form. */
@@ -30,7 +32,8 @@ final class ShadowRestructure {
      * The shadow to put in the old one's place. It has the old rows in the new schema, so that the next sweep queues
      * just those that really changed. Where they cannot be converted, it is a fresh copy in a new epoch.
      */
-    Shadow successor(Shadow old, SourceTable table, List<Long> held) throws IOException {
+    Shadow successor(Shadow old, SourceTable table, Function<Shadow, BlockDigests> digests, List<Long> held)
+            throws IOException {
         if (old.state().filled() && old.form().hasKeysOf(table.form())) {
             RecordSchema form = traits.describe(table, old.schema(), true);
             Shadow converted = store.create(form, true);
@@ -43,7 +46,7 @@ final class ShadowRestructure {
         }
         RecordSchema form = traits.describe(table, old.schema(), false);
         Shadow fresh = store.create(form, form.hasMemos());
-        ShadowBuilder.copy(table, fresh, held);
+        ShadowBuilder.copy(table, fresh, digests.apply(fresh), held);
         return fresh;
     }
 

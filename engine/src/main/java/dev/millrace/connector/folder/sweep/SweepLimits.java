@@ -6,7 +6,7 @@ import dev.millrace.disk.Disk;
 /**
  * How much a sweep reads. The sizes in the comments are those for the standard block of 64 KB.
  *
- * @param blockBytes the unit in which a large table is read, and of which the other sizes are multiples
+ * @param blockBytes the unit in proportion to which all other sizes are set
  * @param rereadBytesPerSecond the budget for all tables whose file times cannot be trusted
  */
 public record SweepLimits(int blockBytes, long rereadBytesPerSecond) {
@@ -40,6 +40,11 @@ public record SweepLimits(int blockBytes, long rereadBytesPerSecond) {
         return new SweepLimits(STANDARD_BLOCK_BYTES, Long.parseLong(megabytes.strip()) << 20);
     }
 
+    /** The 16 KB that one digest stands for, and by which recent changes are remembered. */
+    int digestBytes() {
+        return blockBytes / 4;
+    }
+
     /** A table of up to 16 MB is read whole whenever it is its turn. */
     long smallBytes() {
         return blocks(256);
@@ -62,12 +67,12 @@ public record SweepLimits(int blockBytes, long rereadBytesPerSecond) {
 
     /** How many of the blocks that changed last every look reads. */
     int recentBlocks(boolean trusted) {
-        return trusted ? 64 : 8;
+        return trusted ? 128 : 8;
     }
 
-    /** The 192 MB a second at which each table is read through after its trusted time has moved. */
+    /** The 168 MB a second at which each table is read through after its trusted time has moved. */
     long catchUpBytesPerSecond() {
-        return blocks(3072);
+        return blocks(2688);
     }
 
     /** The 2 MB a second at which tables are read although their trusted times stand still. */

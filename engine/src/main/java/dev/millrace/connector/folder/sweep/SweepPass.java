@@ -111,7 +111,7 @@ public final class SweepPass implements Closeable {
                 SweepReview.requireNoQuestion(holds, watch.name());
                 RecordSchema form = traits.describe(table, shadow == null ? null : shadow.schema(), true);
                 Shadow copy = store.create(form, form.hasMemos());
-                ShadowBuilder.copy(table, copy, held);
+                ShadowBuilder.copy(table, copy, watch.digestsOf(copy, now), held);
                 copies.add(copy);
                 watch.readAllBut(List.of());
                 watch.advance(null, true, moment);
@@ -129,7 +129,7 @@ public final class SweepPass implements Closeable {
     /** Reads as much of a table as it is allowed, or all of it where a part cannot tell what has happened. */
     private void compare(WatchedTable watch, SourceTable table, Shadow shadow, boolean memos, TableSchema schema)
             throws IOException {
-        TablePart part = watch.part(table, shadow, memos);
+        TablePart part = watch.part(table, shadow, memos, moment);
         if (part != null && sweep(watch, table, shadow, part, memos, schema)) {
             readInPart.add(watch);
             watch.advance(part, memos, moment);
@@ -287,9 +287,7 @@ public final class SweepPass implements Closeable {
         }
         ShadowDraft draft = step.draft(shadow);
         try {
-            TableSweep sweep = part == null
-                    ? new TableSweep(table, draft, table.records(), held)
-                    : new TableSweep(table, draft, part.layout(), held);
+            TableSweep sweep = new TableSweep(table, draft, watch.digestsOf(shadow, now), held);
             TableChanges difference = part == null
                     ? sweep.all(memos, review)
                     : sweep.part(part, memos, review).orElse(null);
@@ -327,7 +325,7 @@ public final class SweepPass implements Closeable {
         ShadowRestructure restructure = new ShadowRestructure(store, traits);
         List<Shadow> successor = new ArrayList<>();
         if (!attempt(watch, WatchedTable.Need.RECORDS_AND_MEMOS, true, false, table -> {
-            successor.add(restructure.successor(old, table, held));
+            successor.add(restructure.successor(old, table, fresh -> watch.digestsOf(fresh, now), held));
             new SweepReview(holds, old, table, now).checkSuccessor(successor.getFirst());
         })) {
             return false;

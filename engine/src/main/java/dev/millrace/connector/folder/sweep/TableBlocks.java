@@ -6,7 +6,7 @@ import java.util.BitSet;
 /** A table's records in blocks of equal length, numbered from 0. */
 record TableBlocks(int recordsPerBlock) {
     static TableBlocks of(RecordSchema form, SweepLimits limits) {
-        return new TableBlocks(Math.max(1, limits.blockBytes() / form.length()));
+        return new TableBlocks(Math.max(1, limits.digestBytes() / form.length()));
     }
 
     int blockOf(long record) {

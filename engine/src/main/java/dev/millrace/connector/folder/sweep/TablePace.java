@@ -115,6 +115,6 @@ final class TablePace {
     }
 
     private long nearBytes() {
-        return tailBytes() + (long) recentBlocks.size() * limits.blockBytes();
+        return tailBytes() + (long) recentBlocks.size() * limits.digestBytes();
     }
 }

@@ -28,6 +28,7 @@ final class TableSweep {
     private final ShadowDraft draft;
     private final RecordSchema form;
     private final RecordBlock block;
+    private final @Nullable BlockDigests digests;
     private final byte[] shadowed;
     private final List<Long> held;
     private final List<Long> blank = new ArrayList<>();
@@ -40,19 +41,22 @@ final class TableSweep {
      * @param held takes the records that differ and are locked or still changing, which stay as the shadow has them
      */
     TableSweep(SourceTable table, ShadowDraft draft, long records, List<Long> held) {
-        this(table, draft, new RecordBlock(table, draft.shadow().form(), records), held);
+        this(table, draft, new RecordBlock(table, draft.shadow().form(), records), null, held);
     }
 
-    /** For a look at part of the table. */
-    TableSweep(SourceTable table, ShadowDraft draft, TableBlocks layout, List<Long> held) {
+    /** For a look at whole blocks, which reads the shadow only where their digests differ. */
+    TableSweep(SourceTable table, ShadowDraft draft, BlockDigests digests, List<Long> held) {
         this(
                 table,
                 draft,
-                new RecordBlock(table, draft.shadow().form(), table.records(), layout.recordsPerBlock()),
+                new RecordBlock(table, draft.shadow().form(), table.records(), digests.recordsPerBlock()),
+                digests,
                 held);
     }
 
-    private TableSweep(SourceTable table, ShadowDraft draft, RecordBlock block, List<Long> held) {
+    private TableSweep(
+            SourceTable table, ShadowDraft draft, RecordBlock block, @Nullable BlockDigests digests, List<Long> held) {
+        this.digests = digests;
         this.held = held;
         this.table = table;
         this.draft = draft;
@@ -64,7 +68,7 @@ final class TableSweep {
     /** Looks at every record and, if asked, at the memos of those whose bytes have not changed. */
     TableChanges all(boolean memos, SweepReview review) throws IOException {
         while (block.next()) {
-            compare(memos, null);
+            compare(memos);
         }
         draft.cutTo(table.records());
         table.requireUndisturbed();
@@ -110,7 +114,7 @@ final class TableSweep {
         for (int from = 0, to = 1; from < sorted.length; to++) {
             if (to == sorted.length || sorted[to] != sorted[to - 1] + 1 || to - from == block.capacity()) {
                 block.load(sorted[from], to - from);
-                compare(true, null);
+                compare(true);
                 from = to;
             }
         }
@@ -133,17 +137,16 @@ final class TableSweep {
             to = blocks.nextClearBit(from);
             block.select(layout.firstOf(from), Math.min(layout.firstOf(to) - 1, table.records()));
             while (block.next()) {
-                compare(memos, layout);
+                compare(memos);
             }
         }
     }
 
-    /** Given a layout, it goes by the digests of the shadow's blocks. Otherwise it reads the shadow, which checks it too. */
-    private void compare(boolean memos, @Nullable TableBlocks layout) throws IOException {
+    private void compare(boolean memos) throws IOException {
         int known = Math.clamp(draft.shadow().records() - block.first() + 1, 0, block.count());
         BitSet differing = (BitSet) block.unreadable().clone();
         differing.set(known, block.count());
-        int digested = layout == null ? 0 : compareDigests(layout, known, differing);
+        int digested = digests == null ? 0 : compareDigests(digests, known, differing);
         compareBytes(digested, known, differing);
         for (int i = 0; memos && form.hasMemos() && i < known; i++) {
             if (block.hash(i) != draft.files().hash(block.first() + i)) {
@@ -164,13 +167,12 @@ final class TableSweep {
     }
 
     /** Compares the whole blocks among the first records, and returns how many records they hold. */
-    private int compareDigests(TableBlocks layout, int known, BitSet differing) throws IOException {
-        int size = layout.recordsPerBlock();
-        BlockDigests digests = draft.shadow().digests(size);
+    private int compareDigests(BlockDigests digests, int known, BitSet differing) throws IOException {
+        int size = digests.recordsPerBlock();
         int from = 0;
         for (; from + size <= known; from += size) {
-            int number = layout.blockOf(block.first() + from);
-            long digest = BlockDigests.of(block.bytes(), block.offset(from), size * form.length());
+            int number = digests.blockOf(block.first() + from);
+            long digest = BlockDigests.of(block, from, size);
             if (!digests.has(number, digest) && compareBytes(from, from + size, differing)) {
                 digests.put(number, digest);
             }

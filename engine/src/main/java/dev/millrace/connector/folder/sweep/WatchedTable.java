@@ -12,6 +12,7 @@ import dev.millrace.connector.folder.read.SourceTable;
 import dev.millrace.connector.folder.read.UnstableReadException;
 import dev.millrace.connector.folder.review.UncountedRecordCheck;
 import dev.millrace.connector.folder.schema.KeyFinder;
+import dev.millrace.connector.folder.shadow.BlockDigests;
 import dev.millrace.connector.folder.shadow.DraftEntries;
 import dev.millrace.connector.folder.shadow.Shadow;
 import dev.millrace.connector.folder.shadow.ShadowDraft;
@@ -262,23 +263,30 @@ public final class WatchedTable {
 
     /** What the look that has begun is to read, or null for the whole table. */
     @Nullable
-    TablePart part(SourceTable live, Shadow shadow, boolean memos) {
+    TablePart part(SourceTable live, Shadow shadow, boolean memos, Moment now) {
         long size = bytes(memos);
         long allowed = pace.spend(size, progress.isBehind());
         if (wholeRequested || wholeNeeded || allowed >= size) {
             return null;
         }
         long slice = (long) Math.ceil((double) allowed / size * live.records());
-        long tail = (long) Math.ceil((double) pace.tailBytes() / size * live.records());
+        boolean near = !pace.isTrusted() || progress.hasChangedIn(now);
+        long tail = near ? (long) Math.ceil((double) pace.tailBytes() / size * live.records()) : 0;
         TablePart part = TablePart.of(
                 TableBlocks.of(shadow.form(), limits),
                 progress.next(),
                 slice,
                 Math.max(1, shadow.records() + 1 - tail),
                 live.records());
-        part.blocks().or(pace.recentBlocks());
+        if (near) {
+            part.blocks().or(pace.recentBlocks());
+        }
         leftOver().forEach(part::add);
         return part;
+    }
+
+    BlockDigests digestsOf(Shadow shadow, Instant now) {
+        return shadow.digests(TableBlocks.of(shadow.form(), limits).recordsPerBlock(), now);
     }
 
     /** No look at a part will do. Returns whether the look at all of it may follow at once. */
