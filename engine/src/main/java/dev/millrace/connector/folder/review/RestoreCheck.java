@@ -30,6 +30,7 @@ final class RestoreCheck {
     private final ShadowDraft draft;
     private final DraftEntries entries;
     private final Shadow shadow;
+    private final BitSet own;
     private final boolean older;
     private final Duration setBack;
     // Rows that are gone with no deletion mark.
@@ -45,8 +46,12 @@ final class RestoreCheck {
     private long inserted;
     private long edited;
 
-    /** {@code older} tells whether any of the table's times went back, and {@code setBack} how far its file's did. */
-    RestoreCheck(TableChanges difference, boolean older, Duration setBack) {
+    /**
+     * {@code older} tells whether any of the table's times went back, and {@code setBack} how far its file's did.
+     * The {@code own} records, which we wrote, are no sign of anything.
+     */
+    RestoreCheck(TableChanges difference, boolean older, Duration setBack, BitSet own) {
+        this.own = own;
         this.difference = difference;
         this.draft = difference.draft();
         this.entries = draft.entries();
@@ -142,7 +147,8 @@ final class RestoreCheck {
     }
 
     private void classify(int entry, UndoneChanges undone) throws IOException {
-        if (entries.loses(entry)) {
+        boolean ours = own.get(record(entry));
+        if (entries.loses(entry) && (!ours || difference.isRenumbered())) {
             long key = RowHistory.keyOf(draft.before(entry).requireRow());
             undone.touch(key);
             changed.set(record(entry));
@@ -154,7 +160,7 @@ final class RestoreCheck {
                 returned.set(record(entry));
             }
         }
-        if (!entries.is(entry, Fact.HAS_ROW) || entries.is(entry, Fact.SAME_ROW)) {
+        if (ours || !entries.is(entry, Fact.HAS_ROW) || entries.is(entry, Fact.SAME_ROW)) {
             return;
         }
         Row row = draft.after(entry).requireRow();

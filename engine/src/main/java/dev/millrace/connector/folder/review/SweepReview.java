@@ -96,17 +96,22 @@ public final class SweepReview {
      *
      * @param besideRestore whether another table of the source has just been found restored
      * @param unread the records that differ and were left for later
+     * @param own the records that our own writer has written, as in an undo, about which there is nothing to ask
      */
-    public void checkChanges(TableChanges difference, boolean besideRestore, List<Long> unread) throws IOException {
+    public void checkChanges(TableChanges difference, boolean besideRestore, List<Long> unread, BitSet own)
+            throws IOException {
         RecentActivity recent = shadow.state().activity();
         Duration setBack = table.writtenAt().setBackFrom(recent.writtenAt(), now);
-        require(new RestoreCheck(difference, isOlder(), setBack).find(besideRestore, asked(Code.TABLE_RESTORED)));
+        require(new RestoreCheck(difference, isOlder(), setBack, own).find(besideRestore, asked(Code.TABLE_RESTORED)));
         require(BlankedKeys.find(difference));
         BitSet asked = asked(Code.MASS_DELETE);
         // Time that is spent waiting for an answer is no sign that the deleting has ended.
         RecentActivity.Losses losses = holds.find(name, Code.MASS_DELETE).isPresent()
                 ? recent.losses()
                 : recent.losses().at(now);
+        BitSet deletedByUs = difference.isRenumbered() ? new BitSet() : difference.lost();
+        deletedByUs.and(own);
+        approved.or(deletedByUs);
         require(MassDeletes.find(difference, losses, asked, approved));
         BitSet inQuestion = holds.open(name)
                 .filter(SweepReview::isAboutChanges)
@@ -120,7 +125,10 @@ public final class SweepReview {
         difference
                 .draft()
                 .note(recent.written(table.writtenAt())
-                        .withLosses(anyApproved ? RecentActivity.Losses.NONE : losses.plus(fall)));
+                        .withLosses(
+                                anyApproved
+                                        ? RecentActivity.Losses.NONE
+                                        : losses.plus(fall - deletedByUs.cardinality())));
     }
 
     /** Checks a table whose structure has changed, before the change is queued. */

@@ -22,7 +22,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.commons.io.function.IOSupplier;
@@ -94,10 +93,13 @@ final class FolderCapture {
         List<Change> unqueued = store.detach();
         if (!taken) {
             failures++;
-            changed.keySet().stream()
-                    .map(watches::get)
-                    .filter(Objects::nonNull)
-                    .forEach(WatchedTable::requestFullCompare);
+            changed.forEach((table, records) -> {
+                WatchedTable watch = watches.get(table);
+                if (watch != null) {
+                    watch.noteOwnWrites(records);
+                    watch.requestFullCompare();
+                }
+            });
         }
         // No sweep can find an entry, so one that cannot be queued must not pass in silence.
         if (!unqueued.isEmpty()

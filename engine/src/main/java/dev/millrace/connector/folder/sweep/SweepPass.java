@@ -164,6 +164,7 @@ public final class SweepPass implements Closeable {
                 step.add(difference);
             } else {
                 step.discard();
+                watch.noteOwnWrites(records);
                 sweep(watch, table, shadow, null, true, shadow.schema());
                 if (heldTables.isTied(watch.name())
                         || watch.awaited().findAny().isPresent()
@@ -201,7 +202,7 @@ public final class SweepPass implements Closeable {
     /** Commits what it has {@linkplain #take taken}. */
     public void commitTaken() throws IOException {
         step.commit(watches.order(), "", store.replq());
-        forgetQuestions();
+        forgetWhatIsSettled();
     }
 
     /** Commits what its looks have found. Returns whether a table has been restructured, and is yet to be swept. */
@@ -209,7 +210,7 @@ public final class SweepPass implements Closeable {
         step.commitSweep(watches.order(), (store.isPartial() || !step.isEmpty()) && watches.endsWholePass());
         store.install(copies);
         watches.all().forEach(watch -> watch.progress().commit());
-        forgetQuestions();
+        forgetWhatIsSettled();
         for (WatchedTable watch : looked) {
             Shadow shadow = store.get(watch.name());
             if (shadow != null) {
@@ -232,8 +233,9 @@ public final class SweepPass implements Closeable {
         step.close();
     }
 
-    private void forgetQuestions() {
+    private void forgetWhatIsSettled() {
         swept.forEach(watch -> holds.forget(watch.name(), SweepReview::isAboutChanges));
+        swept.forEach(WatchedTable::forgetQueuedOwnWrites);
     }
 
     private boolean attempt(
@@ -295,7 +297,7 @@ public final class SweepPass implements Closeable {
                 step.discard();
                 return false;
             }
-            review.checkChanges(difference, besideRestore, held);
+            review.checkChanges(difference, besideRestore, held, watch.ownWrites());
             if (tied) {
                 watch.waitWithHeldTable();
                 step.discard();

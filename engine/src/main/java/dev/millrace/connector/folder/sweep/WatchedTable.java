@@ -26,6 +26,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.BitSet;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -59,6 +61,7 @@ public final class WatchedTable {
     private final TablePace pace;
     private final LookProgress progress = new LookProgress();
     private final PendingDeletes pendingDeletes = new PendingDeletes();
+    private final BitSet ownWrites = new BitSet();
     // The next pass looks at it.
     private boolean overdue = true;
     // That look reads all of it, whatever it costs.
@@ -333,6 +336,24 @@ public final class WatchedTable {
     public void requestFullCompare() {
         overdue = true;
         wholeRequested = true;
+    }
+
+    /** Our own writer has written these records, and a look at the whole table is to find them. */
+    public void noteOwnWrites(Collection<Long> records) {
+        records.forEach(record -> ownWrites.set(Math.toIntExact(record)));
+    }
+
+    BitSet ownWrites() {
+        return ownWrites;
+    }
+
+    /** What the last look found has been queued. */
+    void forgetQueuedOwnWrites() {
+        if (!ownWrites.isEmpty()) {
+            BitSet left = new BitSet();
+            leftOver().forEach(record -> left.set(Math.toIntExact(record)));
+            ownWrites.and(left);
+        }
     }
 
     /** Has the next look take place as if the file's time had moved. */
