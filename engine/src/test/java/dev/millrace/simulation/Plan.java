@@ -1,5 +1,7 @@
 package dev.millrace.simulation;
 
+import dev.millrace.connector.folder.sweep.SweepLimits;
+import dev.millrace.simulation.disk.Machine;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
@@ -86,6 +88,19 @@ record Plan(
 
     boolean has(Action action) {
         return actions.contains(action);
+    }
+
+    /**
+     * In half of the plans the tables count as large, so that they are read in parts. Times that lie are mostly known
+     * to, and times that do not are sometimes distrusted.
+     */
+    void equip(Machine machine) {
+        Random random = random(seed, 15);
+        machine.tellSweeps(
+                random.nextInt(4) < (has(Fault.LYING_TIMES) ? 1 : 3),
+                random.nextBoolean()
+                        ? new SweepLimits(1, random.nextLong(20, 400), random.nextLong(5, 100))
+                        : SweepLimits.ofBlock(64 << 10));
     }
 
     String firstTarget() {

@@ -1,5 +1,6 @@
 package dev.millrace.simulation.disk;
 
+import dev.millrace.connector.folder.sweep.SweepLimits;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -41,6 +42,8 @@ public final class Machine {
     private final List<Naming> unsyncedNames = new ArrayList<>();
     private int inodes;
     private boolean timesLie;
+    private boolean timesTrusted = true;
+    private SweepLimits sweepLimits = SweepLimits.ofBlock(64 << 10);
 
     public Machine(InstantSource clock, Random random) {
         this.clock = clock;
@@ -77,6 +80,20 @@ public final class Machine {
     /** While times lie, writes leave them as they were, as on a share that caches them. */
     public void setTimesLie(boolean lie) {
         timesLie = lie;
+    }
+
+    /** Sets what its disks tell a sweep: whether their times show every write, and how much to read at once. */
+    public void tellSweeps(boolean trusted, SweepLimits limits) {
+        timesTrusted = trusted;
+        sweepLimits = limits;
+    }
+
+    boolean areTimesTrusted() {
+        return timesTrusted;
+    }
+
+    SweepLimits sweepLimits() {
+        return sweepLimits;
     }
 
     /** As a program does that copies a file with its time. */

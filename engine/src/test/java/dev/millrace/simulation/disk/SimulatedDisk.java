@@ -1,5 +1,6 @@
 package dev.millrace.simulation.disk;
 
+import dev.millrace.connector.folder.sweep.SweepLimits;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.DiskFile;
 import java.io.IOException;
@@ -12,7 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** A machine's files as one process sees them. Once the process is killed, every call throws {@link Killed}. */
-public final class SimulatedDisk implements Disk {
+public final class SimulatedDisk implements Disk, SweepLimits.SetByDisk {
     public enum Io {
         READ,
         /** Changes a file or a name, and takes no more room. */
@@ -78,6 +79,16 @@ public final class SimulatedDisk implements Disk {
         return Optional.ofNullable(machine.find(path.normalize()))
                 .map(inode ->
                         new Stamp(inode.size(), inode.modifiedNanos, Integer.toString(inode.number), inode.folder));
+    }
+
+    @Override
+    public boolean timesShowWrites(Path file) {
+        return machine.areTimesTrusted();
+    }
+
+    @Override
+    public SweepLimits sweepLimits() {
+        return machine.sweepLimits();
     }
 
     @Override

@@ -52,15 +52,19 @@ public final class SourceTable implements AutoCloseable {
     private final RecordSchema form;
     private final TableLocks locks;
     private final Optional<String> identity;
+    // Its stamp before the opening check, if any write since then would have changed that.
+    private final Optional<Disk.Stamp> telltale;
     private final long counted;
     private long records;
     private long modifiedNanos;
 
-    private SourceTable(Disk disk, TableFile table, List<String> key, Optional<Disk.Stamp> stamp) throws IOException {
+    private SourceTable(Disk disk, TableFile table, List<String> key, Optional<Disk.Stamp> stamp, boolean showsWrites)
+            throws IOException {
         TableLayout layout = table.layout();
         this.disk = disk;
         this.table = table;
         this.identity = stamp.map(Disk.Stamp::identity);
+        this.telltale = stamp.filter(_ -> showsWrites && !layout.hasMemos());
         this.modifiedNanos = stamp.map(Disk.Stamp::modifiedNanos).orElse(0L);
         this.form = RecordSchema.keyed(layout, key);
         this.locks = LockScheme.ANY.of(table.file(), name(), layout.headerLength(), layout.recordLength());
@@ -77,13 +81,15 @@ public final class SourceTable implements AutoCloseable {
         TableEntry entry = published.table();
         return reading(entry.name(), () -> {
             Optional<Disk.Stamp> stamp = disk.stat(file);
+            boolean showsWrites =
+                    stamp.filter(found -> disk.showsNextWrite(file, found)).isPresent();
             if (stamp.isPresent()) {
                 requireShared(disk, file, entry.name());
             }
             TableFile table = TableFile.open(disk, file, Disk.Access.READ, entry.name(), entry.encoding());
             try {
                 table.requireMemosOnlyOf(published.usage()::needs);
-                return new SourceTable(disk, table, published.identity(), stamp);
+                return new SourceTable(disk, table, published.identity(), stamp, showsWrites);
             } catch (IOException | RuntimeException e) {
                 table.close();
                 throw e;
@@ -230,7 +236,10 @@ public final class SourceTable implements AutoCloseable {
                 return false;
             }
             modifiedNanos = stamp.map(Disk.Stamp::modifiedNanos).orElse(0L);
-            requireShared(disk, table.path(), name());
+            // Whoever has taken the table since has written nothing. Asking takes milliseconds.
+            if (telltale.isEmpty() || !stamp.equals(telltale)) {
+                requireShared(disk, table.path(), name());
+            }
             byte[] header = table.file().read(0, table.layout().headerLength());
             return table.recordCount() >= counted
                     && form.sameRecords(

@@ -8,8 +8,9 @@ import dev.millrace.disk.Disk;
  *
  * @param blockBytes the unit in proportion to which all other sizes are set
  * @param rereadBytesPerSecond the budget for all tables whose file times cannot be trusted
+ * @param catchUpBytesPerSecond how fast each table is read through after its trusted time has moved
  */
-public record SweepLimits(int blockBytes, long rereadBytesPerSecond) {
+public record SweepLimits(int blockBytes, long rereadBytesPerSecond, long catchUpBytesPerSecond) {
     /** A disk that sets its own limits, as a simulated one does to make small tables count as large. */
     public interface SetByDisk {
         SweepLimits sweepLimits();
@@ -17,11 +18,13 @@ public record SweepLimits(int blockBytes, long rereadBytesPerSecond) {
 
     private static final String BUDGET_PROPERTY = "millrace.sweep.megabytes";
     private static final int STANDARD_BLOCK_BYTES = 64 << 10;
-    private static final int REREAD_BLOCKS_PER_SECOND = 192;
+    // 12 MB and 168 MB.
+    private static final long REREAD_BLOCKS_PER_SECOND = 192;
+    private static final long CATCH_UP_BLOCKS_PER_SECOND = 2688;
 
     /** Everything in proportion to a block of this size. */
     public static SweepLimits ofBlock(int bytes) {
-        return new SweepLimits(bytes, (long) REREAD_BLOCKS_PER_SECOND * bytes);
+        return new SweepLimits(bytes, REREAD_BLOCKS_PER_SECOND * bytes, CATCH_UP_BLOCKS_PER_SECOND * bytes);
     }
 
     public static SweepLimits of(Disk disk) {
@@ -37,7 +40,10 @@ public record SweepLimits(int blockBytes, long rereadBytesPerSecond) {
                     "The Java option %s is '%s'.".formatted(BUDGET_PROPERTY, megabytes),
                     "Give a whole number of megabytes a second, from 1 on.");
         }
-        return new SweepLimits(STANDARD_BLOCK_BYTES, Long.parseLong(megabytes.strip()) << 20);
+        return new SweepLimits(
+                STANDARD_BLOCK_BYTES,
+                Long.parseLong(megabytes.strip()) << 20,
+                CATCH_UP_BLOCKS_PER_SECOND * STANDARD_BLOCK_BYTES);
     }
 
     /** The 16 KB that one digest stands for, and by which recent changes are remembered. */
@@ -68,11 +74,6 @@ public record SweepLimits(int blockBytes, long rereadBytesPerSecond) {
     /** How many of the blocks that changed last every look reads. */
     int recentBlocks(boolean trusted) {
         return trusted ? 128 : 8;
-    }
-
-    /** The 168 MB a second at which each table is read through after its trusted time has moved. */
-    long catchUpBytesPerSecond() {
-        return blocks(2688);
     }
 
     /** The 2 MB a second at which tables are read although their trusted times stand still. */

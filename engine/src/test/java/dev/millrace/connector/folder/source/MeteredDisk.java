@@ -38,6 +38,7 @@ final class MeteredDisk {
         InvocationHandler handler = (self, method, arguments) -> switch (method.getName()) {
             case "sweepLimits" -> limits;
             case "timesShowWrites" -> trusted;
+            case "showsNextWrite" -> false;
             case "open" -> open((Path) arguments[0], (Disk.Access) arguments[1]);
             case "stat" ->
                 arguments[0] instanceof Path path
