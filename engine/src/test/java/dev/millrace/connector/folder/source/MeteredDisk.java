@@ -28,6 +28,7 @@ final class MeteredDisk {
 
     private final Disk local = new LocalDisk();
     private final Map<String, Long> bytesRead = new HashMap<>();
+    private final Map<String, Long> reads = new HashMap<>();
     private final Map<String, Long> opens = new HashMap<>();
 
     /**
@@ -55,12 +56,17 @@ final class MeteredDisk {
         return sum(bytesRead, ending);
     }
 
+    long reads(String ending) {
+        return sum(reads, ending);
+    }
+
     long opens(String ending) {
         return sum(opens, ending);
     }
 
     void reset() {
         bytesRead.clear();
+        reads.clear();
         opens.clear();
     }
 
@@ -93,6 +99,7 @@ final class MeteredDisk {
             }
             int count = file.read(position, into);
             bytesRead.merge(name, (long) count, Long::sum);
+            reads.merge(name, 1L, Long::sum);
             return count;
         };
         return (DiskFile) Proxy.newProxyInstance(Disk.class.getClassLoader(), new Class<?>[] {DiskFile.class}, handler);

@@ -21,10 +21,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -364,6 +366,39 @@ class PartialLookTest {
         assertThat(rig.capture()).hasSize(1);
         assertThat(rig.troubles()).isEmpty();
         assertThat(rig.replica.rows("orders")).hasSize(10);
+    }
+
+    @Test
+    void aMassDeleteOfOurOwnRaisesNoQuestionWhenASweepHasToFindIt() {
+        onShare();
+        TestTables small = table("small", 2);
+        rig.capture();
+        List<Long> written = LongStream.rangeClosed(1, 100).boxed().toList();
+
+        rig.source.written(() -> {
+            written.subList(1, 100).forEach(small::delete);
+            small.update(1, "ID", 900_000);
+            return Map.of("small", written);
+        });
+        small.delete(101);
+        rig.capture();
+
+        assertThat(rig.troubles()).isEmpty();
+        assertThat(rig.replica.rows("small")).hasSize(28);
+    }
+
+    @Test
+    void scatteredMemosAreReadInPagesWhereEachReadIsARoundTrip() {
+        onShare();
+        TestTables notes = rig.table("notes", "ID N7, TEXT M");
+        notes.appendAll(CaptureRig.numbered(1, 2000));
+        rig.capture();
+        IntStream.rangeClosed(1, 100).forEach(i -> notes.update(20L * i, "TEXT", "longer ".repeat(20)));
+        meter.reset();
+
+        assertThat(rig.capture()).hasSize(1);
+        assertThat(meter.reads(".fpt")).isLessThan(15);
+        assertThat(rig.replica.texts("notes")).containsExactlyInAnyOrderElementsOf(notes.rows());
     }
 
     private void onShare() {
