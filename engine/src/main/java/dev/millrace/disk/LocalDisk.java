@@ -49,6 +49,11 @@ public final class LocalDisk implements Disk {
     }
 
     @Override
+    public boolean showsNextWrite(Path file, Stamp stamp) {
+        return LocalFileTimes.showNextWrite(file, stamp);
+    }
+
+    @Override
     public Optional<String> servedAs(Path path) {
         // Windows shows a client's open to local programs too.
         return WINDOWS ? Optional.empty() : LocalSamba.addressOf(path);

@@ -52,7 +52,9 @@ final class LocalFileTimes {
     /** See {@link Disk#showsNextWrite}. A time in whole seconds may be that of a file system that keeps no more. */
     static boolean showNextWrite(Path file, Disk.Stamp stamp) {
         Instant written = Instant.EPOCH.plusNanos(stamp.modifiedNanos());
-        return written.getNano() != 0 && written.plus(KERNEL_TICK).isBefore(Instant.now()) && showWrites(file);
+        return stamp.modifiedNanos() % Duration.ofSeconds(1).toNanos() != 0
+                && written.plus(KERNEL_TICK).isBefore(Instant.now())
+                && showWrites(file);
     }
 
     /** Whether a folder lies in one of the exports that an NFS server lists, one to a line. */

@@ -28,7 +28,7 @@ public final class MemoPages {
                 if (start >= page.limit()) {
                     break;
                 }
-                into.put(page.array(), start, Math.min(into.remaining(), page.limit() - start));
+                into.put(page.slice(start, Math.min(into.remaining(), page.limit() - start)));
             }
         } catch (LockedRangeException perhapsBesideWhatIsWanted) {
             file.read(position + wanted - into.remaining(), into);
