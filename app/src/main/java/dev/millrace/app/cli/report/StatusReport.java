@@ -1,5 +1,6 @@
 package dev.millrace.app.cli.report;
 
+import dev.millrace.api.Health;
 import dev.millrace.api.Hold;
 import dev.millrace.api.LoadProgress;
 import dev.millrace.api.NotCopied;
@@ -153,7 +154,7 @@ public final class StatusReport {
     public static String state(SubscriptionStatus one) {
         List<String> parts = new ArrayList<>();
         if (one.state() != State.CAUGHT_UP || !one.differs()) {
-            parts.add(Wording.of(one.state()));
+            parts.add(one.health() == Health.HELD ? "table held" : Wording.of(one.state()));
         }
         LoadProgress load = one.load();
         if (load != null && one.state() == State.LOADING) {
