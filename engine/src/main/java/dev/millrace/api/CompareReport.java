@@ -52,19 +52,6 @@ public record CompareReport(
         this.leftOut = leftOut == null ? List.of() : List.copyOf(leftOut);
     }
 
-    /** A report that covers every table. */
-    public CompareReport(
-            String subscription,
-            Instant time,
-            boolean repaired,
-            boolean resent,
-            boolean drained,
-            List<TableCounts> tables,
-            List<Difference> differences,
-            Map<String, String> unjudged) {
-        this(subscription, time, repaired, resent, drained, tables, differences, unjudged, List.of(), List.of());
-    }
-
     public record TableCounts(String table, long rows, long missing, long extra, long different) {
         public long differenceCount() {
             return missing + extra + different;

@@ -39,15 +39,4 @@ public record DecisionRecord(
         this.skippedByTable =
                 skippedByTable != null ? Map.copyOf(skippedByTable) : skipped == 0 ? Map.of() : Map.of(table, skipped);
     }
-
-    public DecisionRecord(
-            Instant time,
-            String user,
-            Decision decision,
-            String table,
-            Problem cause,
-            long skipped,
-            @Nullable Instant replayedAt) {
-        this(time, user, decision, table, cause, skipped, replayedAt, null);
-    }
 }

@@ -29,6 +29,9 @@ public final class TargetConnection implements AutoCloseable {
     /** Starts the checkpoint's keys that are a {@link CommitParticipant}'s notes. The others are tables. */
     public static final String NOTE_PREFIX = "::";
 
+    private static final String REPAIR_OR_RELOAD =
+            "Repair or reload the subscription. Compare first, to see how many rows that deletes.";
+
     private final Target target;
     private final @Nullable ReadableTarget readable;
     private final ChangeQueue queue;
@@ -120,7 +123,7 @@ public final class TargetConnection implements AutoCloseable {
             throw Code.CHANGES_EXPIRED.exception(
                     "The target needs the changes after LSN %d, but the queue now starts at %d."
                             .formatted(stored.lsn(), queue.oldest().lsn()),
-                    "Repair or reload the subscription.");
+                    REPAIR_OR_RELOAD);
         }
         long hash = stored.hash();
         position = queue.commitAt(stored.lsn())
@@ -292,6 +295,6 @@ public final class TargetConnection implements AutoCloseable {
     private static ProblemException mismatch(String how) {
         return Code.CHECKPOINT_MISMATCH.exception(
                 "The target %s, as happens when the dictionary's state is restored from a backup.".formatted(how),
-                "Repair or reload the subscription.");
+                REPAIR_OR_RELOAD);
     }
 }

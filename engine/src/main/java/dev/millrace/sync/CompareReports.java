@@ -90,7 +90,9 @@ public final class CompareReports {
                 drained,
                 tables,
                 differences,
-                unjudged);
+                unjudged,
+                List.of(),
+                List.of());
         return inScope(all, articles);
     }
 

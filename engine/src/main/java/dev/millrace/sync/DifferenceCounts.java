@@ -115,7 +115,9 @@ public final class DifferenceCounts {
                 drained,
                 List.copyOf(tables.values()),
                 List.copyOf(listed),
-                new TreeMap<>(unjudged));
+                new TreeMap<>(unjudged),
+                List.of(),
+                List.of());
     }
 
     private void list(CompareReport.Kind kind, String table, Row key, @Nullable Row inTarget, @Nullable Row inSource) {

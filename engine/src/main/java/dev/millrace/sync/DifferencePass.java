@@ -11,6 +11,7 @@ import dev.millrace.apply.table.TableSyncState;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
 import dev.millrace.spi.Source;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -78,7 +79,7 @@ final class DifferencePass implements SyncPass {
         List<RowDifference> faults = repairs.faults(route, differences);
         boolean fixes = state.phase().fixesDifferences();
         if (!fixes && !faults.isEmpty()) {
-            throw differs(route);
+            throw differs(route, connection, chunk.schema());
         }
         List<EqualTable> equal = differences.isEmpty() && state.cursor().isEmpty() && chunk.next() == null
                 ? equalTables(others.iterator(), state.phase())
@@ -131,8 +132,8 @@ final class DifferencePass implements SyncPass {
     }
 
     private void scanTarget(TableRoute route, TableSyncState state, DifferenceCounts counts) {
-        TableDiffer.Stretch stretch =
-                differ.extras(route, source.schema(route.article().table()).orElseThrow(), state.cursor());
+        TableSchema schema = source.schema(route.article().table()).orElseThrow();
+        TableDiffer.Stretch stretch = differ.extras(route, schema, state.cursor());
         if (!connection.stateOf(route).equals(state)) {
             return;
         }
@@ -145,7 +146,7 @@ final class DifferencePass implements SyncPass {
         List<RowDifference> faults = repairs.faults(route, unwanted);
         if (rule != SyncPhase.ExtraRows.DELETE_FILTERED
                 && faults.size() < repairs.faults(route, stretch.differences()).size()) {
-            throw differs(route);
+            throw differs(route, connection, schema);
         }
         String next = stretch.next();
         connection.write(transaction -> {
@@ -166,10 +167,13 @@ final class DifferencePass implements SyncPass {
         };
     }
 
-    static ProblemException differs(TableRoute route) {
+    /** A pass stops at the first difference, so all that it can tell is how many rows are at stake. */
+    static ProblemException differs(TableRoute route, TargetConnection connection, TableSchema schema) {
+        long rows = connection.readable().count(route.mapping(schema).target());
         return Code.TARGET_DIFFERS.exception(
-                "The target's table %s holds rows that differ from the source's."
-                        .formatted(route.article().nameInTarget()),
-                "Compare to see them, and how many rows a repair would delete. Then repair, reload, or follow changes only.");
+                "The target's table %s holds rows that differ from the source's. Rows in it: %,d."
+                        .formatted(route.article().nameInTarget(), rows),
+                "Compare first: that counts the rows which a repair or reload would delete. If another program wrote them,"
+                        + " keep the target's own rows (mirror --keep-extra), or follow changes only.");
     }
 }

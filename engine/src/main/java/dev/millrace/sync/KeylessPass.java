@@ -107,7 +107,7 @@ record KeylessPass(TargetConnection connection, TableDiffer differ, ApplyProgres
         private void note(List<RowDifference> differences, boolean stops) {
             List<RowDifference> faults = differ.repairs().faults(route, differences);
             if (stops && !faults.isEmpty()) {
-                throw DifferencePass.differs(route);
+                throw DifferencePass.differs(route, connection, snapshot.schema());
             }
             counts.add(route.article().nameInTarget(), 0, faults);
         }

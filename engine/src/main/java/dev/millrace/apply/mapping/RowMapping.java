@@ -149,9 +149,10 @@ public final class RowMapping {
 
     /** A target's table under another name, with its file and index tags renamed to match. */
     public static TableSchema renamed(TableSchema table, String name, boolean makesFiles) {
-        Article all = Article.of("", name, List.of());
-        Article renaming = new Article(
-                "", name, table.name(), name, List.of(), "", true, all.columns(), all.merging(), all.conflicts());
+        Article renaming = Article.of("", table.name(), List.of()).toBuilder()
+                .name(name)
+                .targetTable(name)
+                .build();
         Map<String, String> traits = new ColumnProjection(table, renaming, List.of(), false).traits(makesFiles);
         return new TableSchema(name, table.columns(), table.key(), table.charset(), traits);
     }

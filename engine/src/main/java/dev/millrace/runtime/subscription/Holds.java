@@ -43,7 +43,7 @@ public final class Holds {
             runner.locked(runner.stopDecisions()::approve).ifPresent(answered::add);
         }
         for (Hold hold : ofTables(runner)) {
-            if (hold.answers().contains(HoldAnswer.APPROVE)) {
+            if (hold.answers().contains(HoldAnswer.APPROVE) && runner.config().enabled()) {
                 answer(runner, hold, HoldAnswer.APPROVE);
                 answered.add(hold.question());
             }
