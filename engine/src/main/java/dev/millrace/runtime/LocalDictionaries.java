@@ -14,6 +14,7 @@ import dev.millrace.catalog.Catalog;
 import dev.millrace.catalog.SourceAddressFile;
 import dev.millrace.catalog.StateFolder;
 import dev.millrace.catalog.TargetAddress;
+import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.FileTrees;
@@ -98,6 +99,11 @@ final class LocalDictionaries implements Dictionaries {
                 return owner.setup().definitions().subscriptions().stream()
                         .collect(Collectors.toMap(
                                 Subscription::name, each -> owner.replication().tables(each.name())));
+            }
+        } catch (ProblemException unanswered) {
+            // The owner may be a command that has just ended, or an earlier release.
+            if (!Set.of(Code.ENGINE_GONE, Code.NOT_FOUND, Code.NOT_SUPPORTED).contains(unanswered.code())) {
+                throw unanswered;
             }
         }
         return new TableStatusFile(disk, StateFolder.of(file))

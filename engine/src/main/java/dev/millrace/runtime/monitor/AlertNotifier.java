@@ -44,6 +44,9 @@ final class AlertNotifier implements AutoCloseable {
 
     /** Throws unless alerts could be sent with these settings. */
     static void check(AlertSettings settings) {
+        if (settings.lag().isNegative() || settings.silence().isNegative() || settings.freeDiskBytes() < 0) {
+            throw Code.INVALID_ARGUMENT.exception("An alert's limit cannot be negative.", "Give 0 or more.");
+        }
         if (recipients(settings, "").get(Channel.MAIL) instanceof AlertMail mail) {
             mail.trust();
         }
