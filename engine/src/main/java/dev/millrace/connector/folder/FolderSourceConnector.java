@@ -6,6 +6,7 @@ import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
 import dev.millrace.catalog.Catalog;
 import dev.millrace.catalog.TargetAddress;
+import dev.millrace.change.Code;
 import dev.millrace.connector.SourceConnector;
 import dev.millrace.connector.SourceNotes;
 import dev.millrace.connector.SourceSurvey;
@@ -22,6 +23,7 @@ import dev.millrace.spi.Source;
 import dev.millrace.spi.TargetSpec;
 import dev.millrace.spi.TwoWayTarget;
 import dev.millrace.xbase.write.UnfinishedCommits;
+import java.io.File;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
@@ -52,6 +54,11 @@ public sealed class FolderSourceConnector implements SourceConnector permits Sha
 
     @Override
     public TargetAddress parse(Disk disk, String typed) {
+        if (typed.startsWith("\\\\") && File.separatorChar != '\\') {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "The source is a share as Windows names it, and this is not Windows.",
+                    "Write it as smb://user@server/share/folder.");
+        }
         return new TargetAddress(
                 RealPaths.of(disk, TypedPaths.of(TypedPaths.withoutFileScheme(typed)))
                         .toString(),

@@ -40,7 +40,7 @@ final class ReadingHandle implements HandleKeeper {
     private boolean closed;
 
     /** One opening of the file. Closing the handle is all the answer that a break needs. */
-    private final class Opening extends LeaseEntry implements Use {
+    private final class Opening extends LeaseEntry implements Use, SmbWire.LeaseHolder {
         private final SmbHandle handle;
         private final boolean leased;
         private int users = 1;
@@ -66,13 +66,20 @@ final class ReadingHandle implements HandleKeeper {
             }
         }
 
-        /** smbj calls this at a break. A write or a lock leaves us nothing; an exclusive open leaves the read lease. */
+        /** A write or a lock leaves us nothing; an exclusive open leaves the read lease. */
         @Override
-        public void setGrantedState(long state) {
+        public void breaksTo(long state) {
             if (state == READ_LEASE) {
                 steppedAside = true;
                 onSteppingAside.run();
             }
+            setBroken(true);
+        }
+
+        /** smbj calls this at a break, on a thread that may send. */
+        @Override
+        public void setGrantedState(long state) {
+            breaksTo(state);
             retire();
         }
 

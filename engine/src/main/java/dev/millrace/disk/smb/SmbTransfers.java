@@ -25,6 +25,7 @@ final class SmbTransfers {
 
     private static final int CREDIT = SMB2Packet.SINGLE_CREDIT_PAYLOAD_SIZE;
     private static final int CREDITS_PER_ROUND = 256;
+    private static final int LEASED_ATTEMPTS = 5;
     private static final int LOCKED_ATTEMPTS = 10;
     private static final Duration LOCKED_PAUSE = Duration.ofMillis(5);
 
@@ -141,9 +142,10 @@ final class SmbTransfers {
     boolean isAnyLocked(List<Span> spans) throws IOException {
         Deque<Part> left = new ArrayDeque<>();
         spans.forEach(span -> left.add(new Part(span.position(), span.length(), null, 0)));
-        boolean leased = true;
-        while (!left.isEmpty()) {
-            Round round = send(left, connection.protocol().getMaxReadSize(), leased, SmbTransfers::readRequest);
+        for (int breaks = 0; !left.isEmpty(); ) {
+            // A table that is written all the time would break every lease. A handle without one is a last resort.
+            Round round = send(
+                    left, connection.protocol().getMaxReadSize(), breaks < LEASED_ATTEMPTS, SmbTransfers::readRequest);
             for (Sent sent : round.sent()) {
                 SMB2Packet answer = connection.await(sent.answer());
                 if (SmbStatus.of(answer) == SmbStatus.LOCKED) {
@@ -153,12 +155,12 @@ final class SmbTransfers {
                 }
                 if (round.use().isBroken()) {
                     // Samba lets a lease's holder read through locks until it has answered the break.
-                    leased = false;
                     left.add(sent.part());
                 } else if (sent.asked() < sent.part().length()) {
                     left.add(sent.part().after(sent.asked()));
                 }
             }
+            breaks += round.use().isBroken() ? 1 : 0;
         }
         return false;
     }

@@ -12,7 +12,6 @@ import com.hierynomus.smb.SMBPacket;
 import com.hierynomus.smb.SMBPacketData;
 import com.hierynomus.smbj.SmbConfig;
 import com.hierynomus.smbj.connection.Connection;
-import com.hierynomus.smbj.connection.LeaseEntry;
 import com.hierynomus.smbj.transport.TransportLayerFactory;
 import com.hierynomus.smbj.transport.tcp.direct.DirectTcpTransportFactory;
 import java.io.IOException;
@@ -25,6 +24,11 @@ import javax.net.SocketFactory;
 final class SmbWire implements TransportLayerFactory<SMBPacketData<?>, SMBPacket<?, ?>> {
     private static final int CONNECT_MILLIS = 10_000;
     private static final int LEASE_BREAK_SIZE = 44;
+
+    /** A lease that is told of its break on the thread that reads the socket, which must not be kept waiting. */
+    interface LeaseHolder {
+        void breaksTo(long state);
+    }
 
     private final Socket socket = new Socket(Proxy.NO_PROXY);
 
@@ -88,12 +92,10 @@ final class SmbWire implements TransportLayerFactory<SMBPacketData<?>, SMBPacket
         boolean ofLease = packet.getDataBuffer().readUInt16() == LEASE_BREAK_SIZE;
         packet.getDataBuffer().rpos(start);
         if (ofLease) {
-            LeaseEntry lease = connection
-                    .getLeaseManager()
-                    .lookup(new SMB2LeaseBreakNotification().parse(packet).getLeaseKey());
+            SMB2LeaseBreakNotification notice = new SMB2LeaseBreakNotification().parse(packet);
             packet.getDataBuffer().rpos(start);
-            if (lease != null) {
-                lease.setBroken(true);
+            if (connection.getLeaseManager().lookup(notice.getLeaseKey()) instanceof LeaseHolder holder) {
+                holder.breaksTo(notice.getNewLeaseState());
             }
         }
     }
