@@ -15,7 +15,7 @@ public enum Direction {
         try {
             return valueOf(typed.strip().toUpperCase(Locale.ROOT));
         } catch (IllegalArgumentException unknown) {
-            throw Code.INVALID_ARGUMENT.exception("That is no direction.", "Write outward, inward or both.");
+            throw Code.INVALID_ARGUMENT.exception("That is not a direction.", "Write outward, inward or both.");
         }
     }
 

@@ -46,7 +46,7 @@ public record HistoryLimit(Duration age, long bytes) {
         Matcher found = AGE.matcher(text);
         if (!found.matches()) {
             throw Code.INVALID_ARGUMENT.exception(
-                    "That is no age for the history.", "Write it like 7d, 36h or 90m, or 0 to keep none.");
+                    "The history's age cannot be read.", "Write it like 7d, 36h or 90m, or 0 to keep none.");
         }
         long count = Long.parseLong(found.group(1));
         return switch (Character.toLowerCase(found.group(2).charAt(0))) {
@@ -59,7 +59,7 @@ public record HistoryLimit(Duration age, long bytes) {
     private static long parseSize(String text) {
         Matcher found = SIZE.matcher(text);
         if (!found.matches()) {
-            throw Code.INVALID_ARGUMENT.exception("That is no size for the history.", "Write it like 10GB or 500MB.");
+            throw Code.INVALID_ARGUMENT.exception("The history's size cannot be read.", "Write it like 10GB or 500MB.");
         }
         int unit = SIZE_UNITS.indexOf(Character.toUpperCase(found.group(2).charAt(0)));
         return Math.round(Double.parseDouble(found.group(1)) * (1L << (10 * unit))) << 10;

@@ -178,7 +178,7 @@ public record Subscription(
         try {
             return typed.isBlank() ? null : LocalTime.parse(typed.strip(), DateTimeFormatter.ofPattern("H:mm"));
         } catch (DateTimeParseException notATime) {
-            throw Code.INVALID_ARGUMENT.exception("That is no time of day.", "Write it like 02:00 or 23:30.");
+            throw Code.INVALID_ARGUMENT.exception("That is not a time of day.", "Write it like 02:00 or 23:30.");
         }
     }
 

@@ -27,8 +27,8 @@ final class ArticleChecks {
 
     static Problem noIdentity(Article article) {
         return Code.NO_IDENTITY.problem(
-                "Article %s has no identity columns.".formatted(article.name()),
-                "Name the columns that tell its rows apart, or _recno to go by record number.");
+                "Article %s has no key columns.".formatted(article.name()),
+                "Choose the columns that tell its rows apart, or _recno to use the record number.");
     }
 
     static void checkName(Article article) {
@@ -60,7 +60,7 @@ final class ArticleChecks {
         TableSchema captured = captured(article, table);
         if (goesByRecordNumber(article) && article.identity().size() > 1) {
             throw Code.INVALID_ARGUMENT.exception(
-                    "Article %s mixes _recno with other identity columns.".formatted(article.name()),
+                    "Article %s mixes _recno with other key columns.".formatted(article.name()),
                     "Use either _recno alone or columns of the table.");
         }
         boolean keyless = PostgresTypes.isWholeRow(article.identity());
@@ -88,8 +88,9 @@ final class ArticleChecks {
     private static void checkKeyless(Article article, TableSchema table) {
         if (!PostgresTypes.describes(table)) {
             throw Code.NO_IDENTITY.exception(
-                    "Only a table of PostgreSQL can go by whole rows, and %s is none.".formatted(table.name()),
-                    "Name the columns that tell its rows apart, or _recno to go by record number.");
+                    "Table %s needs a key: only a PostgreSQL table can be identified by all its columns."
+                            .formatted(table.name()),
+                    "Choose the columns that tell its rows apart, or _recno to use the record number.");
         }
         if (article.conflicts().compares() || !article.merging().equals(Article.Merging.NONE)) {
             throw Code.NO_IDENTITY.exception(
@@ -135,11 +136,11 @@ final class ArticleChecks {
                 throw Code.NO_IDENTITY.exception(
                         "Column %s of table %s is a memo, which cannot identify a row."
                                 .formatted(column.name(), table.name()),
-                        "Choose other columns, or _recno to go by record number.");
+                        "Choose other columns, or _recno to use the record number.");
             }
             if (!named.add(table.require(name))) {
                 throw Code.INVALID_ARGUMENT.exception(
-                        "The identity of article %s has column %s twice.".formatted(article.name(), column.name()),
+                        "The key of article %s has column %s twice.".formatted(article.name(), column.name()),
                         "Name it once.");
             }
         }
@@ -209,7 +210,7 @@ final class ArticleChecks {
                                         form.nameOf(other),
                                         article.identity(),
                                         form.nameOf(article)),
-                        "Give all articles of a table the same identity columns. To change them, switch the others off first.");
+                        "Give all articles of a table the same key columns. To change them, disable the other articles first.");
             }
         }
     }

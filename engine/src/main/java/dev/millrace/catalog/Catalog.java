@@ -112,7 +112,7 @@ public final class Catalog implements Setup {
         String name = String.valueOf(dictionary.getFileName());
         if (!name.endsWith(".add") && !name.endsWith(".ADD")) {
             throw Code.INVALID_ARGUMENT.exception(
-                    "%s cannot be a dictionary: OpenADS knows one by the ending .add.".formatted(dictionary),
+                    "%s cannot be a dictionary: its name must end in .add.".formatted(dictionary),
                     "Choose a name such as shop.add.");
         }
     }

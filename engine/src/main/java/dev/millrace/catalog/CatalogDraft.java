@@ -236,9 +236,9 @@ final class CatalogDraft {
         }
         if (PasswordDetector.showIn(target.address())) {
             throw Code.INVALID_ARGUMENT.exception(
-                    "The target of subscription %s is mistyped or holds the password of a key or store, and the dictionary is no place for a secret."
+                    "The target address of subscription %s seems to hold a password that Millrace cannot take out, and would be stored in plain sight."
                             .formatted(subscription.name()),
-                    "Write a login as scheme://user:password@host. Use a key file that file rights protect.");
+                    "Write a login as scheme://user:password@host. For TLS, use a key file with no password, protected by file rights.");
         }
         if (subscription.keepExtra() && subscription.twoWay()) {
             throw Code.INVALID_ARGUMENT.exception(

@@ -225,7 +225,7 @@ sealed interface DefinitionCodec<T> {
             try {
                 return json.text("lsn").isEmpty() ? 0 : Long.parseUnsignedLong(json.text("lsn"));
             } catch (NumberFormatException notANumber) {
-                throw DictionaryFormat.damaged("the lsn of subscription %s is no number".formatted(row.name()));
+                throw DictionaryFormat.damaged("the lsn of subscription %s is not a number".formatted(row.name()));
             }
         }
     }

@@ -103,7 +103,7 @@ final class DictionaryFiles {
         Optional<Disk.Stamp> found = disk.stat(add);
         if (found.isEmpty() || found.get().folder()) {
             throw Code.NOT_FOUND.exception(
-                    (found.isEmpty() ? "There is no dictionary %s." : "%s is a folder and no dictionary.")
+                    (found.isEmpty() ? "There is no dictionary %s." : "%s is a folder, not a dictionary.")
                             .formatted(add),
                     "Give the path of an .add file, or start from a folder of tables with: millrace mirror FOLDER TARGET.");
         }

@@ -62,7 +62,7 @@ final class DictionaryFormat {
         } else if (start.length >= ROW_LENGTH_AT + Integer.BYTES
                 && (wrap(start).getInt(HEADER_LENGTH_AT) != HEADER
                         || wrap(start).getInt(ROW_LENGTH_AT) != ROW)) {
-            kind = "an ordinary ADT table and no data dictionary";
+            kind = "an ordinary ADT table and not a data dictionary";
         } else {
             return;
         }

@@ -140,7 +140,7 @@ final class SubscriptionChecks {
         for (String name : subscription.filterValues().keySet()) {
             if (!name.matches(NAME) || !names.add(name)) {
                 throw Code.INVALID_ARGUMENT.exception(
-                        "Subscription %s has a filter value whose name is no single word, or is given twice."
+                        "Subscription %s has a filter value whose name is not a single word, or is given twice."
                                 .formatted(subscription.name()),
                         "Use letters, digits and underscores, as in store_no. Letter case makes no difference.");
             }

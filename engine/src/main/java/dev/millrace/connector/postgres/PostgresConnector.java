@@ -48,7 +48,7 @@ public record PostgresConnector(TargetConnector writer) implements SourceConnect
                             List.of("disable", "prefer", "require", "verify-ca", "verify-full")),
                     new AddressSetting(
                             "sslrootcert",
-                            "Certificate of the authority",
+                            "CA certificate file",
                             "A file, for verify-ca and verify-full. By default root.crt in PostgreSQL's own folder.",
                             List.of())));
 

@@ -75,7 +75,9 @@ final class PostgresPlanSurvey implements SourceSurvey {
     static SourceSurvey open(
             TargetConnector writer, Disk disk, TargetAddress source, MirrorPlan plan, List<TableEntry> listed) {
         if (!plan.encoding().isEmpty() || !plan.tableEncodings().isEmpty()) {
-            throw Code.INVALID_ARGUMENT.exception("A database knows its own encoding.", "Leave the encoding out.");
+            throw Code.INVALID_ARGUMENT.exception(
+                    "A code page applies only to table files, and this source is a database.",
+                    "Leave the encoding out.");
         }
         PostgresSurvey database = PostgresSurvey.open(source.address(), source.password());
         try {
@@ -148,7 +150,7 @@ final class PostgresPlanSurvey implements SourceSurvey {
         TableSurvey best = Objects.requireNonNull(tables.get(table)).survey();
         return best.keyReason().equals("primary key") && !Set.copyOf(best.key()).equals(Set.copyOf(inUse))
                 ? Optional.of(Code.KEY_DIFFERS.problem(
-                        "Table %s goes by %s, while its primary key is %s."
+                        "Table %s is replicated by the key %s, while its primary key is %s."
                                 .formatted(table.name(), String.join(", ", inUse), String.join(", ", best.key())),
                         "To change over, run mirror with --key %s=%s."
                                 .formatted(table.name(), String.join(",", best.key()))))

@@ -56,14 +56,15 @@ final class ArticleDefaults {
                     RECORD_NUMBER, "the record number, since no column is a key; a PACK resends the table");
             if (!takesRecordNumbers(table, survey)) {
                 return found.withProblem(Code.NO_IDENTITY.problem(
-                        "No index tag or leading column identifies the rows of %s.".formatted(name),
-                        "Name its key with --key %s=COL,COL, or go by record number with --key %s=_recno."
+                        "No key was found for table %s: no index tag or first column has a different value in every row."
+                                .formatted(name),
+                        "Name its key with --key %s=COL,COL, or use the record number with --key %s=_recno."
                                 .formatted(name, name)));
             }
         }
         if (PostgresTypes.isWholeRow(survey.key()) && !takesKeylessRows()) {
             return survey.withProblem(Code.NO_IDENTITY.problem(
-                    "Table %s has no key, and only a one-way copy to a database or to events can do without."
+                    "Table %s has no key, which it needs unless the copy is one-way and goes to a database or an event stream."
                             .formatted(name),
                     "Give it a primary key, or leave it out with --exclude %s.".formatted(name)));
         }
@@ -71,7 +72,8 @@ final class ArticleDefaults {
                 && !draft.plan().historyOnly()
                 && (address.isEmpty() || Connectors.target(address).needsCodePage())) {
             return survey.withProblem(Code.UNKNOWN_CODE_PAGE.problem(
-                    "Table %s holds text beyond ASCII, and states no code page.".formatted(name),
+                    "Table %s has accented letters or other non-ASCII text, and does not say which code page they are in."
+                            .formatted(name),
                     "Give one for all tables that state none, such as --encoding windows-1252 or --encoding cp850, or for this table alone, as in --encoding %s=cp850. millrace check shows how the text then reads."
                             .formatted(name)));
         }

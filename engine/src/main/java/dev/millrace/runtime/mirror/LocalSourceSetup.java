@@ -114,7 +114,8 @@ public record LocalSourceSetup(SourceContext context, Catalog catalog, Path dict
         SourceEndpoint typed = SourceEndpoint.typed(context.disk(), address);
         if (!typed.connector().equals(old.connector()) || !typed.place().equals(old.place())) {
             throw Code.INVALID_ARGUMENT.exception(
-                    "That is another source than %s, and only the login can be changed here.".formatted(old.place()),
+                    "That address names another source than %s. Only the user, password and settings can be changed here."
+                            .formatted(old.place()),
                     "If the source has moved, close the dictionary and run millrace mirror with the new address and --dictionary.");
         }
         String inside = typed.address().password();

@@ -156,7 +156,7 @@ final class MirrorDefinitions {
             edits.add(new Edit.AddTable(entry));
         } else if (!old.path().equals(entry.path())) {
             throw Code.DUPLICATE_NAME.exception(
-                    "%s already has a table %s, which is another one: %s."
+                    "%s already lists a different table under the name %s: %s."
                             .formatted(draft.request().dictionary(), entry.name(), old.path()),
                     "Use another dictionary for this source.");
         } else if (!old.equals(entry)) {

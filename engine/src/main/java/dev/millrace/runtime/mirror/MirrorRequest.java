@@ -89,8 +89,8 @@ record MirrorRequest(
                 || !(plan.targetSchema() + plan.targetEncoding()).isEmpty();
         if (plan.historyOnly() && speaksOfTarget) {
             throw Code.INVALID_ARGUMENT.exception(
-                    "A history alone has no target, and records every row.",
-                    "Leave out the target, its options and any filter. A mirror with a target keeps a history too.");
+                    "With --history-only nothing is copied, so a target, its options and filters do not apply.",
+                    "Leave those out, or leave out --history-only: a mirror with a target keeps a history too.");
         }
         if (plan.keepExtra() && plan.twoWay()) {
             throw Code.INVALID_ARGUMENT.exception(

@@ -126,7 +126,7 @@ public record Mirrors(Millrace millrace, Disk disk, InstantSource clock, Path da
                 !existing.tables().isEmpty() || !stored.address().address().isEmpty();
         if (hasSource && !stored.connector().equals(request.source().connector())) {
             throw Code.DUPLICATE_NAME.exception(
-                    "%s has another kind of source.".formatted(request.dictionary()),
+                    "%s was set up for another kind of source.".formatted(request.dictionary()),
                     "Use another dictionary for this one.");
         }
     }

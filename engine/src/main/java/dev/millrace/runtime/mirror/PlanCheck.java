@@ -144,7 +144,7 @@ final class PlanCheck {
                 && !draft.subscription().with(draft.plan()).keepExtra()) {
             Problem problem = Code.TARGET_DIFFERS.problem(
                     "The target's table %s already holds rows.".formatted(table),
-                    "They are compared with the source first, and nothing is overwritten unless you repair. If they are the target's own and must stay, choose to keep the target's own rows (--keep-extra).");
+                    "They are compared with the source, and nothing is overwritten unless you repair. If another program adds rows there, choose Keep the target's own rows (--keep-extra).");
             add(table, "", problem, false);
         }
     }

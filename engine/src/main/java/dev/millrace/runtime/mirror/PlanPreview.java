@@ -75,7 +75,7 @@ final class PlanPreview {
         draft.source().tables().stream()
                 .filter(table -> !known.contains(table.name()))
                 .forEach(table -> notCarried.add(
-                        new NotCopied(NotCopied.TABLE, "", table.name(), "It is neither asked for nor excluded.")));
+                        new NotCopied(NotCopied.TABLE, "", table.name(), "It was neither chosen nor excluded.")));
         List<String> statements = List.of();
         if (draft.source().problems().isEmpty() && !draft.plan().historyOnly()) {
             SourceSchema declared = draft.source().declaredSchema();
@@ -86,7 +86,7 @@ final class PlanPreview {
                                 object.kind(),
                                 object.table(),
                                 object.name(),
-                                "Only the source's own system understands it.")));
+                                "It is written for the source's own database system.")));
             } else {
                 SchemaPreview schema = SchemaPreview.of(
                         declared,

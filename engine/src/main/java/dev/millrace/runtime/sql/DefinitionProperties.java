@@ -284,7 +284,7 @@ final class DefinitionProperties {
 
     private static ProblemException malformed(String property, String form) {
         return Code.INVALID_ARGUMENT.exception(
-                "That is no value for %s.".formatted(property), "Write it like %s.".formatted(form));
+                "That is not a valid value for %s.".formatted(property), "Write it like %s.".formatted(form));
     }
 
     private static String joined(Map<?, ?> pairs) {

@@ -21,7 +21,7 @@ final class FilterValueList {
             if (!pair.isBlank()
                     && (sides.length < 2 || values.put(sides[0].strip().replaceFirst("^:", ""), sides[1]) != null)) {
                 throw Code.INVALID_ARGUMENT.exception(
-                        "That is no list of filter values.",
+                        "The filter values cannot be read.",
                         "Write it like store=10;region=north, with each name once.");
             }
         }

@@ -210,7 +210,7 @@ public final class Prerequisites {
         if (key == null) {
             return Optional.of(Code.NO_IDENTITY.problem(
                     "No unique index of table %s is on %s alone, with NOT NULL columns.".formatted(path, identity),
-                    "Go by %s, or make such an index."
+                    "Use %s as its key, or create such an index."
                             .formatted(table.keys().getFirst().columns())));
         }
         String byKey = key.primary() ? "DEFAULT" : "USING INDEX " + key.index();
@@ -221,7 +221,7 @@ public final class Prerequisites {
                             .formatted(computed.get()),
                     key.primary() || computed.get().equals(path)
                             ? "Run: ALTER TABLE %s REPLICA IDENTITY %s;".formatted(computed.get(), byKey)
-                            : "Go by the table's primary key."));
+                            : "Use the table's primary key as its key."));
         }
         boolean full = table.relation().hasFullIdentity();
         if (!full && !ServerTable.sameNames(table.relation().identifying(), identity)) {
@@ -246,7 +246,8 @@ public final class Prerequisites {
     /** A table with no key goes by whole old rows, in which the server allows no generated column from version 18 on. */
     private static Optional<Problem> wholeRows(ServerTable table, List<String> identity) {
         String message = table.hasKey()
-                ? "Table %s does not log whole old rows, by which its article goes.".formatted(table.path())
+                ? "Table %s does not log whole old rows, which its article needs in place of a key."
+                        .formatted(table.path())
                 : "Table %s has no primary key that is checked at once.".formatted(table.path());
         if (!table.unsent().isEmpty() || table.relation().attributes().isEmpty()) {
             return Optional.of(Code.NO_IDENTITY.problem(message, table.hasKey() ? "Go by its key." : keyFor(table)));
@@ -263,7 +264,7 @@ public final class Prerequisites {
                 ? Optional.empty()
                 : Optional.of(Code.NO_IDENTITY.problem(
                         message,
-                        "Give it one, or go by %s, which stands for all its columns."
+                        "Give it one, or use the key %s, which stands for all its columns."
                                 .formatted(PostgresTypes.WHOLE_ROW)));
     }
 

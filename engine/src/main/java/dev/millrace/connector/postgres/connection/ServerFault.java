@@ -59,7 +59,7 @@ public final class ServerFault extends ProblemException {
             case "55006" ->
                 Code.SOURCE_UNAVAILABLE.problem(
                         "another connection is reading the slot",
-                        "If it is no earlier one of ours, which ends by itself, stop that program.");
+                        "An earlier connection of Millrace ends by itself. If it is another program's, stop that program.");
             case LOCK_TIMEOUT, "57014", "40P01" ->
                 Code.SOURCE_UNAVAILABLE.problem(
                         "it is waiting for another transaction to end", "Look for a long one in pg_stat_activity.");
@@ -72,15 +72,17 @@ public final class ServerFault extends ProblemException {
                         "Drop one, or raise max_replication_slots and restart the server.");
             case "53100", "53200" -> Code.SOURCE_UNAVAILABLE.problem("it is out of disk space or memory", "Make room.");
             case "42P01", "42703" ->
-                Code.SOURCE_UNAVAILABLE.problem("a table was changed meanwhile", "Millrace looks again and goes on.");
+                Code.SOURCE_UNAVAILABLE.problem(
+                        "a table was changed meanwhile", "Nothing to do: Millrace tries again.");
             case "22021", "22P05" ->
                 Code.SOURCE_UNFIT.problem(
-                        "it holds bytes that are no text in its encoding",
+                        "it holds bytes that are not valid in its encoding",
                         "Correct the row that the server's log names, then repair.");
             default ->
                 state.startsWith("08") || state.startsWith("57")
                         ? Code.SOURCE_UNAVAILABLE.problem(
-                                "it does not answer", "Check that it is running, and its address.")
+                                "it does not answer",
+                                "Check that the server is running, and that its address is right.")
                         : Code.SOURCE_UNFIT.problem("it refused", "See the server's log for the reason.");
         };
     }

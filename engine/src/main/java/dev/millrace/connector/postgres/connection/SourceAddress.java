@@ -102,7 +102,7 @@ public record SourceAddress(
         String value = Objects.requireNonNullElse(parameters.remove(name), usual);
         if (!value.matches(pattern)) {
             throw Code.INVALID_ARGUMENT.exception(
-                    "The source's address has a value for %s that makes no sense.".formatted(name),
+                    "The source's address has a value for %s that is not valid.".formatted(name),
                     "Give %s.".formatted(form));
         }
         return value;
