@@ -79,37 +79,6 @@ public record Subscription(
         this.filterValues = filterValues == null ? Map.of() : Map.copyOf(filterValues);
     }
 
-    public Subscription(
-            String name,
-            String publication,
-            String target,
-            String user,
-            String comment,
-            boolean enabled,
-            long replqLsn,
-            Map<Dirt, DirtRule> rules,
-            Duration compareEvery,
-            List<ExtensionSetup> extensions,
-            boolean twoWay,
-            int conflictMode) {
-        this(
-                name,
-                publication,
-                target,
-                user,
-                comment,
-                enabled,
-                replqLsn,
-                rules,
-                compareEvery,
-                extensions,
-                twoWay,
-                conflictMode,
-                false,
-                Map.of(),
-                null);
-    }
-
     /** The rule for articles that have none. OpenADS writes 0 when nobody chose, 1 for skip and 2 for a trigger. */
     public ConflictRule storedRule() {
         return switch (conflictMode) {

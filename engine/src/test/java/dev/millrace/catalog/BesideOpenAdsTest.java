@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -83,7 +84,10 @@ class BesideOpenAdsTest extends CatalogFixture {
                         old.compareEvery(),
                         old.extensions(),
                         old.twoWay(),
-                        old.conflictMode())));
+                        old.conflictMode(),
+                        false,
+                        Map.of(),
+                        null)));
 
         assertThat(row("Subscription", "standby").rawJson())
                 .isEqualTo(

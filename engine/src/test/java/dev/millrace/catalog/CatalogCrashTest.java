@@ -26,9 +26,37 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CatalogCrashTest {
     private static final Path DICTIONARY = Path.of("/simulated/shop.add");
     private static final Subscription BEFORE = new Subscription(
-            "old", "sales", "db://one", "first", "", true, 0, Map.of(), Duration.ZERO, List.of(), false, 0);
+            "old",
+            "sales",
+            "db://one",
+            "first",
+            "",
+            true,
+            0,
+            Map.of(),
+            Duration.ZERO,
+            List.of(),
+            false,
+            0,
+            false,
+            Map.of(),
+            null);
     private static final Subscription AFTER = new Subscription(
-            "new", "sales", "db://two", "second", "", true, 0, Map.of(), Duration.ZERO, List.of(), false, 0);
+            "new",
+            "sales",
+            "db://two",
+            "second",
+            "",
+            true,
+            0,
+            Map.of(),
+            Duration.ZERO,
+            List.of(),
+            false,
+            0,
+            false,
+            Map.of(),
+            null);
     private static final Edit CHANGE = new Edit.AlterSubscription(
             "old",
             new Subscription(
@@ -43,7 +71,10 @@ class CatalogCrashTest {
                     Duration.ZERO,
                     List.of(),
                     false,
-                    0));
+                    0,
+                    false,
+                    Map.of(),
+                    null));
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})

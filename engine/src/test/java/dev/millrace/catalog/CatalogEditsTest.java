@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import dev.millrace.api.Article;
 import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Definitions;
+import dev.millrace.api.Direction;
 import dev.millrace.api.DirtRule;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Publication;
@@ -111,7 +112,10 @@ class CatalogEditsTest extends CatalogFixture {
                 false,
                 new Article.Columns(List.of("NAME"), List.of(), Map.of("NAME", "title"), List.of()),
                 new Article.Merging(true, false),
-                ConflictRule.DEFAULT);
+                ConflictRule.DEFAULT,
+                Direction.BOTH,
+                Map.of(),
+                false);
         Subscription subscription = new Subscription(
                 "s",
                 "spare",
@@ -124,7 +128,10 @@ class CatalogEditsTest extends CatalogFixture {
                 Duration.ofHours(2),
                 List.of(),
                 false,
-                0);
+                0,
+                false,
+                Map.of(),
+                null);
         catalog.apply(List.of(
                 new Edit.AlterTable("customers", new TableEntry("customers", "customers.dbf", "850")),
                 new Edit.AlterPublication("spare", new Publication("spare", "", false)),
@@ -195,7 +202,10 @@ class CatalogEditsTest extends CatalogFixture {
                 false,
                 Article.Columns.ALL,
                 Article.Merging.NONE,
-                ConflictRule.DEFAULT);
+                ConflictRule.DEFAULT,
+                Direction.BOTH,
+                Map.of(),
+                false);
 
         catalog.apply(new Edit.AlterArticle("a_notes", off));
 

@@ -2,6 +2,7 @@ package dev.millrace.catalog;
 
 import dev.millrace.api.Article;
 import dev.millrace.api.ConflictRule;
+import dev.millrace.api.Direction;
 import dev.millrace.api.Subscription;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.LocalDisk;
@@ -9,6 +10,7 @@ import dev.millrace.testing.Shared;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +72,9 @@ abstract class CatalogFixture {
                 true,
                 columns,
                 Article.Merging.NONE,
-                ConflictRule.DEFAULT);
+                ConflictRule.DEFAULT,
+                Direction.BOTH,
+                Map.of(),
+                false);
     }
 }

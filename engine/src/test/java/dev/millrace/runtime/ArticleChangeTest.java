@@ -197,7 +197,10 @@ class ArticleChangeTest {
                                 old.compareEvery(),
                                 old.extensions(),
                                 old.twoWay(),
-                                old.conflictMode())));
+                                old.conflictMode(),
+                                false,
+                                Map.of(),
+                                null)));
         rig.settle();
         assertThat(database.query("select branch from sales order by id")).containsExactly("5", "**", "5");
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.api.Article;
 import dev.millrace.api.ConflictRule;
+import dev.millrace.api.Direction;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Millrace;
 import dev.millrace.api.Publication;
@@ -159,7 +160,10 @@ class AwkwardTextTest {
                         true,
                         new Article.Columns(List.of(), List.of(), renames, List.of()),
                         Article.Merging.NONE,
-                        ConflictRule.DEFAULT)));
+                        ConflictRule.DEFAULT,
+                        Direction.BOTH,
+                        Map.of(),
+                        false)));
     }
 
     private void subscribeTheFileless() {

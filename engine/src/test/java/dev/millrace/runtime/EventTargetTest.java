@@ -134,7 +134,10 @@ class EventTargetTest {
                                 Duration.ofSeconds(1),
                                 List.of(),
                                 false,
-                                0)));
+                                0,
+                                false,
+                                Map.of(),
+                                null)));
         rig.settle();
         Instant contact = rig.status("feed").contactAt();
         rig.engine().replication().start(Duration.ofMillis(50));

@@ -9,10 +9,16 @@ import dev.millrace.api.Engine;
 import dev.millrace.api.Millrace;
 import dev.millrace.api.Publication;
 import dev.millrace.api.Subscription;
+import dev.millrace.disk.LocalDisk;
 import dev.millrace.testing.PostgresServer;
+import dev.millrace.testing.SambaServer;
+import dev.millrace.testing.Shared;
 import dev.millrace.testing.TestDatabase;
 import dev.millrace.testing.TestTables;
+import dev.millrace.xbase.index.file.IndexedTable;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -141,6 +147,73 @@ class EverydayJobsTest extends AtTheWindow {
                             && copy.query("SELECT id FROM returns").equals(List.of("7")));
             assertThat(dba.engine().setup().definitions().table("audit")).isEmpty();
         }
+    }
+
+    @Test
+    void ordersAreFedIntoALiveIndexedTable() throws IOException {
+        Path legacy = Shared.copy("tables/shop/cdx-cp1252/before", folder.resolve("legacy"));
+        TestTables live = TestTables.open(new LocalDisk(), legacy.resolve("orders.dbf"), "windows-1252");
+        List<String> own = live.rows();
+        Path web = Files.createDirectory(folder.resolve("web"));
+        TestTables orders =
+                TestTables.create(web.resolve("orders.dbf"), "ORDER_ID N8, CUST_ID N6, STATUS C1, REMARK M");
+        orders.append(900_001, 48, "O", "For Müller");
+
+        dba.clicks("#welcomeNew")
+                .willPick(web)
+                .clicks("#browseSource")
+                .sees("1 table")
+                .clicks("Next")
+                .sees("For Müller")
+                .clicks("Next");
+        dba.willPick(legacy)
+                .clicks("#browseTarget")
+                .fills("#encoding", "windows-1252")
+                .clicks("Keep the target’s own rows")
+                .pictured("wizard-feed");
+        dba.clicks("Next").sees("will arrive exactly").clicks("Start").sees("Verified ");
+        orders.append(900_002, 104, "O", "Second");
+
+        dba.waitsUntil("both orders", () -> live.rows().size() == own.size() + 2)
+                .clicks("tree:legacy")
+                .pictured("feed");
+        assertThat(live.rows())
+                .containsAll(own)
+                .anyMatch(row -> row.startsWith("900001") && row.endsWith("For Müller"));
+        try (IndexedTable table = new IndexedTable(legacy.resolve("orders.dbf"), "windows-1252", "")) {
+            assertThat(table.orders().get("ORDER_ID"))
+                    .contains((int) live.reader().recordCount());
+            assertThat(table.repair()).isEmpty();
+        }
+    }
+
+    @Test
+    void aShareIsASourceAndATarget() {
+        SambaServer.Folder from = SambaServer.shared().newFolder();
+        SambaServer.Folder to = SambaServer.shared().newFolder();
+        TestTables.create(from.local().resolve("customers.dbf"), CUSTOMERS)
+                .append(1, "Harbour Café", "Lyon", "2020-01-31");
+
+        dba.clicks("#welcomeNew", "#sourceKind", "Windows or Samba share").fills("#folder", from.place());
+        dba.fills("#sourceUser", SambaServer.USER)
+                .fills("#sourcePassword", SambaServer.PASSWORD)
+                .pictured("wizard-share")
+                .clicks("Next")
+                .sees("Harbour Café")
+                .clicks("Next");
+        dba.fills("#address", to.place())
+                .fills("#user", SambaServer.USER)
+                .fills("#password", SambaServer.PASSWORD)
+                .pictured("wizard-share-target");
+        dba.clicks("Next")
+                .sees("will arrive exactly")
+                .clicks("Start")
+                .sees("Verified ")
+                .clicks("tree:Source", "Test connection")
+                .sees("Connection works");
+
+        assertThat(TestTables.open(to.local().resolve("customers.dbf")).rows())
+                .containsExactly("1|Harbour Café|Lyon|2020-01-31");
     }
 
     @Test

@@ -18,21 +18,17 @@ import org.junit.jupiter.api.Test;
 class ManyTablesTest extends AtTheWindow {
     @Test
     void theWizardFiltersTicksAndCounts() {
-        makeTables(Integer.getInteger("millrace.tables", 120));
-        int all = Integer.getInteger("millrace.tables", 120) + 1;
-        String ofAll = " of %,d ticked".formatted(all);
+        makeTables(120);
+        String ofAll = " of 121 ticked";
         dba.clicks("#welcomeNew")
                 .willPick(shop)
                 .clicks("#browseSource")
                 .sees("tables with")
                 .clicks("Next");
 
-        dba.sees("%,d".formatted(all) + ofAll).clicks("Copy customers").sees("%,d".formatted(all - 1) + ofAll);
+        dba.sees("121" + ofAll).clicks("Copy customers").sees("120" + ofAll);
         assertThat(allBox().isSelected()).as("All tables").isFalse();
-        dba.clicks("All tables")
-                .sees("%,d".formatted(all) + ofAll)
-                .clicks("All tables")
-                .noLongerSees("%,d".formatted(all) + ofAll);
+        dba.clicks("All tables").sees("121" + ofAll).clicks("All tables").noLongerSees("121" + ofAll);
         dba.fills("#tableFilter", "T001").clicks("All 10 shown").sees("10" + ofAll);
         dba.clicks("t0010")
                 .presses(KeyCode.SHIFT, KeyCode.DOWN)

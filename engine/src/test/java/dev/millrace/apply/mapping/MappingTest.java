@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.api.Article;
 import dev.millrace.api.ConflictRule;
+import dev.millrace.api.Direction;
 import dev.millrace.api.DirtRule;
 import dev.millrace.change.Change;
 import dev.millrace.change.Dirt;
@@ -178,7 +179,10 @@ class MappingTest {
                 true,
                 columns,
                 Article.Merging.NONE,
-                ConflictRule.DEFAULT);
+                ConflictRule.DEFAULT,
+                Direction.BOTH,
+                Map.of(),
+                false);
     }
 
     private static RowMapping mapping(Article article) {

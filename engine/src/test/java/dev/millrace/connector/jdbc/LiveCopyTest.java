@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millrace.api.Article;
 import dev.millrace.api.CompareReport;
 import dev.millrace.api.ConflictRule;
+import dev.millrace.api.Direction;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Engine;
 import dev.millrace.api.Millrace;
@@ -20,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -116,7 +118,10 @@ class LiveCopyTest extends OnEachDatabase {
                             true,
                             Article.Columns.ALL,
                             Article.Merging.NONE,
-                            ConflictRule.DEFAULT)));
+                            ConflictRule.DEFAULT,
+                            Direction.BOTH,
+                            Map.of(),
+                            false)));
             staff.appendAll(List.of(List.of(1, 5), List.of(2, 6), List.of(3, 5)));
             rig.subscribe(COPY, database.address());
             rig.settle();

@@ -3,6 +3,7 @@ package dev.millrace.connector.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Article;
+import dev.millrace.api.Direction;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Engine;
 import dev.millrace.api.Millrace;
@@ -14,6 +15,7 @@ import dev.millrace.api.TableSurvey;
 import dev.millrace.change.Problem;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /** A mirror of a database, driven through the public API alone. */
 final class MirrorRig implements AutoCloseable {
@@ -87,7 +89,10 @@ final class MirrorRig implements AutoCloseable {
                                 true,
                                 old.columns(),
                                 old.merging(),
-                                old.conflicts())));
+                                old.conflicts(),
+                                Direction.BOTH,
+                                Map.of(),
+                                false)));
     }
 
     @Override

@@ -29,6 +29,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -337,7 +338,10 @@ class TwoWayServersTest {
                         old.compareEvery(),
                         List.of(),
                         true,
-                        0));
+                        0,
+                        false,
+                        Map.of(),
+                        null));
     }
 
     private TestDatabase database() {

@@ -188,7 +188,7 @@ class FolderPlanTest {
                 assertThat(engine.dictionary()).isEqualTo(old.toRealPath());
                 assertThat(engine.setup().definitions().subscriptions())
                         .extracting(Subscription::target)
-                        .containsExactly(address);
+                        .containsExactly(folder + "?locks=clipper");
                 assertThat(engine.replication()
                                 .process()
                                 .subscriptions()

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millrace.api.Article;
 import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Definitions;
+import dev.millrace.api.Direction;
 import dev.millrace.api.DirtRule;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Engine;
@@ -209,7 +210,7 @@ class ProceduresTest extends SqlFixture {
             twin.setup().apply(everyKindOfSetting());
             run(script);
 
-            assertThat(definitions()).isEqualTo(twin.setup().definitions());
+assertThat(definitions()).isEqualTo(twin.setup().definitions());
         }
         assertThat(script).doesNotContain("hunter2");
     }
@@ -235,7 +236,10 @@ class ProceduresTest extends SqlFixture {
                                         Map.of("QTY", "how many", "ITEM", "what"),
                                         List.of()),
                                 new Article.Merging(true, true),
-                                ConflictRule.DEFAULT)),
+                                ConflictRule.DEFAULT,
+                                Direction.BOTH,
+                                Map.of(),
+                                false)),
                 new Edit.CreateArticle(new Article(
                         "o'dd; name",
                         "c",
@@ -246,7 +250,10 @@ class ProceduresTest extends SqlFixture {
                         true,
                         new Article.Columns(List.of("NAME", "SINCE"), List.of(), Map.of(), List.of()),
                         Article.Merging.NONE,
-                        ConflictRule.DEFAULT)),
+                        ConflictRule.DEFAULT,
+                        Direction.BOTH,
+                        Map.of(),
+                        false)),
                 new Edit.DropArticle("sales", "a_notes"),
                 new Edit.AlterSubscription(
                         "branch",
@@ -262,7 +269,10 @@ class ProceduresTest extends SqlFixture {
                                 Duration.ZERO,
                                 List.of(),
                                 false,
-                                0)),
+                                0,
+                                false,
+                                Map.of(),
+                                null)),
                 new Edit.CreateSubscription(new Subscription(
                         "db",
                         "o'dd; name",
@@ -275,6 +285,9 @@ class ProceduresTest extends SqlFixture {
                         Duration.ofMinutes(90),
                         List.of(),
                         false,
-                        0)));
+                        0,
+                        false,
+                        Map.of(),
+                        null)));
     }
 }

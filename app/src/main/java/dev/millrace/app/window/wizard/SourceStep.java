@@ -234,11 +234,12 @@ final class SourceStep {
         if (table != null && table.isFile()) {
             String codePage =
                     table.statedCodePage().isEmpty() || table.overridden().get() ? encoding.get() : "";
+            String source = surveyed;
             previews.run(
                     () ->
                             workspace
                                     .millrace()
-                                    .openTable(table.survey().file(), codePage)
+                                    .openTable(source, table.survey().file(), codePage)
                                     .read(1, ROWS_SEARCHED)
                                     .stream()
                                     .filter(entry -> !entry.deleted())
