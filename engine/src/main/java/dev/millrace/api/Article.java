@@ -66,33 +66,6 @@ public record Article(
         this.filterValues = filterValues == null ? Map.of() : Map.copyOf(filterValues);
     }
 
-    public Article(
-            String publication,
-            String name,
-            String table,
-            String targetTable,
-            List<String> identity,
-            String filter,
-            boolean enabled,
-            Columns columns,
-            Merging merging,
-            ConflictRule conflicts) {
-        this(
-                publication,
-                name,
-                table,
-                targetTable,
-                identity,
-                filter,
-                enabled,
-                columns,
-                merging,
-                conflicts,
-                Direction.BOTH,
-                Map.of(),
-                false);
-    }
-
     /**
      * Which columns travel, and under what names. The identity always travels.
      *
@@ -122,7 +95,19 @@ public record Article(
     /** An article that sends the whole table under its own name. */
     public static Article of(String publication, String table, List<String> identity) {
         return new Article(
-                publication, table, table, "", identity, "", true, Columns.ALL, Merging.NONE, ConflictRule.DEFAULT);
+                publication,
+                table,
+                table,
+                "",
+                identity,
+                "",
+                true,
+                Columns.ALL,
+                Merging.NONE,
+                ConflictRule.DEFAULT,
+                Direction.BOTH,
+                Map.of(),
+                false);
     }
 
     public Article withConflicts(ConflictRule rule) {

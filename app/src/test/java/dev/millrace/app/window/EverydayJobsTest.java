@@ -181,8 +181,8 @@ class EverydayJobsTest extends AtTheWindow {
                 .containsAll(own)
                 .anyMatch(row -> row.startsWith("900001") && row.endsWith("For Müller"));
         try (IndexedTable table = new IndexedTable(legacy.resolve("orders.dbf"), "windows-1252", "")) {
-            assertThat(table.orders().get("ORDER_ID"))
-                    .contains((int) live.reader().recordCount());
+            int last = (int) live.reader().recordCount();
+            assertThat(table.orders().values()).anyMatch(tag -> tag.getLast() == last);
             assertThat(table.repair()).isEmpty();
         }
     }

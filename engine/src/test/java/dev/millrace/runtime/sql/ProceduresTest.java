@@ -210,7 +210,7 @@ class ProceduresTest extends SqlFixture {
             twin.setup().apply(everyKindOfSetting());
             run(script);
 
-assertThat(definitions()).isEqualTo(twin.setup().definitions());
+            assertThat(definitions()).isEqualTo(twin.setup().definitions());
         }
         assertThat(script).doesNotContain("hunter2");
     }
@@ -218,7 +218,7 @@ assertThat(definitions()).isEqualTo(twin.setup().definitions());
     private static List<Edit> everyKindOfSetting() {
         return List.of(
                 new Edit.AlterTable("customers", new TableEntry("clients", "customers.dbf", "ISO-8859-1")),
-                new Edit.AddTable(new TableEntry("memos", "notes.dbf", "")),
+                new Edit.AddTable(new TableEntry("memos", "notes.dbf", "IBM850")),
                 new Edit.AlterPublication("spare", new Publication("o'dd; name", "two\r\nlines", false)),
                 new Edit.AlterArticle(
                         "a_lines",
