@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -244,14 +245,28 @@ final class AlertRules implements AutoCloseable {
         if (status.state() == State.STOPPED
                 && problem != null
                 && status.holds().stream().noneMatch(hold -> hold.question().equals(problem))) {
-            found.put(new Cause("", problem.code()), "%s is stopped. %s".formatted(status.name(), problem));
+            found.put(
+                    new Cause("", problem.code()),
+                    "%s is stopped. %s".formatted(status.name(), advice(status, problem)));
         }
         status.holds().stream()
                 .filter(hold -> hold.question().code() != Code.TABLE_SET_ASIDE)
                 .forEach(hold -> found.put(
                         new Cause(hold.table(), hold.question().code()),
-                        "%s waits for an answer. %s".formatted(status.name(), hold.question())));
+                        "%s waits for an answer. %s".formatted(status.name(), advice(status, hold.question()))));
         return found;
+    }
+
+    /** Whoever gets an alert may act on it unseen, so none advises a repair without saying what that costs. */
+    private static String advice(SubscriptionStatus status, Problem problem) {
+        String remedy = problem.remedy().toLowerCase(Locale.ROOT);
+        boolean uncounted = (remedy.contains("repair") || remedy.contains("reload"))
+                && !remedy.contains("compare")
+                && (status.guarantee() == null || status.guarantee().isComparable());
+        return problem
+                + (uncounted
+                        ? " A repair deletes the rows that only the target has: compare first, which counts them."
+                        : "");
     }
 
     private void watchLag(Instant now, SubscriptionStatus status) {

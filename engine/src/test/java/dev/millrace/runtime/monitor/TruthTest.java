@@ -117,7 +117,12 @@ class TruthTest {
         assertThat(rig.process("copy").health()).isEqualTo(Health.STOPPED);
         rig.restart();
         rig.restart();
-        assertThat(kinds()).containsOnlyOnce(Kind.ALERT);
+        assertThat(events())
+                .filteredOn(event -> event.kind() == Kind.ALERT)
+                .singleElement()
+                .extracting(LoggedEvent::message)
+                .asString()
+                .contains("copy is stopped", "compare first");
     }
 
     @Test
