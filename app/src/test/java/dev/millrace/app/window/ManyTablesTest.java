@@ -37,7 +37,9 @@ class ManyTablesTest extends AtTheWindow {
                 .pictured("wizard-tables");
         dba.presses(KeyCode.SPACE)
                 .sees("10" + ofAll)
-                .clicks("Copy t0013", "Copy t0014", "Copy t0014")
+                .clicks("Copy t0013")
+                .presses(KeyCode.TAB)
+                .presses(KeyCode.TAB)
                 .pictured("wizard-tables-focus")
                 .clicks("Next");
 

@@ -174,20 +174,34 @@ final class ArticleForm extends Form<Article> {
         if (which.isEmpty()) {
             keyNote.set(text("article.chooseTable"));
         } else if (proposeKey) {
-            looks.run(() -> tables.survey(which), this::propose, failed);
+            looks.run(
+                    () -> Map.entry(tables.survey(which), holdsFiles()),
+                    found -> propose(found.getKey(), found.getValue()),
+                    failed);
         } else {
-            looks.run(() -> tables.reader(which).schema().columnNames(), this::offer, failed);
+            looks.run(
+                    () -> Map.entry(tables.reader(which).schema().columnNames(), holdsFiles()),
+                    found -> offer(found.getKey(), found.getValue()),
+                    failed);
         }
     }
 
-    private void offer(List<String> columns) {
-        choices.offer(columns);
+    /** For work in the background only. */
+    private boolean holdsFiles() {
+        return workspace
+                .millrace()
+                .sourceKindOf(dictionary.engine().source().address())
+                .holdsFiles();
+    }
+
+    private void offer(List<String> columns, boolean hasRecordNumbers) {
+        choices.offer(columns, hasRecordNumbers);
         conflicts.columns.setAll(columns);
     }
 
-    private void propose(TableSurvey survey) {
+    private void propose(TableSurvey survey, boolean hasRecordNumbers) {
         choices.identity.set(survey.key());
-        offer(survey.schema() == null ? List.of() : survey.schema().columnNames());
+        offer(survey.schema() == null ? List.of() : survey.schema().columnNames(), hasRecordNumbers);
         keyNote.set(
                 survey.problem() != null ? survey.problem().toString() : text("article.proposed", survey.keyReason()));
     }

@@ -28,12 +28,12 @@ final class ColumnChoices {
     final ObservableList<Choice> lines = FXCollections.observableArrayList();
 
     /** A column that the article names and the table has lost gets a line too, so that it can be taken out. */
-    void offer(List<String> tableColumns) {
+    void offer(List<String> tableColumns, boolean hasRecordNumbers) {
         Article.Columns now = columns.get();
         List<String> names = new ArrayList<>();
         Stream.of(
                         tableColumns,
-                        List.of(Column.RECORD_NUMBER.name()),
+                        hasRecordNumbers ? List.of(Column.RECORD_NUMBER.name()) : List.<String>of(),
                         identity.get(),
                         now.included(),
                         now.excluded(),
