@@ -28,6 +28,8 @@ record HeldTable(
         SET_ASIDE,
         /** It has text beyond ASCII, and nobody has said in which code page. */
         NO_CODE_PAGE,
+        /** The pass that was to bring it up to date met rows that only the DBA may give up. */
+        DIFFERS,
         /** It has no question, and waits only for the rest of its group. */
         TIED,
         /** It gets changes again, and a pass makes up for those that it missed. */

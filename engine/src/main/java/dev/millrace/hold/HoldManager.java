@@ -34,6 +34,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -105,25 +106,32 @@ public final class HoldManager {
 
     /** Holds the tables that alone have made a step fail. Returns false if the whole subscription must stop. */
     public boolean holdTablesOf(ProblemException failure) {
-        return connection.isPlaced()
-                && !connection.isNew()
-                && (failure.code() == Code.UNKNOWN_CODE_PAGE
-                        ? holdUnreadable(failure.problem())
-                        : holdRestructured(failure));
+        if (!connection.isPlaced() || connection.isNew()) {
+            return false;
+        }
+        return switch (failure.code()) {
+            case UNKNOWN_CODE_PAGE -> holdNamed(failure.problem(), Stage.NO_CODE_PAGE, this::lacksCodePage);
+            // Any other table that differs raises doubt about the whole target.
+            case TARGET_DIFFERS ->
+                holdNamed(
+                        failure.problem(),
+                        Stage.DIFFERS,
+                        route -> subscribed.subscription().keepExtra() || holds.get(route.name()) != null);
+            default -> holdRestructured(failure);
+        };
     }
 
-    private boolean holdUnreadable(Problem cause) {
-        List<TableRoute> unreadable = target.routes().stream()
+    /** Holds those of the suspects that a problem names. */
+    private boolean holdNamed(Problem cause, Stage stage, Predicate<TableRoute> suspect) {
+        String message = cause.message().toLowerCase(Locale.ROOT);
+        List<TableRoute> named = target.routes().stream()
                 .filter(route -> !holds.waits(route.name())
                         && connection.states().containsKey(route.name())
-                        && lacksCodePage(route))
-                .filter(route -> Stream.of(route.article().table(), route.name())
-                        .anyMatch(name -> cause.message()
-                                .toLowerCase(Locale.ROOT)
-                                .contains(" table %s ".formatted(name.toLowerCase(Locale.ROOT)))))
+                        && suspect.test(route))
+                .filter(route -> Stream.of(route.article().table().toLowerCase(Locale.ROOT), route.name())
+                        .anyMatch(name -> message.contains(" table " + name + " ")))
                 .toList();
-        Map<String, HeldTable> tables =
-                unreadable.isEmpty() ? Map.of() : groups.groupOf(unreadable, groups.queuedAlters());
+        Map<String, HeldTable> tables = named.isEmpty() ? Map.of() : groups.groupOf(named, groups.queuedAlters());
         boolean notYetLoaded = !subscribed.subscription().twoWay()
                 && tables.keySet().stream()
                         .allMatch(name -> connection.states().containsKey(name)
@@ -136,9 +144,10 @@ public final class HoldManager {
                 || groups.followsChangesOnly(tables.keySet()).isPresent()) {
             return false;
         }
-        unreadable.forEach(route -> tables.computeIfPresent(
-                route.name(),
-                (_, table) -> table.at(Stage.NO_CODE_PAGE, questions.unreadable(table, cause, tables.values()))));
+        for (TableRoute route : named) {
+            HeldTable table = Objects.requireNonNull(tables.get(route.name()));
+            tables.put(route.name(), table.at(stage, questions.failed(table, cause, tables.values())));
+        }
         holds.put(tables.values());
         return true;
     }
@@ -237,7 +246,7 @@ public final class HoldManager {
                     case RESTRUCTURED ->
                         !questions.needsAnswer(table, SourceSchemas.require(source, target.route(table.name())));
                     case SET_ASIDE -> !chosen.isAll();
-                    case NO_CODE_PAGE -> true;
+                    case NO_CODE_PAGE, DIFFERS -> true;
                     case TIED, RELEASED -> false;
                 })
                 .map(table -> table.at(Stage.TIED, null))
@@ -250,7 +259,11 @@ public final class HoldManager {
         return table.stage() != Stage.RESTRUCTURED || hold.answers().isEmpty()
                 ? Optional.empty()
                 : Optional.of(SchemaAnswers.describe(
-                        alterOf(table), alter -> alter, connection.target(), target.countRows(table.before())));
+                        alterOf(table),
+                        alter -> alter,
+                        connection.target(),
+                        target.countRows(table.before()),
+                        subscribed.subscription().keepExtra()));
     }
 
     /** For a queued restructure at which the whole subscription has stopped. */
@@ -262,7 +275,8 @@ public final class HoldManager {
                         queued,
                         alter -> target.inTarget(route, alter),
                         connection.target(),
-                        target.countRows(target.inTarget(route, queued).before())));
+                        target.countRows(target.inTarget(route, queued).before()),
+                        subscribed.subscription().keepExtra()));
     }
 
     /** The edits of the decision that gives this answer to such a restructure. */

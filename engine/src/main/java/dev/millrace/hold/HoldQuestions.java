@@ -24,9 +24,13 @@ record HoldQuestions(TargetTables target, Target connected) {
         return new Hold(shown, Hold.Site.TARGET, why, List.of(HoldAnswer.BRING_BACK));
     }
 
-    Hold unreadable(HeldTable table, Problem cause, Collection<HeldTable> others) {
+    Hold failed(HeldTable table, Problem cause, Collection<HeldTable> others) {
         Problem why = cause.code().problem(cause.message() + tiedSentence(table, others), cause.remedy());
-        return new Hold(target.route(table.name()).article().nameInTarget(), Hold.Site.TARGET, why, List.of());
+        return new Hold(
+                target.route(table.name()).article().nameInTarget(),
+                Hold.Site.TARGET,
+                why,
+                cause.code() == Code.TARGET_DIFFERS ? List.of(HoldAnswer.BRING_BACK) : List.of());
     }
 
     boolean needsAnswer(HeldTable table, TableSchema schema) {

@@ -36,7 +36,8 @@ final class SchemaAnswers {
     }
 
     /** {@code toTarget} puts a restructure in the target's names. */
-    static SchemaChange describe(Change.Alter alter, UnaryOperator<Change.Alter> toTarget, Target target, long rows) {
+    static SchemaChange describe(
+            Change.Alter alter, UnaryOperator<Change.Alter> toTarget, Target target, long rows, boolean hasOwnRows) {
         Change.Alter plain = toTarget.apply(alter);
         List<SchemaChange.Option> options = new ArrayList<>();
         of(alter, target).forEach((answer, edits) -> {
@@ -48,6 +49,9 @@ final class SchemaAnswers {
             boolean destroys = SchemaDifference.losses(made.before(), made.table())
                             .size()
                     > PostgresTypes.renamedColumns(made.before(), made.table()).size();
+            if (destroys && hasOwnRows) {
+                effects.add("the target's own rows lose those values too, which no reload brings back");
+            }
             boolean runs = !SchemaDifference.sameColumns(made.before(), made.table()) || !edits.isEmpty();
             List<String> sql = target.schemaObjects()
                     .filter(_ -> runs)

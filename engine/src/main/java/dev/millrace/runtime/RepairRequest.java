@@ -20,10 +20,12 @@ import dev.millrace.runtime.subscription.SubscriptionTask;
 import dev.millrace.schema.SchemaSync;
 import dev.millrace.spi.ReadableTarget;
 import dev.millrace.sync.TableChoice;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -51,10 +53,15 @@ record RepairRequest(
         record(
                 Kind.COMPARE,
                 chosen,
-                report.differenceCount() == 0
-                        ? "Compared %,d rows, and found no difference."
-                                .formatted(report.total().rows())
-                        : "Compared %,d rows. %s".formatted(report.total().rows(), report.repairSummary()));
+                (report.differenceCount() == 0
+                                ? "Compared %,d rows, and found no difference."
+                                        .formatted(report.total().rows())
+                                : "Compared %,d rows. %s"
+                                        .formatted(report.total().rows(), report.repairSummary()))
+                        + (chosen.isAll() && !report.leftOut().isEmpty()
+                                ? " Held tables that were left out: %,d."
+                                        .formatted(report.leftOut().size())
+                                : ""));
         return report;
     }
 
@@ -107,25 +114,42 @@ record RepairRequest(
         if (Connectors.takesEvents(runner.config().target().address())) {
             return new ReloadPreview(runner.config().assignment().articles().stream()
                     .filter(article -> chosen.includes(TableRoute.nameOf(article)))
-                    .map(article -> new ReloadPreview.Table(article.nameInTarget(), -1, true))
+                    .map(article -> new ReloadPreview.Table(article.nameInTarget(), -1, true, null))
                     .toList());
         }
         replication.capture();
-        return runner.locked(() -> runner.auditor().previewReload(chosen));
+        ReloadPreview preview = runner.locked(() -> runner.auditor().previewReload(chosen));
+        List<String> inPlace = preview.tables().stream()
+                .filter(table -> !table.emptied())
+                .map(ReloadPreview.Table::table)
+                .toList();
+        Map<String, CompareReport.TableCounts> repairs = new HashMap<>();
+        try {
+            if (!inPlace.isEmpty()) {
+                compare(inPlace).tables().forEach(counts -> repairs.put(counts.table(), counts));
+            }
+        } catch (ProblemException uncountable) {
+            // A reload gets past troubles that a compare does not, such as a gap in the source's changes.
+            if (uncountable.code() == Code.CANCELLED) {
+                throw uncountable;
+            }
+        }
+        return new ReloadPreview(preview.tables().stream()
+                .map(table -> new ReloadPreview.Table(
+                        table.table(), table.rows(), table.emptied(), repairs.get(table.table())))
+                .toList());
     }
 
     TableChoice reload(List<String> tables) {
-        return restart(tables, this::reload, "Started a reload.");
+        return restart(tables, this::reload);
     }
 
     TableChoice followChangesOnly(List<String> tables) {
-        return restart(
-                tables,
-                chosen -> {
-                    release(chosen);
-                    runner.auditor().followChangesOnly(chosen);
-                },
-                "Accepted the target's rows as they are, to follow changes only.");
+        return restart(tables, chosen -> {
+            release(chosen);
+            runner.auditor().followChangesOnly(chosen);
+            return "Accepted the target's rows as they are, to follow changes only.";
+        });
     }
 
     List<String> setAside(String table) {
@@ -144,20 +168,21 @@ record RepairRequest(
         return tied;
     }
 
-    private TableChoice restart(List<String> tables, Consumer<TableChoice> how, String event) {
+    /** {@code how} returns the words for the event log. */
+    private TableChoice restart(List<String> tables, Function<TableChoice, String> how) {
         TableChoice chosen = prepareRestart(tables);
         if (!chosen.isAll()) {
             // The backlog stays, so edited articles and queued restructures must have their turn first.
             replication.drainAfresh(runner);
         }
-        runner.run(() -> how.accept(chosen));
-        record(Kind.REPAIR, chosen, event);
+        record(Kind.REPAIR, chosen, runner.locked(() -> how.apply(chosen)));
         return chosen;
     }
 
     /** The rows go anyway, so a reload also makes the schema changes for which its tables wait. */
-    private void reload(TableChoice chosen) {
+    private String reload(TableChoice chosen) {
         SubscriptionAuditor auditor = runner.auditor();
+        ReloadPreview before = auditor.previewReload(chosen);
         Predicate<Hold> approves = hold -> hold.answers().contains(HoldAnswer.APPROVE)
                 && isAbout(hold, chosen)
                 && !runner.config().subscription().keepExtra();
@@ -171,6 +196,15 @@ record RepairRequest(
                 .forEach(hold -> Holds.answer(runner, hold, HoldAnswer.APPROVE));
         release(chosen);
         auditor.reload(chosen);
+        long emptied =
+                before.tables().stream().filter(ReloadPreview.Table::emptied).count();
+        return "Started a reload. Tables emptied: %,d%s. Tables repaired in place: %,d."
+                .formatted(
+                        emptied,
+                        emptied == 0 || before.tables().stream().anyMatch(table -> table.rows() < 0)
+                                ? ""
+                                : ", with %,d rows".formatted(before.rowsDeleted()),
+                        before.tables().size() - emptied);
     }
 
     private void release(TableChoice chosen) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.millrace.api.Article;
+import dev.millrace.api.CompareReport;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Hold;
 import dev.millrace.api.HoldAnswer;
@@ -182,10 +183,12 @@ class HeldTableTest {
 
         rig.engine().replication().answer(COPY, hold(), HoldAnswer.BRING_BACK);
         assertThat(rig.process(COPY).problem().code()).isEqualTo(Code.TARGET_DIFFERS);
+        orders.append(2, 2);
 
-        rig.repairs().setAside(COPY, "people");
-        assertThat(rig.repairs().repair(COPY, List.of("people")).total().extra())
-                .isEqualTo(1);
+        assertThat(rig.repairs().compare(COPY).differences())
+                .extracting(CompareReport.Difference::key)
+                .containsExactly("ID=9");
+        assertThat(rig.repairs().repair(COPY).total().extra()).isEqualTo(1);
         rig.settle();
     }
 

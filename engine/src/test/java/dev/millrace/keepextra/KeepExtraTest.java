@@ -102,6 +102,13 @@ class KeepExtraTest {
 
         assertThat(rig.process(FEED).problem().message()).contains("rows of its own under keys");
         assertThat(database.query("select item from orders where id = 2")).containsExactly("own");
+        assertThat(rig.repairs()
+                        .previewReload(FEED, List.of())
+                        .tables()
+                        .getFirst()
+                        .repair()
+                        .different())
+                .isEqualTo(1);
 
         rig.repairs().repair(FEED);
         assertIds("1", "2", "3", "900");

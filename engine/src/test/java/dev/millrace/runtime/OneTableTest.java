@@ -133,6 +133,16 @@ class OneTableTest {
         assertThat(database.query("select who from orders where id = 3")).containsExactly("1");
     }
 
+    @Test
+    void differencesThatWereAcceptedNoLongerCount() {
+        database.execute("insert into orders values (9, 2)");
+        rig.repairs().compare(COPY);
+
+        rig.repairs().followChangesOnly(COPY, List.of("orders"));
+
+        assertThat(rig.process(COPY).differs()).isFalse();
+    }
+
     private TableStatus table(String name) {
         return rig.engine().replication().tables(COPY).stream()
                 .filter(table -> table.table().equals(name))

@@ -211,6 +211,7 @@ public final class SubscriptionAuditor {
         Problem cause = task.state().stoppedBy();
         // A target that merely differs keeps its place, so that the changes made while the DBA decided still arrive.
         restart(SyncEvent.CHANGES_ONLY_CHOSEN, cause != null && cause.code() != Code.TARGET_DIFFERS, tables);
+        task.facts().forgetCompares(tables);
     }
 
     /** Whether the target's tables are meant to equal the source's, so that a scheduled compare makes sense. */

@@ -233,21 +233,25 @@ public final class SubscriptionSession implements AutoCloseable {
                                 .awaitedBy(route.name())
                                 .filter(hold -> hold.question().code() == Code.TABLE_SET_ASIDE)
                                 .isEmpty());
-        List<TableRoute> chosen =
-                Stream.concat(routesOf(tables).stream(), restructured).toList();
+        List<TableRoute> chosen = Stream.concat(routesOf(tables).stream(), restructured)
+                .distinct()
+                .toList();
         Set<TableRoute> emptied = planner.emptiedByReload(chosen);
         return chosen.stream()
                 .map(route -> new ReloadPreview.Table(
-                        route.article().nameInTarget(), countRows(route), emptied.contains(route)))
+                        route.article().nameInTarget(), countRows(route), emptied.contains(route), null))
                 .toList();
     }
 
-    /** A held table is among them only if it is named. */
+    /** A held table is among them if it is named, or if it waits because its rows differ. */
     private List<TableRoute> routesOf(TableChoice tables) {
-        return tables.isAll()
-                ? routes.all()
-                : tables.among(Stream.concat(routes.all().stream(), held.waiting().stream())
-                        .toList());
+        Stream<TableRoute> waiting = held.waiting().stream()
+                .filter(route -> !tables.isAll()
+                        || features.holds()
+                                .awaitedBy(route.name())
+                                .filter(hold -> hold.question().code() == Code.TARGET_DIFFERS)
+                                .isPresent());
+        return tables.among(Stream.concat(routes.all().stream(), waiting).toList());
     }
 
     private long countRows(TableRoute route) {

@@ -16,6 +16,7 @@ import dev.millrace.disk.Disk;
 import dev.millrace.json.Json;
 import dev.millrace.state.StateFile;
 import dev.millrace.sync.CompareReports;
+import dev.millrace.sync.TableChoice;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -116,6 +117,14 @@ final class TableFacts {
         } catch (ProblemException unreadable) {
             LOG.warn("{}", unreadable.problem());
         }
+    }
+
+    /** The DBA has accepted these tables as they are, differences included. */
+    void forgetCompares(TableChoice tables) {
+        entries.replaceAll(
+                (name, entry) -> tables.includes(name) ? new Entry(entry.definition(), entry.rows(), null) : entry);
+        unsaved = true;
+        save();
     }
 
     /** Null until the target has been asked. */

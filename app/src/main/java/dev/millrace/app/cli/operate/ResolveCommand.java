@@ -1,5 +1,6 @@
 package dev.millrace.app.cli.operate;
 
+import dev.millrace.api.CompareReport;
 import dev.millrace.api.Decision;
 import dev.millrace.api.Engine;
 import dev.millrace.api.Hold;
@@ -11,6 +12,7 @@ import dev.millrace.api.StoppedChange;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.app.cli.command.SubscriptionCommand;
 import dev.millrace.app.cli.command.UsageException;
+import dev.millrace.app.cli.output.JsonValues;
 import dev.millrace.app.cli.output.Wording;
 import dev.millrace.app.cli.report.StoppedReport;
 import dev.millrace.change.Code;
@@ -18,6 +20,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -177,13 +180,20 @@ public final class ResolveCommand extends SubscriptionCommand {
 
     private void showReload(String name, ReloadPreview preview) {
         for (ReloadPreview.Table table : preview.tables()) {
-            String what = table.rows() < 0 ? "all rows" : Wording.count(table.rows(), "row");
-            output().text(
-                            table.emptied()
-                                    ? "%s: a reload deletes %s of %s, and loads the table again."
-                                            .formatted(name, what, table.table())
-                                    : "%s: a reload repairs %s in place, since emptying it would take other rows along."
-                                            .formatted(name, table.table()));
+            CompareReport.TableCounts repair = table.repair();
+            String what = table.emptied()
+                    ? "deletes %s of %s, and loads the table again"
+                            .formatted(
+                                    table.rows() < 0 ? "all rows" : Wording.count(table.rows(), "row"), table.table())
+                    : "repairs %s in place, since emptying it would take other rows along. ".formatted(table.table())
+                            + (repair == null
+                                    ? "Its differences cannot be counted first"
+                                    : "That deletes %s, overwrites %,d and adds %,d"
+                                            .formatted(
+                                                    Wording.count(repair.extra(), "row"),
+                                                    repair.different(),
+                                                    repair.missing()));
+            output().text("%s: a reload %s.".formatted(name, what));
             if (dryRun) {
                 output().record(
                                 "name",
@@ -193,22 +203,37 @@ public final class ResolveCommand extends SubscriptionCommand {
                                 "rows",
                                 table.rows() < 0 ? null : table.rows(),
                                 "emptied",
-                                table.emptied());
+                                table.emptied(),
+                                "repair",
+                                repair == null
+                                        ? null
+                                        : JsonValues.object(
+                                                "missing",
+                                                repair.missing(),
+                                                "extra",
+                                                repair.extra(),
+                                                "different",
+                                                repair.different()));
             }
         }
     }
 
     private void bringBack(Engine engine, String name) {
-        List<Hold> holds = engine.replication().status().subscription(name).orElseThrow().holds().stream()
+        List<Hold> all = engine.replication().status().subscription(name).orElseThrow().holds().stream()
                 .filter(hold -> hold.answers().contains(HoldAnswer.BRING_BACK))
+                .toList();
+        List<Hold> holds = all.stream()
                 .filter(hold -> tables.isEmpty() || tables.stream().anyMatch(hold.table()::equalsIgnoreCase))
                 .toList();
-        if (holds.isEmpty() || holds.size() < tables.size()) {
+        if (all.isEmpty()) {
             throw Code.NOT_FOUND.exception(
-                    tables.isEmpty()
-                            ? "No table of %s is set aside.".formatted(name)
-                            : "Not set aside in %s: one of %s.".formatted(name, String.join(", ", tables)),
-                    "See which are with millrace status.");
+                    "No table of %s is set aside.".formatted(name), "See what it waits for with millrace status.");
+        }
+        if (holds.size() < tables.size()) {
+            throw Code.NOT_FOUND.exception(
+                    "Only these tables of %s are set aside: %s."
+                            .formatted(name, all.stream().map(Hold::table).collect(Collectors.joining(", "))),
+                    "Name those. The tables that foreign keys tie to them come back with them.");
         }
         holds.forEach(hold -> engine.replication().answer(name, hold, HoldAnswer.BRING_BACK));
     }

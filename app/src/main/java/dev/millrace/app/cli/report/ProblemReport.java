@@ -101,7 +101,10 @@ public final class ProblemReport {
             words.add("--" + Wording.hyphenated(answer));
         }
         return switch (answer) {
-                    case APPROVE -> "To approve: ";
+                    case APPROVE ->
+                        hold.question().code() == Code.SCHEMA_CHANGED
+                                ? "To approve, and make the same change in the target: "
+                                : "To approve: ";
                     case BRING_FORWARD -> "To bring the table forward from the other site: ";
                     case IGNORE -> "To ignore those records: ";
                     case KEEP_COLUMNS -> "To keep the old columns in the target: ";

@@ -74,7 +74,7 @@ public final class StoppedReport {
                         .map(StoppedReport::fields)
                         .toList());
         output.record(fields);
-        output.text("%s: %s".formatted(name, Wording.of(now.state())));
+        output.text("%s: %s".formatted(name, StatusReport.state(now)));
         if (stopped != null && holds.values().stream().allMatch(Optional::isEmpty)) {
             describe(stopped);
         }

@@ -12,10 +12,10 @@ import dev.millrace.change.Code;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Asks before a repair or a reload, with the counts of what it would destroy.
@@ -81,24 +81,14 @@ record RepairPrompts(SubscriptionActions actions, List<String> tables) {
         actions.dictionary()
                 .ask(
                         text("repair.counting"),
-                        engine -> {
-                            ReloadPreview preview = engine.repairs().previewReload(actions.name(), tables);
-                            List<String> inPlace = preview.tables().stream()
-                                    .filter(table -> !table.emptied())
-                                    .map(ReloadPreview.Table::table)
-                                    .toList();
-                            return Map.entry(
-                                    preview,
-                                    inPlace.isEmpty()
-                                            ? List.<CompareReport.TableCounts>of()
-                                            : engine.repairs()
-                                                    .compare(actions.name(), inPlace)
-                                                    .tables());
-                        },
-                        counted -> confirmReload(counted.getKey(), counted.getValue()));
+                        engine -> engine.repairs().previewReload(actions.name(), tables),
+                        this::confirmReload);
     }
 
-    private void confirmReload(ReloadPreview preview, List<CompareReport.TableCounts> inPlace) {
+    private void confirmReload(ReloadPreview preview) {
+        List<CompareReport.TableCounts> inPlace = preview.tables().stream()
+                .flatMap(table -> Stream.ofNullable(table.repair()))
+                .toList();
         List<ReloadPreview.Table> emptied = preview.tables().stream()
                 .filter(ReloadPreview.Table::emptied)
                 .sorted(Comparator.comparingLong(ReloadPreview.Table::rows).reversed())
@@ -108,13 +98,20 @@ record RepairPrompts(SubscriptionActions actions, List<String> tables) {
             boolean counted = emptied.stream().allMatch(table -> table.rows() >= 0);
             paragraphs.add(
                     counted
-                            ? text("reload.counts", preview.rowsDeleted(), actions.target())
+                            ? text(
+                                    "reload.counts",
+                                    emptied.stream()
+                                            .mapToLong(ReloadPreview.Table::rows)
+                                            .sum(),
+                                    actions.target())
                             : text("reload.uncounted", actions.target()));
             paragraphs.add(lines(
                     emptied,
                     table -> table.rows() < 0 ? table.table() : text("reload.line", table.table(), table.rows())));
         }
-        if (!inPlace.isEmpty()) {
+        if (inPlace.size() + emptied.size() < preview.tables().size()) {
+            paragraphs.add(text("reload.inPlace.uncounted"));
+        } else if (!inPlace.isEmpty()) {
             paragraphs.add(text(
                     "reload.inPlace",
                     inPlace.size(),

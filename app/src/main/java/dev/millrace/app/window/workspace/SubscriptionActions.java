@@ -188,7 +188,11 @@ public record SubscriptionActions(Workspace workspace, OpenDictionary dictionary
         return new Advice(
                 problem,
                 switch (problem.code()) {
-                    case TARGET_DIFFERS -> List.of(repair(), compare(), reload(), changesOnly());
+                    case TARGET_DIFFERS ->
+                        answers(problem).isEmpty()
+                                ? List.of(repair(), compare(), reload(), changesOnly())
+                                : Stream.concat(Stream.of(compare()), answers(problem).stream())
+                                        .toList();
                     case SOURCE_GAP, CHANGES_EXPIRED, CHECKPOINT_MISMATCH, RECOVERY_CONFLICT, QUEUE_DAMAGED ->
                         List.of(repair(), reload(), retry);
                     case TABLE_SET_ASIDE -> answers(problem);
