@@ -4,8 +4,8 @@
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/millrace/windows
 WINE_SUITE=trixie
-# An emulator translates all that the JIT compiles, so little of that starts fastest.
-WINE_JVM_OPTIONS=(-XX:TieredStopAtLevel=1 -XX:-PrintWarnings)
+# An emulator translates all that the JIT compiles, and makes the JVM's own work dear.
+WINE_JVM_OPTIONS=(-XX:TieredStopAtLevel=1 -XX:-UseG1GC -XX:+UseSerialGC -XX:-BytecodeVerificationRemote -XX:-PrintWarnings)
 
 # unpack_packages FOLDER ARCHITECTURE PACKAGE…: unpacks Debian packages, with all that they depend on, into FOLDER/root.
 unpack_packages() {

@@ -78,7 +78,7 @@ public final class WindowsProof {
         setValue("System\\CurrentControlSet\\Control", "ServicesPipeTimeout", "300000");
         setValue(
                 "System\\CurrentControlSet\\Control\\Session Manager\\Environment",
-                "JAVA_TOOL_OPTIONS",
+                "_JAVA_OPTIONS",
                 Wine.variable("WINE_JVM_OPTIONS") + " -Dprism.order=sw -Dprism.fontSizeLimit=1");
         wine.reboot();
         wine.run("msiexec", "/i", "Z:" + msi.replace('/', '\\'), "/qn");

@@ -79,7 +79,7 @@ public final class ServiceCommand extends Subcommand {
                         "dictionary",
                         dictionary(),
                         "state",
-                        status.state(),
+                        status.state().name().toLowerCase(Locale.ROOT),
                         "account",
                         status.account(),
                         "problems",
