@@ -1,5 +1,6 @@
 package dev.millrace.flashback;
 
+import dev.millrace.api.SourceHealth;
 import dev.millrace.change.ProblemException;
 import dev.millrace.spi.SourceContext;
 import dev.millrace.spi.inventory.TableDetails;
@@ -41,7 +42,7 @@ public final class KeptDeclarations {
             return;
         }
         Instant dueAt = stored().time().plus(REFRESH_INTERVAL);
-        if (now.isAfter(dueAt) || !names.containsAll(captured)) {
+        if ((now.isAfter(dueAt) || !names.containsAll(captured)) && !isAway(captured)) {
             retryAt = now.plus(RETRY_INTERVAL);
             Map<String, TableDetails> tables =
                     byName(over(context.source().declaredSchema().tables()));
@@ -66,6 +67,13 @@ public final class KeptDeclarations {
                     (now, old) -> now.indexes().isEmpty() && !old.indexes().isEmpty() ? old : now);
         }
         return List.copyOf(tables.values());
+    }
+
+    /** Asking a share that is down would only hold up whoever closes the engine. */
+    private boolean isAway(List<String> captured) {
+        List<SourceHealth.Trouble> troubles = context.source().health().troubles();
+        return troubles.size() >= captured.size()
+                || troubles.stream().anyMatch(trouble -> trouble.table().isEmpty());
     }
 
     private Stored stored() {

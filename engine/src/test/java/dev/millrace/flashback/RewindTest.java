@@ -3,14 +3,18 @@ package dev.millrace.flashback;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.Engine;
 import dev.millrace.api.Flashback;
 import dev.millrace.api.LoggedEvent;
+import dev.millrace.api.Millrace;
+import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.PointInTime;
 import dev.millrace.api.Rewind;
 import dev.millrace.catalog.StateFolder;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.testing.Rig;
+import dev.millrace.testing.SambaServer;
 import dev.millrace.testing.TestDatabase;
 import dev.millrace.testing.TestFolders;
 import dev.millrace.testing.TestTables;
@@ -197,6 +201,47 @@ class RewindTest {
         Rewinds.to(rig.engine(), 0, place("empty"));
         assertThat(home.resolve("empty").toFile().list()).containsExactlyInAnyOrder("items.dbf", "items.fpt");
         rig.settle();
+    }
+
+    @Test
+    void aRewindThatBrokeOffInADatabaseStartsOver() {
+        rig.published("orders", "NO N5").append(7);
+        capture();
+        items.delete(1);
+        capture();
+        TestDatabase database = TestDatabase.sqlite(home.resolve("then.db"));
+        database.execute(
+                "CREATE TABLE orders (no integer PRIMARY KEY)",
+                "CREATE TRIGGER full BEFORE INSERT ON orders BEGIN SELECT raise(ABORT, 'no'); END");
+        assertThatThrownBy(() -> Rewinds.to(rig.engine(), 0, database.address()))
+                .isInstanceOf(ProblemException.class);
+        assertThat(database.query("SELECT id FROM items")).isNotEmpty();
+        database.execute("DROP TRIGGER full");
+
+        Rewinds.to(rig.engine(), 0, database.address());
+
+        assertThat(database.query("SELECT id FROM items UNION ALL SELECT no FROM orders ORDER BY 1"))
+                .containsExactly("1", "2", "7");
+    }
+
+    @Test
+    void aShareIsRewoundIntoAnother() {
+        var source = SambaServer.shared().newFolder();
+        var into = SambaServer.shared().newFolder();
+        TestTables stock = TestTables.create(source.local().resolve("stock.dbf"), "ID N5, NAME C8");
+        stock.append(1, "Flour");
+        MirrorPlan plan = MirrorPlan.of(source.address(), place("copy")).withDictionary(home.resolve("share.add"));
+        try (Engine engine = Millrace.load().mirror(plan).engine()) {
+            engine.replication().process();
+            stock.update(1, "NAME", "Rye");
+            engine.replication().process();
+
+            Rewinds.to(engine, 0, into.address());
+
+            assertThatThrownBy(() -> Rewinds.to(engine, 0, source.address() + "/old"))
+                    .hasMessageContaining("must not touch");
+        }
+        assertThat(TestTables.open(into.local().resolve("stock.dbf")).rows()).containsExactly("1|Flour");
     }
 
     @Test

@@ -30,6 +30,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,6 +48,7 @@ import org.slf4j.LoggerFactory;
 final class LocalRewind implements Rewind {
     private static final Logger LOG = LoggerFactory.getLogger(LocalRewind.class);
     private static final String NAME = "rewind";
+    private static final int MAX_NAMED = 10;
 
     private final Past past;
     private final Path dictionary;
@@ -111,9 +114,7 @@ final class LocalRewind implements Rewind {
             List<String> notes = new ArrayList<>(rebuild.notes());
             place.discardDraft();
             try {
-                load(source, rebuild, place)
-                        .forEach(item -> notes.add(
-                                "The %s %s is left out. %s".formatted(item.kind(), item.label(), item.reason())));
+                notes.addAll(describe(load(source, rebuild, place)));
             } catch (RuntimeException failure) {
                 place.discardDraft();
                 throw failure;
@@ -202,6 +203,25 @@ final class LocalRewind implements Rewind {
                 .targetTable(model.targetTable())
                 .columns(new Article.Columns(List.of(), List.of(), clash ? Map.of() : renamed, List.of()))
                 .build();
+    }
+
+    /** One sentence for the items of one kind that are left out for one reason. */
+    private static List<String> describe(List<NotCopied> lacking) {
+        return lacking.stream()
+                .collect(Collectors.groupingBy(
+                        item -> List.of(item.kind(), item.reason()), LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(alike -> "Left out (%s): %s%s. %s"
+                        .formatted(
+                                alike.getFirst().kind(),
+                                alike.stream()
+                                        .limit(MAX_NAMED)
+                                        .map(NotCopied::label)
+                                        .collect(Collectors.joining(", ")),
+                                alike.size() > MAX_NAMED ? " and %,d more".formatted(alike.size() - MAX_NAMED) : "",
+                                alike.getFirst().reason()))
+                .toList();
     }
 
     private void record(Flashback.Moment moment, List<Written> written, RewindPlace place) {

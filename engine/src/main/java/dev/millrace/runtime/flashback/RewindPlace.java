@@ -48,7 +48,7 @@ final class RewindPlace {
         }
         Path named = connector
                 .folderOf(spec.address())
-                .map(path -> spec.base().resolve(path).normalize())
+                .map(path -> from(spec.base(), path))
                 .orElse(null);
         refuseSubscribed(definitions, Objects.requireNonNull(dictionary.getParent()), named);
         if (named != null) {
@@ -123,7 +123,7 @@ final class RewindPlace {
                     ? placeOf(subscription.target(), base).equals(placeOf(spec.address(), spec.base()))
                     : connector
                             .folderOf(subscription.target())
-                            .filter(copy -> named.startsWith(base.resolve(copy).normalize()))
+                            .filter(copy -> named.startsWith(from(base, copy)))
                             .isPresent();
             if (same) {
                 throw Code.TARGET_NOT_EMPTY.exception(
@@ -131,6 +131,11 @@ final class RewindPlace {
                         "Name a new folder or an empty database.");
             }
         }
+    }
+
+    /** A share's path is of another file system, and cannot be resolved against a local one. */
+    private static Path from(Path base, Path path) {
+        return (path.isAbsolute() ? path : base.resolve(path)).normalize();
     }
 
     private String placeOf(String address, Path base) {
@@ -145,7 +150,7 @@ final class RewindPlace {
         Stream<Path> watched = definitions.tables().stream()
                 .filter(table -> mirror || table.depthBelowTop() > 0)
                 .map(table -> {
-                    Path top = home.resolve(TypedPaths.of(table.path())).normalize();
+                    Path top = from(home, TypedPaths.of(table.path()));
                     for (int up = 0; up < Math.max(1, table.depthBelowTop()) && top.getParent() != null; up++) {
                         top = top.getParent();
                     }
