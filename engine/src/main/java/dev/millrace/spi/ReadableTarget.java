@@ -27,6 +27,11 @@ public interface ReadableTarget extends Target {
      */
     List<Row> find(TableSchema table, List<Row> keys);
 
+    /** These rows, less any that the target has a quicker way than {@link #find} to prove that it holds exactly and once. */
+    default List<Row> unproven(TableSchema table, List<Row> rows) {
+        return rows;
+    }
+
     /**
      * As {@link #find}, inside a transaction that is about to decide by what it finds. If another program changes one
      * of these rows before our write does, either it waits or we fail with a transient problem.

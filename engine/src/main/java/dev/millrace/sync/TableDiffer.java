@@ -32,6 +32,9 @@ public final class TableDiffer {
             int rows,
             @Nullable String next) {}
 
+    private static final int MIN_ROWS_FOR_PROOF = 1000;
+    private static final int ROWS_BY_VALUE = 50;
+
     private final Source source;
     private final TargetConnection connection;
     private final RepairWriter repairs;
@@ -116,7 +119,8 @@ public final class TableDiffer {
     }
 
     /** How the target differs from these mapped rows. */
-    List<RowDifference> differences(List<Row> rows) {
+    List<RowDifference> differences(List<Row> all) {
+        List<Row> rows = toCompareByValue(all);
         if (rows.isEmpty()) {
             return List.of();
         }
@@ -139,6 +143,17 @@ public final class TableDiffer {
             }
         }
         return repairs.lasting(differences);
+    }
+
+    /** A target's quick proof may share a fault with its load, so some rows are always compared by value. */
+    private List<Row> toCompareByValue(List<Row> rows) {
+        if (rows.size() < MIN_ROWS_FOR_PROOF) {
+            return rows;
+        }
+        List<Row> unproven =
+                connection.readable().unproven(rows.getFirst().schema(), rows.subList(ROWS_BY_VALUE, rows.size()));
+        return Stream.concat(rows.stream().limit(ROWS_BY_VALUE), unproven.stream())
+                .toList();
     }
 
     /** The rows in the next stretch of the target that should not be there. */

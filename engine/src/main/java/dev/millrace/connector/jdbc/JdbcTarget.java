@@ -255,6 +255,11 @@ final class JdbcTarget implements TwoWayTarget {
     }
 
     @Override
+    public List<Row> unproven(TableSchema table, List<Row> rows) {
+        return canRead(table) ? session.unproven(tables.bind(table), rows) : rows;
+    }
+
+    @Override
     public List<Row> hold(TableSchema table, List<Row> keys) {
         requireTransaction();
         return find(table, keys, session.dialect().lockingRead());

@@ -24,6 +24,10 @@ public interface BulkProtocol {
 
     Load load(Connection connection, TableBinding binding);
 
+    /** These rows, less those that a quick reading shows the table to hold exactly and once. */
+    List<Row> unproven(Connection connection, SqlDialect dialect, TableBinding binding, List<Row> rows)
+            throws SQLException;
+
     /** Adds rows to a statement as a table {@code u} with columns {@code c0}, {@code c1} and so on. */
     Sql addRows(Sql sql, List<ColumnBinding> fields, List<Row> rows);
 

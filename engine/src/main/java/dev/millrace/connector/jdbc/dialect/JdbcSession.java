@@ -174,6 +174,13 @@ public final class JdbcSession implements AutoCloseable {
         later(stream, () -> stream.write(kept), bytes);
     }
 
+    /** As {@link BulkProtocol#unproven}. */
+    public List<Row> unproven(TableBinding binding, List<Row> rows) {
+        return dialect.bulkProtocol()
+                .map(protocol -> call(binding.table().name(), open -> protocol.unproven(open, dialect, binding, rows)))
+                .orElse(rows);
+    }
+
     /** Waits for all that was left for later, and throws its failure. */
     public void finishWaiting() {
         endCopyLater();

@@ -84,9 +84,14 @@ final class CopyBuffer {
         for (long left = rest; left > 0; left /= NUMERIC_BASE) {
             groups++;
         }
+        int weight = groups == 0 ? 0 : groups - Math.ceilDiv(scale, 4) - 1;
+        // As the server writes it, so that the two can be compared.
+        for (; groups > 0 && rest % NUMERIC_BASE == 0; groups--) {
+            rest /= NUMERIC_BASE;
+        }
         ByteBuffer out = cell((4 + groups) * Short.BYTES)
                 .putShort((short) groups)
-                .putShort((short) (groups == 0 ? 0 : groups - Math.ceilDiv(scale, 4) - 1))
+                .putShort((short) weight)
                 .putShort((short) (unscaled < 0 ? NUMERIC_NEGATIVE : 0))
                 .putShort((short) scale);
         int first = out.position();

@@ -2,10 +2,12 @@ package dev.millrace.connector.jdbc.postgres.copy;
 
 import dev.millrace.change.Row;
 import dev.millrace.connector.jdbc.dialect.BulkProtocol;
+import dev.millrace.connector.jdbc.dialect.SqlDialect;
 import dev.millrace.connector.jdbc.dialect.TableBinding;
 import dev.millrace.connector.jdbc.model.ColumnBinding;
 import dev.millrace.connector.jdbc.model.Sql;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,12 @@ public final class CopyProtocol implements BulkProtocol {
     @Override
     public Load load(Connection connection, TableBinding binding) {
         return new CopyStream(connection, binding);
+    }
+
+    @Override
+    public List<Row> unproven(Connection connection, SqlDialect dialect, TableBinding binding, List<Row> rows)
+            throws SQLException {
+        return CopyComparison.suits(binding) ? new CopyComparison(dialect, binding, rows).unproven(connection) : rows;
     }
 
     @Override

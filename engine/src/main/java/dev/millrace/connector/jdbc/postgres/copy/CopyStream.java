@@ -10,34 +10,27 @@ import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
 /** A COPY into PostgreSQL, open from its first bytes on. The server works on what it has while we encode the next rows. */
 final class CopyStream implements BulkProtocol.Load {
-    private static final byte[] HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(ISO_8859_1);
+    static final byte[] HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(ISO_8859_1);
     private static final int SEND_BYTES = 64 << 10;
 
     private final TableBinding binding;
     private final CopyBuffer buffer = new CopyBuffer(2 * SEND_BYTES);
-    private final BinaryCell[] cells;
-    private final @Nullable CopyLine lines;
+    private final CopyRowEncoder encoder;
     private final Connection connection;
     private @Nullable CopyIn copy;
 
     CopyStream(Connection connection, TableBinding binding) {
         this.connection = connection;
         this.binding = binding;
-        cells = binding.inserted().stream()
-                .flatMap(field -> Stream.ofNullable(BinaryType.of(field.column()))
-                        .map(type -> BinaryCell.of(binding.schema(), field, type)))
-                .toArray(BinaryCell[]::new);
-        // Binary is cheaper for the server, but a COPY has one format for all columns.
-        lines = cells.length < binding.inserted().size() ? new CopyLine(binding) : null;
-
-        if (lines == null) {
+        // Binary is cheaper for the server.
+        encoder = new CopyRowEncoder(binding, true);
+        if (encoder.isBinary()) {
             buffer.room(HEADER.length).put(HEADER);
         }
     }
@@ -63,14 +56,7 @@ final class CopyStream implements BulkProtocol.Load {
 
     private void encode(List<Row> rows) throws SQLException {
         for (Row row : rows) {
-            if (lines != null) {
-                lines.write(row, buffer);
-            } else {
-                buffer.room(Short.BYTES).putShort((short) cells.length);
-                for (BinaryCell cell : cells) {
-                    cell.write(row, buffer);
-                }
-            }
+            encoder.write(row, buffer);
             if (buffer.size() >= SEND_BYTES) {
                 send();
             }
@@ -79,7 +65,7 @@ final class CopyStream implements BulkProtocol.Load {
 
     @Override
     public void end() throws SQLException {
-        if (lines == null) {
+        if (encoder.isBinary()) {
             buffer.room(Short.BYTES).putShort((short) -1);
         }
         send().endCopy();
@@ -103,7 +89,7 @@ final class CopyStream implements BulkProtocol.Load {
                                     Sql.list(
                                             binding.inserted(),
                                             field -> field.column().sql()),
-                                    lines == null ? "binary" : "text"));
+                                    encoder.format()));
         }
         ByteBuffer bytes = buffer.room(0);
         copy.writeToCopy(bytes.array(), bytes.arrayOffset(), bytes.position());
