@@ -30,6 +30,7 @@ public final class Screenshots {
     private static final Set<String> IN_THE_MANUAL = Set.of(
             "overview",
             "queue",
+            "timeline",
             "wizard-tables",
             "fix",
             "compare",
@@ -129,7 +130,7 @@ public final class Screenshots {
     }
 
     private void demo() throws IOException {
-        dba.clicks("#welcomeDemo").sees("Caught up");
+        dba.clicks("#welcomeDemo").sees("reporting");
         Engine engine = dba.engine();
         engine.setup().apply(new Edit.CreateSubscription(Subscription.of("archive", "sales", "sqlite:../archive.db")));
         dba.waitsUntil(
@@ -177,7 +178,11 @@ public final class Screenshots {
                         .getFirst()
                         .time()
                         .isBefore(Instant.now().minusSeconds(60)));
-        take("overview", "3 caught up");
+        take("overview");
+        dba.clicks("#closeProperties", "Timeline").sees("order_lines");
+        take("timeline");
+        dba.clicks("Home").sees("reporting");
+        take("home");
         dba.commands("close dictionary");
     }
 
@@ -194,17 +199,16 @@ public final class Screenshots {
                 .sees("1 extra")
                 .clicks("differences:CODE=S-101");
         take("compare");
-        dba.clicks("Cutover…", "Run the checklist").sees("No-go");
-        take("cutover");
-        dba.clicks("Not copied");
-        take("not-copied");
-        dba.clicks("Differences", "Repair…").sees("Repair the target");
+        dba.clicks("#repair").sees("Repair the target");
         take("repair");
         dba.engine()
                 .statements()
                 .execute(
                         "INSERT INTO suppliers (CODE, NAME, CITY, CREDIT) VALUES ('S-105', 'Weir Mill', 'Leeds', 2500)");
-        dba.clicks("Cancel", "Overview").sees("Stopped").clicks("Send a tracer").sees("Took");
+        dba.clicks("Cancel", "Overview")
+                .sees("Stopped")
+                .clicks("Measure latency")
+                .sees("Took");
         take("overview-stopped");
         dba.clicks("Fix…").sees("Weir Mill");
         take("fix");
