@@ -49,7 +49,7 @@ final class DeleteWaits {
                     && child != null
                     && !parent.lost().isEmpty()
                     && isCurrent(child)
-                    && child.hasChangedSinceLook();
+                    && child.files().hasChangedSinceLook();
         });
     }
 
@@ -68,7 +68,7 @@ final class DeleteWaits {
             return;
         }
         long pass = watches.pass().pass();
-        long after = Math.max(pass, watch.pendingDeletes().firstFoundIn(pass) + 1);
+        long after = Math.max(pass, watch.unqueued().pendingDeletes().firstFoundIn(pass) + 1);
         List<WatchedTable> unseen = keysTo(parent).stream()
                 .map(key -> watches.get(key.child()))
                 .filter(Objects::nonNull)
@@ -77,7 +77,7 @@ final class DeleteWaits {
         if (!unseen.isEmpty()) {
             toReadTogether.addAll(unseen);
             toReadTogether.add(watch);
-            watch.pendingDeletes().keep(parent.lost(), pass);
+            watch.unqueued().pendingDeletes().keep(parent.lost(), pass);
             throw new UnstableReadException(watch.name());
         }
         // Rows that wait for this table are left out, or each would wait for the other.
@@ -108,8 +108,8 @@ final class DeleteWaits {
             }
             byEntry.values().forEach(blockers::addAll);
         }
-        parent.pendingDeletes().keep(kept, watches.pass().pass());
-        parent.waitToDelete(blockers);
+        parent.unqueued().pendingDeletes().keep(kept, watches.pass().pass());
+        parent.unqueued().waitToDelete(blockers);
     }
 
     /** Whether this pass has all of a table's changes, and its times would show any that followed. */
@@ -124,7 +124,8 @@ final class DeleteWaits {
         for (Relation key : keysTo(parent)) {
             WatchedTable child = watches.get(key.child());
             for (int entry = 1; child != null && !isCurrent(child) && entry <= entries.count(); entry++) {
-                long after = watch.pendingDeletes()
+                long after = watch.unqueued()
+                                .pendingDeletes()
                                 .foundIn(entries.record(entry), watches.pass().pass())
                         + 1;
                 if (entries.loses(entry) && child.isPartlyUnreadSince(after)) {
@@ -168,7 +169,7 @@ final class DeleteWaits {
             return;
         }
         // A program that has the table exclusively may have written nothing of its changes yet.
-        Set<Long> unread = child.canBeOpened() ? unreadOf.apply(child) : Set.of(SourceTable.WHOLE_TABLE);
+        Set<Long> unread = child.files().canBeOpened() ? unreadOf.apply(child) : Set.of(SourceTable.WHOLE_TABLE);
         TableSchema reference = ParentWaits.referenceTo(parent.shadow().schema(), children.schema(), key);
         if (unread.isEmpty() || reference == null) {
             return;

@@ -65,7 +65,7 @@ final class ParentWaits {
     /** Whether a table has rows that wait for something which may be over. */
     boolean mayGoOn(WatchedTable child) throws IOException {
         Map<String, Set<Blocker>> awaited =
-                child.awaited().collect(Collectors.groupingBy(Blocker::table, Collectors.toSet()));
+                child.unqueued().awaited().collect(Collectors.groupingBy(Blocker::table, Collectors.toSet()));
         for (Map.Entry<String, Set<Blocker>> table : awaited.entrySet()) {
             WatchedTable parent = watches.get(table.getKey());
             if (parent == null
@@ -108,7 +108,7 @@ final class ParentWaits {
                 ShadowDraft draft = Objects.requireNonNull(difference).draft();
                 RowKey key = RowKey.of(draft.after(entry.getKey()).requireRow());
                 Set<Blocker> blockers =
-                        stillBlocking(entry.getValue(), child.waits().get(key));
+                        stillBlocking(entry.getValue(), child.unqueued().waits().get(key));
                 if (!blockers.isEmpty()) {
                     waits.put(key, new Wait(draft.entries().record(entry.getKey()), blockers));
                     waiting.add(entry.getKey());

@@ -86,7 +86,7 @@ public final class SchemaTraits {
         if (taken == null) {
             taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
             for (WatchedTable table : tables.values()) {
-                Path file = table.file();
+                Path file = table.files().file();
                 Map<String, String> known =
                         store.schema(table.name()).map(TableSchema::traits).orElse(Map.of());
                 if (file.toString().equals(known.get(ORIGIN))) {
@@ -107,7 +107,7 @@ public final class SchemaTraits {
     private @Nullable Path commonFolder() {
         if (commonFolder == null) {
             List<Path> outside = tables.values().stream()
-                    .map(WatchedTable::file)
+                    .map(table -> table.files().file())
                     .filter(file -> !file.startsWith(home))
                     .toList();
             Path common = outside.isEmpty() ? null : outside.getFirst().getParent();

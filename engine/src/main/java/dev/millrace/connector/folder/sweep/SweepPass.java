@@ -167,7 +167,7 @@ public final class SweepPass implements Closeable {
                 watch.noteOwnWrites(records);
                 sweep(watch, table, shadow, null, true, shadow.schema());
                 if (heldTables.isTied(watch.name())
-                        || watch.awaited().findAny().isPresent()
+                        || watch.unqueued().awaited().findAny().isPresent()
                         || heldTables.refresh(now)
                         || !maySweep.getAsBoolean()) {
                     throw new UnstableReadException(watch.name());
@@ -214,7 +214,7 @@ public final class SweepPass implements Closeable {
         for (WatchedTable watch : looked) {
             Shadow shadow = store.get(watch.name());
             if (shadow != null) {
-                watch.noteBlankKeys(shadow, now);
+                watch.troubles().noteBlankKeys(shadow, now);
             }
         }
         boolean more = false;
@@ -235,7 +235,7 @@ public final class SweepPass implements Closeable {
 
     private void forgetWhatIsSettled() {
         swept.forEach(watch -> holds.forget(watch.name(), SweepReview::isAboutChanges));
-        swept.forEach(WatchedTable::forgetQueuedOwnWrites);
+        swept.forEach(watch -> watch.unqueued().forgetQueuedOwnWrites());
     }
 
     private boolean attempt(
@@ -247,7 +247,7 @@ public final class SweepPass implements Closeable {
                 settleCount(watch, table, thorough);
                 look.accept(table);
             } catch (ProblemException failure) {
-                throw watch.withKeyOffer(table, table.explain(failure));
+                throw watch.troubles().withKeyOffer(table, table.explain(failure));
             }
             if (!restructured.contains(watch)) {
                 watch.looked(now, held);
@@ -297,7 +297,8 @@ public final class SweepPass implements Closeable {
                 step.discard();
                 return false;
             }
-            review.checkChanges(difference, besideRestore, held, watch.ownWrites());
+            review.checkChanges(
+                    difference, besideRestore, held, watch.unqueued().ownWrites());
             if (tied) {
                 watch.waitWithHeldTable();
                 step.discard();

@@ -2,44 +2,34 @@ package dev.millrace.connector.folder.sweep;
 
 import dev.millrace.api.SourceHealth;
 import dev.millrace.change.Code;
-import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.RowKey;
-import dev.millrace.connector.folder.read.DuplicateKeyException;
 import dev.millrace.connector.folder.read.FileWatch;
-import dev.millrace.connector.folder.read.SourceIndexTags;
 import dev.millrace.connector.folder.read.SourceTable;
 import dev.millrace.connector.folder.read.UnstableReadException;
 import dev.millrace.connector.folder.review.UncountedRecordCheck;
-import dev.millrace.connector.folder.schema.KeyFinder;
 import dev.millrace.connector.folder.shadow.BlockDigests;
 import dev.millrace.connector.folder.shadow.DraftEntries;
 import dev.millrace.connector.folder.shadow.Shadow;
 import dev.millrace.connector.folder.shadow.ShadowDraft;
-import dev.millrace.connector.folder.shadow.ShadowReads;
 import dev.millrace.connector.folder.sweep.ReadCoverage.Moment;
 import dev.millrace.disk.Disk;
 import dev.millrace.spi.Source;
-import dev.millrace.xbase.lock.LockScheme;
-import dev.millrace.xbase.table.files.TableFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.BitSet;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One published table: when to look at it next, and what the last look left behind. None of this is stored. */
+/** One published table: when to look at it next, and at how much of it. None of this is stored. */
 public final class WatchedTable {
     /** How much of a table to compare. */
     enum Need {
@@ -49,19 +39,14 @@ public final class WatchedTable {
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(WatchedTable.class);
-    /** How long a lock or a blank key may stay before it is reported. */
-    private static final Duration GRACE_PERIOD = Duration.ofSeconds(5);
 
-    private final Disk disk;
-    private final Path home;
     private final Source.Published published;
-    private @Nullable FileWatch table;
-    private @Nullable FileWatch memo;
+    private final WatchedFiles files;
+    private final TableTroubles troubles;
+    private final UnqueuedChanges unqueued = new UnqueuedChanges();
     private final SweepLimits limits;
     private final TablePace pace;
     private final LookProgress progress = new LookProgress();
-    private final PendingDeletes pendingDeletes = new PendingDeletes();
-    private final BitSet ownWrites = new BitSet();
     // The next pass looks at it.
     private boolean overdue = true;
     // That look reads all of it, whatever it costs.
@@ -75,26 +60,17 @@ public final class WatchedTable {
     private boolean described;
     private Instant triedAt = Instant.EPOCH;
     private Instant readWholeAt = Instant.EPOCH;
-    private @Nullable Problem problem;
-    private List<Long> held = List.of();
-    private final DelayedProblem waiting = new DelayedProblem();
-    private final DelayedProblem blankKeys = new DelayedProblem();
-    private final DelayedProblem parents = new DelayedProblem();
     private final UncountedRecordCheck uncounted = new UncountedRecordCheck();
-    private List<Long> blank = List.of();
-    private Map<RowKey, ParentWaits.Wait> waits = Map.of();
-    private Set<ParentWaits.Blocker> awaitedChildren = Set.of();
     private boolean readThrough;
     // Why the last look did not get through: it waits with a held table, or for the budget.
     private boolean tied;
     private boolean deferred;
-    private long unkeyed;
 
     WatchedTable(Disk disk, Path home, Source.Published published, SweepLimits limits) {
         this.limits = limits;
         this.pace = new TablePace(limits);
-        this.disk = disk;
-        this.home = home;
+        this.files = new WatchedFiles(disk, home, published);
+        this.troubles = new TableTroubles(disk, published);
         this.published = published;
     }
 
@@ -106,13 +82,30 @@ public final class WatchedTable {
         return published.table().name();
     }
 
-    /** Where the table is, or should be. */
-    public Path file() {
-        try {
-            return SourceTable.reading(name(), this::locate).file();
-        } catch (ProblemException unreachable) {
-            return home;
-        }
+    public SourceTable open() {
+        return files.open();
+    }
+
+    /** Adds its troubles to a list. */
+    public void report(Instant now, boolean thorough, List<SourceHealth.Trouble> into) {
+        troubles.report(now, thorough, into);
+    }
+
+    /** Our own writer has written these records, and a look at the whole table is to find them. */
+    public void noteOwnWrites(Collection<Long> records) {
+        records.forEach(record -> unqueued.ownWrites().set(Math.toIntExact(record)));
+    }
+
+    WatchedFiles files() {
+        return files;
+    }
+
+    TableTroubles troubles() {
+        return troubles;
+    }
+
+    UnqueuedChanges unqueued() {
+        return unqueued;
     }
 
     TablePace pace() {
@@ -123,18 +116,9 @@ public final class WatchedTable {
         return progress;
     }
 
-    PendingDeletes pendingDeletes() {
-        return pendingDeletes;
-    }
-
     /** The start of the last complete look at it. Any thread may ask. */
     public Optional<Instant> checkedAt() {
         return progress.checkedAt();
-    }
-
-    /** Its files, once it has been looked at. */
-    List<FileWatch> files() {
-        return table == null ? List.of() : memo == null ? List.of(table) : List.of(table, memo);
     }
 
     /** One of its files has a new size or time. */
@@ -147,7 +131,7 @@ public final class WatchedTable {
 
     /** Whether it wants a turn from a budget, which reads no table more often than once in a period. */
     boolean isDueForReread(Instant now, Duration period, long bytesPerSecond) {
-        if (table == null || isCatchingUp()) {
+        if (!files.isLocated() || isCatchingUp()) {
             return false;
         }
         if (readThrough && !wholeNeeded) {
@@ -169,7 +153,7 @@ public final class WatchedTable {
     private boolean mustRest(Instant now, long bytesPerSecond) {
         // A table that is held reads every changed record twice at each look, and must leave the others their share.
         return !FileWatch.apart(
-                readWholeAt, now, pace.timeToRead(bytesPerSecond).multipliedBy(problem == null ? 1 : 4));
+                readWholeAt, now, pace.timeToRead(bytesPerSecond).multipliedBy(troubles.hasProblem() ? 4 : 1));
     }
 
     /** Nothing calls for a look in this pass. */
@@ -182,12 +166,12 @@ public final class WatchedTable {
     /** The last pass whose changes have all been queued, but for those of locked records and of a table in trouble. */
     long queuedThroughPass() {
         // Such a table is shown as held up, and must not keep the passes over the others from ending.
-        if (!readThrough && (problem != null || tied || !(pace.isLarge() || deferred))) {
+        if (!readThrough && (troubles.hasProblem() || tied || !(pace.isLarge() || deferred))) {
             return Long.MAX_VALUE;
         }
         return Math.min(
                 progress.complete().pass(),
-                awaited()
+                unqueued.awaited()
                         .filter(ParentWaits.Blocker::isLook)
                         .mapToLong(blocker -> blocker.pass() - 2)
                         .min()
@@ -203,18 +187,18 @@ public final class WatchedTable {
 
     Need need(Instant now) {
         try {
-            if (overdue || moved || table == null || uncounted.isDue(now)) {
+            if (overdue || moved || !files.isLocated() || uncounted.isDue(now)) {
                 return Need.RECORDS_AND_MEMOS;
             }
-            if (pace.isTrusted() && memo != null && memo.mayHaveChanged(now)) {
+            if (pace.isTrusted() && files.mayMemosHaveChanged(now)) {
                 return Need.RECORDS_AND_MEMOS;
             }
-            boolean changed = pace.isTrusted() && table.mayHaveChanged(now);
-            if (problem != null || !held.isEmpty()) {
-                // The last look left differences behind, which may lie in memos.
-                return changed || isAnyReleased(held) || isAnyReleased(blank) ? Need.RECORDS_AND_MEMOS : Need.NOTHING;
-            }
-            return changed || isAnyReleased(blank) ? Need.RECORDS : Need.NOTHING;
+            boolean changed = (pace.isTrusted() && files.mayTableHaveChanged(now))
+                    || files.isAnyReleased(unqueued.held())
+                    || files.isAnyReleased(unqueued.blank());
+            // Differences that the last look left behind may lie in memos.
+            boolean memos = troubles.hasProblem() || !unqueued.held().isEmpty();
+            return !changed ? Need.NOTHING : memos ? Need.RECORDS_AND_MEMOS : Need.RECORDS;
         } catch (IOException | ProblemException e) {
             return Need.RECORDS_AND_MEMOS;
         }
@@ -234,7 +218,7 @@ public final class WatchedTable {
         expectsNoChange = need == Need.NOTHING
                 && readThrough
                 && !progress.isBehind()
-                && leftOver().isEmpty();
+                && unqueued.records().isEmpty();
         readThrough = false;
         tied = false;
         deferred = false;
@@ -243,31 +227,20 @@ public final class WatchedTable {
         if (need != Need.NOTHING) {
             progress.noteChange(now, need == Need.RECORDS_AND_MEMOS);
         }
-        FileWatch located = SourceTable.reading(name(), () -> {
-            FileWatch found = locate();
-            note(found, now, false);
-            return found;
-        });
-        SourceTable live = SourceTable.open(disk, located.file(), published);
         try {
-            Path memoFile = live.file().memoPath().orElse(null);
-            if (memo == null || !memo.file().equals(memoFile)) {
-                memo = memoFile == null ? null : new FileWatch(disk, memoFile);
-            }
-            if (memo != null && memos) {
-                note(memo, now, true);
-            }
-        } catch (IOException toBeMetInTheLook) {
-            memo = null;
+            return files.begin(now.time(), memos, isMemo -> {
+                progress.noteChange(now, isMemo);
+                expectsNoChange = false;
+            });
+        } finally {
+            pace.describe(files.bytes(true), !timesHaveLied && files.timesShowWrites());
         }
-        pace.describe(bytes(true), !timesHaveLied && disk.timesShowWrites(located.file()));
-        return live;
     }
 
     /** What the look that has begun is to read, or null for the whole table. */
     @Nullable
     TablePart part(SourceTable live, Shadow shadow, boolean memos, Moment now) {
-        long size = bytes(memos);
+        long size = files.bytes(memos);
         long allowed = pace.spend(size, progress.isBehind());
         if (wholeRequested || wholeNeeded || allowed >= size) {
             return null;
@@ -284,7 +257,7 @@ public final class WatchedTable {
         if (near) {
             part.blocks().or(pace.recentBlocks());
         }
-        leftOver().forEach(part::add);
+        unqueued.records().forEach(part::add);
         return part;
     }
 
@@ -320,40 +293,18 @@ public final class WatchedTable {
         for (int entry = Math.max(1, entries.count() - limits.recentBlocks(true)); entry <= entries.count(); entry++) {
             pace.noteChangeIn(layout.blockOf(entries.record(entry)));
         }
-        if (expectsNoChange && pace.isTrusted() && standsStill()) {
+        if (expectsNoChange && pace.isTrusted() && files.standsStill()) {
             LOG.warn(
                     "Table {} has changed while its file's time stood still, and is now read again regularly.", name());
             timesHaveLied = true;
-            pace.describe(bytes(true), false);
+            pace.describe(files.bytes(true), false);
         }
-    }
-
-    public SourceTable open() {
-        return SourceTable.open(disk, SourceTable.reading(name(), this::locate).file(), published);
     }
 
     /** Makes the next pass compare everything. */
     public void requestFullCompare() {
         overdue = true;
         wholeRequested = true;
-    }
-
-    /** Our own writer has written these records, and a look at the whole table is to find them. */
-    public void noteOwnWrites(Collection<Long> records) {
-        records.forEach(record -> ownWrites.set(Math.toIntExact(record)));
-    }
-
-    BitSet ownWrites() {
-        return ownWrites;
-    }
-
-    /** What the last look found has been queued. */
-    void forgetQueuedOwnWrites() {
-        if (!ownWrites.isEmpty()) {
-            BitSet left = new BitSet();
-            leftOver().forEach(record -> left.set(Math.toIntExact(record)));
-            ownWrites.and(left);
-        }
     }
 
     /** Has the next look take place as if the file's time had moved. */
@@ -365,23 +316,14 @@ public final class WatchedTable {
     void looked(Instant now, List<Long> heldNow) {
         overdue = false;
         wholeRequested = false;
-        problem = null;
-        if (Collections.disjoint(new HashSet<>(held), heldNow)) {
-            waiting.clear();
-        }
-        held = heldNow;
-        if (!held.isEmpty()) {
-            waiting.note(
-                    LockScheme.waitingFor("record %d of table %s".formatted(held.getFirst(), name()))
-                            .problem(),
-                    now);
-        }
+        troubles.looked(unqueued.held(), heldNow, now);
+        unqueued.hold(heldNow);
     }
 
     /** A look has brought the shadow or its draft up to date, but for the held records and these blank ones. */
     void readAllBut(List<Long> blankNow) {
         readThrough = true;
-        blank = blankNow;
+        unqueued.leaveBlank(blankNow);
     }
 
     /** The look that has begun has read a part, or with null the whole table. */
@@ -390,7 +332,7 @@ public final class WatchedTable {
         progress.advance(
                 part == null ? 1 : part.first(),
                 part == null ? ReadCoverage.END : part.end(),
-                memos || memo == null,
+                memos || !files.hasMemoFile(),
                 pace.isTrusted(),
                 now);
     }
@@ -398,7 +340,7 @@ public final class WatchedTable {
     /** The records of which the last look has captured nothing, or an earlier state. */
     Set<Long> unread() {
         Set<Long> records = new HashSet<>(unreadOfItself());
-        waits.values().forEach(wait -> records.add(wait.record()));
+        unqueued.waits().values().forEach(wait -> records.add(wait.record()));
         return records;
     }
 
@@ -407,15 +349,15 @@ public final class WatchedTable {
         if (!readThrough) {
             return Set.of(SourceTable.WHOLE_TABLE);
         }
-        Set<Long> records = new HashSet<>(held);
-        records.addAll(blank);
+        Set<Long> records = new HashSet<>(unqueued.held());
+        records.addAll(unqueued.blank());
         return records;
     }
 
     /** As {@link #unread}, with the rows whose deletes wait for their own children. */
     Set<Long> unreadOrUndeleted() {
         Set<Long> records = unread();
-        records.addAll(pendingDeletes.records());
+        records.addAll(unqueued.pendingDeletes().records());
         return records;
     }
 
@@ -428,196 +370,28 @@ public final class WatchedTable {
         return uncounted;
     }
 
-    boolean canBeOpened() {
-        try (SourceTable _ = open()) {
-            return true;
-        } catch (ProblemException e) {
-            return false;
-        }
-    }
-
-    boolean hasChangedSinceLook() {
-        try {
-            return table == null || table.hasChanged();
-        } catch (IOException e) {
-            return true;
-        }
-    }
-
-    /** The records of other tables for which any of its changes wait. */
-    Stream<ParentWaits.Blocker> awaited() {
-        return Stream.concat(
-                waits.values().stream().flatMap(wait -> wait.blockers().stream()), awaitedChildren.stream());
-    }
-
-    /** The children's own troubles show why. */
-    void waitToDelete(Set<ParentWaits.Blocker> children) {
-        awaitedChildren = children;
-    }
-
-    /** Its rows that wait for their parents. */
-    public Map<RowKey, ParentWaits.Wait> waits() {
-        return waits;
-    }
-
     void waitFor(Map<RowKey, ParentWaits.Wait> next, Instant now) {
-        if (Collections.disjoint(waits.keySet(), next.keySet())) {
-            parents.clear();
-        }
-        waits = next;
-        next.values().stream()
-                .flatMap(wait -> wait.blockers().stream())
-                .findAny()
-                .ifPresent(blocker -> parents.note(
-                        LockScheme.waitingFor(
-                                        "a locked or unread record of table %s, to which %d row(s) of table %s may belong"
-                                                .formatted(blocker.table(), next.size(), name()))
-                                .problem(),
-                        now));
-    }
-
-    /** Has a duplicate's problem offer another key. The search reads the table, so it is not repeated for the same pair. */
-    ProblemException withKeyOffer(SourceTable live, ProblemException failure) {
-        if (!(failure instanceof DuplicateKeyException)) {
-            return failure;
-        }
-        String message = failure.problem().message();
-        if (problem != null && problem.message().equals(message)) {
-            return new ProblemException(problem);
-        }
-        try {
-            KeyFinder keys = new KeyFinder(live, new SourceIndexTags(disk));
-            return Code.DUPLICATE_KEY.exception(message, keys.remedyForDuplicate(published.identity()));
-        } catch (ProblemException noOffer) {
-            return failure;
-        }
+        troubles.noteWaits(unqueued.waits().keySet(), next, now);
+        unqueued.waitForParents(next);
     }
 
     /** A look has come to nothing. */
     void failed(Moment now, ProblemException failure, List<Long> heldNow) {
         readThrough = false;
-        blank = List.of();
-        boolean unsettled = failure instanceof UnstableReadException;
+        unqueued.leaveBlank(List.of());
         wholeNeeded |= wholeRequested || failure.code().effect() != Code.Effect.PASSES;
         wholeRequested = false;
         progress.requireReadFrom(now.pass());
-        held = unsettled ? heldNow : List.of();
-        problem = unsettled ? null : failure.problem();
+        unqueued.hold(failure instanceof UnstableReadException ? heldNow : List.of());
+        troubles.failed(failure, now.time());
         // A file that is restored need not be the one that we watch, but costs little to try while it is missing.
-        overdue = held.isEmpty()
+        overdue = unqueued.held().isEmpty()
                 && (failure.code().effect() == Code.Effect.PASSES
-                        || (failure.code() == Code.MEMO_DAMAGED && memo == null));
-        if (unsettled) {
-            waiting.note(failure.problem(), now.time());
-        } else {
-            waiting.clear();
-        }
+                        || (failure.code() == Code.MEMO_DAMAGED && !files.hasMemoFile()));
     }
 
     /** Whether another look may get through: the last was the first to meet a program at work, or waits for one. */
     public boolean isWorthRetrying() {
-        return waiting.sightings == 1 || awaited().anyMatch(ParentWaits.Blocker::isLook);
-    }
-
-    void noteBlankKeys(Shadow shadow, Instant now) throws IOException {
-        long count = shadow.state().counts().unkeyed();
-        if (count == 0) {
-            blankKeys.clear();
-        } else if (count != unkeyed) {
-            blankKeys.note(
-                    Code.BLANK_KEY.problem(
-                            "Table %s has %d live record(s) with a blank %s, such as record %d. They reach no target."
-                                    .formatted(
-                                            name(),
-                                            count,
-                                            String.join(", ", shadow.schema().keyNames()),
-                                            ShadowReads.firstUnkeyed(shadow)),
-                            "Fill in their keys or delete them."),
-                    now);
-        }
-        unkeyed = count;
-    }
-
-    /** Adds its troubles to a list. A thorough pass has no time to see what stays, and tells all. */
-    public void report(Instant now, boolean thorough, List<SourceHealth.Trouble> troubles) {
-        // Questions are reported from where they are stored.
-        if (problem != null && problem.code().effect() != Code.Effect.ASKS) {
-            troubles.add(new SourceHealth.Trouble(name(), problem));
-        }
-        waiting.report(now, thorough && waiting.sightings > 1, troubles);
-        parents.report(now, thorough, troubles);
-        blankKeys.report(now, thorough, troubles);
-    }
-
-    /** The records of which a look has found a change and not queued it. */
-    private Set<Long> leftOver() {
-        Set<Long> records = new HashSet<>(held);
-        records.addAll(blank);
-        records.addAll(pendingDeletes.records());
-        waits.values().forEach(wait -> records.add(wait.record()));
-        return records;
-    }
-
-    private long bytes(boolean withMemos) {
-        return (table == null ? 0 : table.size()) + (memo == null || !withMemos ? 0 : memo.size());
-    }
-
-    private void note(FileWatch file, Moment now, boolean isMemo) throws IOException {
-        if (file.note(now.time())) {
-            progress.noteChange(now, isMemo);
-            expectsNoChange = false;
-        }
-    }
-
-    private boolean standsStill() {
-        try {
-            return table != null && table.standsStill() && (memo == null || memo.standsStill());
-        } catch (IOException e) {
-            return false;
-        }
-    }
-
-    private FileWatch locate() throws IOException {
-        if (table == null || !disk.exists(table.file())) {
-            Path found = TableFiles.find(disk, home, published.table().path());
-            table = table != null && table.file().equals(found) ? table : new FileWatch(disk, found);
-        }
-        return table;
-    }
-
-    private boolean isAnyReleased(List<Long> records) {
-        if (records.isEmpty()) {
-            return false;
-        }
-        try (SourceTable live = open()) {
-            return records.stream().anyMatch(record -> !live.isAnyLocked(record, 1));
-        }
-    }
-
-    /** A problem that is normal for a moment. */
-    private final class DelayedProblem {
-        private @Nullable Problem problem;
-        private Instant since = Instant.EPOCH;
-        private int sightings;
-        private boolean shown;
-
-        void note(Problem found, Instant now) {
-            since = problem == null ? now : since;
-            problem = found;
-            sightings = Math.min(sightings + 1, 2);
-        }
-
-        void clear() {
-            problem = null;
-            sightings = 0;
-            shown = false;
-        }
-
-        void report(Instant now, boolean atOnce, List<SourceHealth.Trouble> troubles) {
-            if (problem != null && (shown || atOnce || FileWatch.apart(since, now, GRACE_PERIOD))) {
-                shown = true;
-                troubles.add(new SourceHealth.Trouble(name(), problem));
-            }
-        }
+        return troubles.hasJustMetProgram() || unqueued.awaited().anyMatch(ParentWaits.Blocker::isLook);
     }
 }

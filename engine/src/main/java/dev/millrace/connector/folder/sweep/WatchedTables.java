@@ -171,13 +171,13 @@ public final class WatchedTables {
 
     private void noteMoved(List<WatchedTable> tables, Instant now) {
         List<Path> files = tables.stream()
-                .flatMap(table -> table.files().stream())
+                .flatMap(table -> table.files().all().stream())
                 .map(FileWatch::file)
                 .toList();
         try {
             Iterator<Optional<Disk.Stamp>> stamps = disk.stat(files).iterator();
             for (WatchedTable table : tables) {
-                for (FileWatch file : table.files()) {
+                for (FileWatch file : table.files().all()) {
                     if (file.differsFrom(stamps.next())) {
                         table.noteMoved(now);
                     }
