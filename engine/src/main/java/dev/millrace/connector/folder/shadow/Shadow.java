@@ -12,6 +12,7 @@ import dev.millrace.xbase.keys.KeyIndex;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One table as it was last captured. It changes only under the write lock of its {@link ShadowStore}. */
@@ -31,6 +32,8 @@ public final class Shadow implements AutoCloseable {
     private RecordSchema form;
     // Built on first need: a pass that only changes rows in place has none.
     private @Nullable KeyIndex index;
+    // Likewise, and only for the writing thread.
+    private @Nullable CandidateKeys candidates;
     private @Nullable BlockDigests digests;
 
     Shadow(Disk disk, Path folder, ShadowState state, RecordSchema form) {
@@ -101,11 +104,34 @@ public final class Shadow implements AutoCloseable {
         return null;
     }
 
+    /** The other records that may have a value of a candidate key which these bytes give to a record. */
+    List<Long> holdersOf(ShadowFiles files, long record, byte[] raw) throws IOException {
+        if (candidates == null) {
+            CandidateKeys built = new CandidateKeys(form, records());
+            try {
+                scan(files, built.isEmpty() ? records() : 0, (other, bytes, offset) -> {
+                    built.put(other, bytes, offset);
+                    return true;
+                });
+            } catch (IOException e) {
+                built.close();
+                throw e;
+            }
+            candidates = built;
+        }
+        return candidates.holdersOf(record, raw).stream()
+                .filter(other -> other <= records())
+                .toList();
+    }
+
     void write(ShadowFiles files, long record, byte[] raw, byte[] kept) throws IOException {
         if (digests != null) {
             digests.forget(record);
         }
         files.write(record, raw, kept);
+        if (candidates != null) {
+            candidates.put(record, raw, 0);
+        }
         if (index != null) {
             file(index, record, files.key(record, raw, 0));
         }
@@ -123,6 +149,7 @@ public final class Shadow implements AutoCloseable {
         }
         if (!next.schema().equals(schema())) {
             form = form.withSchema(next.schema());
+            closeCandidates();
         }
         state = next;
     }
@@ -146,9 +173,17 @@ public final class Shadow implements AutoCloseable {
 
     @Override
     public synchronized void close() {
+        closeCandidates();
         if (index != null) {
             index.close();
             index = null;
+        }
+    }
+
+    private void closeCandidates() {
+        if (candidates != null) {
+            candidates.close();
+            candidates = null;
         }
     }
 

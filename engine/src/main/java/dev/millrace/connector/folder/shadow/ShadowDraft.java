@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** What a step would make of one shadow: the records that it replaces, whose new contents wait in the journal. */
@@ -127,6 +128,21 @@ public final class ShadowDraft implements Closeable {
             }
         }
         return former;
+    }
+
+    /** Whether a row takes a value of a candidate key from a record that has not been read. */
+    public boolean takesUniqueValueFrom(LongPredicate unread) throws IOException {
+        for (int entry = 1; entry <= entries.count(); entry++) {
+            if (entries.is(entry, Fact.HAS_ROW)
+                    && shadow
+                            .holdersOf(
+                                    files(), entries.record(entry), after(entry).raw())
+                            .stream()
+                            .anyMatch(unread::test)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** An entry that gains a key, other than a given one. */

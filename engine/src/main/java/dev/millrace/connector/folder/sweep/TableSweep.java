@@ -96,6 +96,10 @@ final class TableSweep {
         former.andNot(part.blocks());
         compare(part.layout(), former, memos);
         table.requireUndisturbed();
+        former.or(part.blocks());
+        if (draft.takesUniqueValueFrom(record -> !former.get(part.layout().blockOf(record)))) {
+            return Optional.empty();
+        }
         try {
             TableChanges difference = new TableChanges(draft);
             return review.isRoutine(difference) ? Optional.of(difference) : Optional.empty();

@@ -4,12 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.TableEntry;
 import dev.millrace.change.Code;
+import dev.millrace.change.TableSchema;
 import dev.millrace.connector.folder.sweep.SweepLimits;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.DiskFile;
 import dev.millrace.spi.Source;
 import dev.millrace.spi.inventory.Relation;
 import dev.millrace.testing.TestTables;
+import dev.millrace.xbase.index.TableIndexes;
+import dev.millrace.xbase.index.file.KeyFormat;
+import dev.millrace.xbase.index.file.TagDefinition;
+import dev.millrace.xbase.index.survey.TagsTrait;
 import dev.millrace.xbase.table.TableFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -399,6 +404,48 @@ class PartialLookTest {
         assertThat(rig.capture()).hasSize(1);
         assertThat(meter.reads(".fpt")).isLessThan(15);
         assertThat(rig.replica.texts("notes")).containsExactlyInAnyOrderElementsOf(notes.rows());
+    }
+
+    @Test
+    void aUniqueValueIsGivenUpBeforeAnotherRowTakesIt() throws IOException {
+        onShare();
+        TestTables large = rig.table("large", "ID I, NAME C20, NOTE C39");
+        large.appendAll(CaptureRig.numbered(1, 60 * ROWS_PER_MEGABYTE));
+        TagDefinition unique = new TagDefinition(
+                "large.cdx",
+                "NAME",
+                "name",
+                "",
+                TagDefinition.Kind.CANDIDATE,
+                false,
+                20,
+                0,
+                List.of(),
+                List.of(),
+                KeyFormat.USUAL);
+        try (TableFile file = TableFile.open(rig.disk, large.file(), Disk.Access.WRITE, "large", "")) {
+            Map<String, String> traits = Map.of(TagsTrait.NAME, new TagsTrait("", List.of(unique)).json());
+            TableIndexes.create(
+                    rig.disk,
+                    file,
+                    new TableSchema(
+                            "large",
+                            file.schema().columns(),
+                            List.of(),
+                            file.schema().charset(),
+                            traits),
+                    "");
+        }
+        rig.capture();
+        large.append(900_000, "new");
+        meter.reset();
+        assertThat(tick()).containsExactly("+900000|new|");
+        assertThat(meter.bytesRead(".dbf")).isLessThan(size(large) / 4);
+
+        large.update(3000, "NAME", "former");
+        large.append(900_001, "row 3000");
+
+        assertThat(tick()).containsExactly("3000|row 3000| > 3000|former|, +900001|row 3000|");
     }
 
     private void onShare() {
