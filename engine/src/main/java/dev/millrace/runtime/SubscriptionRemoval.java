@@ -2,6 +2,7 @@ package dev.millrace.runtime;
 
 import dev.millrace.api.DropReport;
 import dev.millrace.api.Edit;
+import dev.millrace.api.Publication;
 import dev.millrace.api.SourceHealth;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.catalog.Catalog;
@@ -60,6 +61,13 @@ final class SubscriptionRemoval {
         List<DropReport.Dropped> dropped = new ArrayList<>();
         for (SubscriptionRunner runner : runners) {
             replication.inParallel(List.of(runner), _ -> dropped.add(remove(runner)));
+        }
+        if (subscription.isEmpty()) {
+            catalog.apply(catalog.definitions().publications().stream()
+                    .filter(Publication::keepsHistory)
+                    .<Edit>map(publication ->
+                            new Edit.AlterPublication(publication.name(), publication.withKeepsHistory(false)))
+                    .toList());
         }
         boolean keepsHistory = catalog.definitions().publications().stream()
                 .anyMatch(publication -> publication.enabled() && publication.keepsHistory());
