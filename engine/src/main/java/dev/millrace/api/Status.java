@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param interval the timer's period, or null while it is off
  * @param lsn the last commit in the queue
  * @param historyFrom the oldest moment to which a table can be rewound, or null if there is none
+ * @param recordsHistory whether a publication has its changes recorded even while nothing subscribes to it
  */
 public record Status(
         Instant time,
@@ -23,7 +24,8 @@ public record Status(
         long queueBytes,
         SourceHealth source,
         List<SubscriptionStatus> subscriptions,
-        @Nullable Instant historyFrom) {
+        @Nullable Instant historyFrom,
+        boolean recordsHistory) {
 
     /** With no history. */
     public Status(
@@ -34,7 +36,7 @@ public record Status(
             long queueBytes,
             SourceHealth source,
             List<SubscriptionStatus> subscriptions) {
-        this(time, owned, interval, lsn, queueBytes, source, subscriptions, null);
+        this(time, owned, interval, lsn, queueBytes, source, subscriptions, null, false);
     }
 
     /** Whether a subscription, or the capture of a table, will not go on until someone acts. */

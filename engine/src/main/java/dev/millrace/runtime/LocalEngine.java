@@ -135,7 +135,8 @@ public final class LocalEngine implements Engine {
         StatusFile statusFile = new StatusFile(disk, dictionary, state);
         Status atOpen =
                 statusFile.read(catalog.definitions(), StatusPublisher.idsOf(subscriptions), clock.instant(), false);
-        StatusCollector statuses = new StatusCollector(sourceContext, subscriptions, timer, capture, flashback, atOpen);
+        StatusCollector statuses = new StatusCollector(
+                sourceContext, subscriptions, timer, capture, catalog::definitions, flashback, atOpen);
         LocalMonitor watcher = new LocalMonitor(
                 sourceContext,
                 dictionary,

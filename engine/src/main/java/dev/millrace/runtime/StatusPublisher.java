@@ -85,7 +85,8 @@ final class StatusPublisher {
                         last.queueBytes(),
                         last.source(),
                         last.subscriptions(),
-                        last.historyFrom()),
+                        last.historyFrom(),
+                        last.recordsHistory()),
                 catalog.definitions(),
                 idsOf(subscriptions),
                 true);

@@ -162,9 +162,15 @@ final class AlertRules implements AutoCloseable {
                                             ? "1 change was"
                                             : "%,d changes were".formatted(each.skipped())));
         }
-        unsaved |= raised.keySet()
-                .removeIf(topic -> !topic.subscription().isEmpty()
-                        && status.subscription(topic.subscription()).isEmpty());
+        List.copyOf(raised.keySet()).stream()
+                .filter(topic -> !topic.subscription().isEmpty()
+                        && status.subscription(topic.subscription()).isEmpty())
+                .forEach(topic -> announce(
+                        now,
+                        topic,
+                        false,
+                        "%s was dropped or renamed, which ends its alert.".formatted(topic.subscription())));
+        causes.keySet().removeIf(name -> status.subscription(name).isEmpty());
         if (unsaved) {
             try {
                 save();
@@ -355,18 +361,13 @@ final class AlertRules implements AutoCloseable {
     }
 
     private void set(Instant now, Topic topic, boolean holds, Supplier<String> message) {
-        if (holds == raised.containsKey(topic)) {
-            return;
+        if (holds != raised.containsKey(topic)) {
+            announce(now, topic, holds, holds ? message.get() : allClear(topic));
         }
-        Alert alert = new Alert(
-                ++lastId,
-                now,
-                topic.kind(),
-                topic.subscription(),
-                holds ? message.get() : allClear(topic),
-                !holds,
-                host,
-                dictionary);
+    }
+
+    private void announce(Instant now, Topic topic, boolean holds, String message) {
+        Alert alert = new Alert(++lastId, now, topic.kind(), topic.subscription(), message, !holds, host, dictionary);
         if (holds) {
             raised.put(topic, alert);
         } else {

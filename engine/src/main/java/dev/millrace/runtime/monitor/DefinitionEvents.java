@@ -37,7 +37,21 @@ public final class DefinitionEvents {
         sentences.addAll(changes("table", before.tables(), now.tables(), TableEntry::name));
         sentences.addAll(changes("publication", before.publications(), now.publications(), Publication::name));
         sentences.addAll(changes("article", before.articles(), now.articles(), DefinitionEvents::nameOf));
-        sentences.addAll(changes("subscription", settingsOf(before), settingsOf(now), Subscription::name));
+        List<Subscription> former = new ArrayList<>(settingsOf(before));
+        List<Subscription> present = settingsOf(now);
+        for (Subscription named : present) {
+            // One that differs from a vanished one in nothing but its name has been renamed.
+            former.replaceAll(old -> {
+                if (before.subscription(named.name()).isPresent()
+                        || now.subscription(old.name()).isPresent()
+                        || !old.toBuilder().name(named.name()).build().equals(named)) {
+                    return old;
+                }
+                sentences.add("Renamed the subscription %s to %s.".formatted(old.name(), named.name()));
+                return named;
+            });
+        }
+        sentences.addAll(changes("subscription", former, present, Subscription::name));
         if (!before.history().equals(now.history())) {
             sentences.add("Changed how much history is kept.");
         }

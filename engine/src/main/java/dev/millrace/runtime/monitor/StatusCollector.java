@@ -2,6 +2,7 @@ package dev.millrace.runtime.monitor;
 
 import dev.millrace.api.Decision;
 import dev.millrace.api.DecisionRecord;
+import dev.millrace.api.Definitions;
 import dev.millrace.api.Flashback;
 import dev.millrace.api.Hold;
 import dev.millrace.api.LoadProgress;
@@ -40,6 +41,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +71,7 @@ public final class StatusCollector {
     private final SubscriptionManager subscriptionManager;
     private final ReplicationTimer timer;
     private final CaptureRunner capture;
+    private final Supplier<Definitions> definitions;
     private final Flashback flashback;
     private final Status atOpen;
     private final Map<List<String>, Notes> notes = new ConcurrentHashMap<>();
@@ -81,8 +84,10 @@ public final class StatusCollector {
             SubscriptionManager subscriptionManager,
             ReplicationTimer timer,
             CaptureRunner capture,
+            Supplier<Definitions> definitions,
             Flashback flashback,
             Status atOpen) {
+        this.definitions = definitions;
         this.flashback = flashback;
         historyFrom = atOpen.historyFrom();
         this.sourceContext = sourceContext;
@@ -117,7 +122,8 @@ public final class StatusCollector {
                 sourceContext.queue().sizeBytes(),
                 health,
                 subscriptions,
-                historyFrom);
+                historyFrom,
+                StatusFile.recordsHistory(definitions.get()));
     }
 
     private SourceHealth sourceHealth() {

@@ -146,7 +146,12 @@ public final class StatusFile {
                 last.map(Status::queueBytes).orElse(0L),
                 full.map(source::troubledBy).orElse(source),
                 subscriptions,
-                last.map(Status::historyFrom).orElse(null));
+                last.map(Status::historyFrom).orElse(null),
+                recordsHistory(definitions));
+    }
+
+    static boolean recordsHistory(Definitions definitions) {
+        return definitions.publications().stream().anyMatch(each -> each.enabled() && each.keepsHistory());
     }
 
     public boolean isOwned() {
@@ -168,6 +173,7 @@ public final class StatusFile {
     /** What an earlier release did not store counts as not known. */
     private static Stored parse(ObjectNode content) {
         JsonNode identities = Objects.requireNonNullElse(content.remove(IDENTITIES), content.objectNode());
+        content.putIfAbsent("recordsHistory", content.booleanNode(false));
         ObjectNode unknown =
                 Json.MAPPER.valueToTree(SubscriptionStatus.builder("").build());
         for (JsonNode each : content.path("subscriptions")) {

@@ -147,6 +147,23 @@ class TruthTest {
     }
 
     @Test
+    void aRenameIsRecordedAsOneAndEndsTheAlertsOfTheOldName() {
+        copy.execute("DELETE FROM items");
+        rig.process("copy");
+        rig.repairs().compare("copy");
+        rig.restart();
+
+        rig.sql("EXECUTE PROCEDURE sp_ModifySubscriptionProperty('copy', 'NAME', 'spare')");
+        rig.restart();
+
+        assertThat(events())
+                .extracting(LoggedEvent::message)
+                .contains(
+                        "Renamed the subscription copy to spare.",
+                        "copy was dropped or renamed, which ends its alert.");
+    }
+
+    @Test
     void anAddedTableEndsTheProofAndSoDoesOneThatIsNotCopied() {
         rig.published("orders", FIELDS);
         assertThat(status().verifiedAt()).isNull();

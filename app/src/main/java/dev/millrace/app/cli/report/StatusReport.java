@@ -45,6 +45,11 @@ public final class StatusReport {
                 }
                 output.record(fields);
             }
+        } else if (status.subscriptions().isEmpty()) {
+            output.text(
+                    status.recordsHistory()
+                            ? "History only: changes are recorded, and sent nowhere."
+                            : "There is no subscription.");
         } else {
             try (Grid grid =
                     new Grid(output, List.of("name", "state", "lsn", "behind", "lag", "last contact", "verified"))) {
@@ -60,9 +65,9 @@ public final class StatusReport {
                                         ? one.verifiedAt() == null ? "no" : Wording.ago(one.verifiedAt(), status.time())
                                         : "cannot compare"));
             }
-            output.text("Source checked: %s. Queue at LSN %d."
-                    .formatted(Wording.ago(status.source().checkedAt(), status.time()), status.lsn()));
         }
+        output.text("Source checked: %s. Queue at LSN %d."
+                .formatted(Wording.ago(status.source().checkedAt(), status.time()), status.lsn()));
         if (status.historyFrom() != null) {
             output.text("History goes back to %s.".formatted(Wording.of(status.historyFrom())));
         }
@@ -73,7 +78,9 @@ public final class StatusReport {
                     "Slot %s retains %,.1f MB of WAL.%s",
                     kept.slot(),
                     kept.bytes() / (double) (1 << 20),
-                    status.subscriptions().isEmpty() ? " No subscription needs it: millrace drop-slot frees it." : ""));
+                    status.subscriptions().isEmpty() && !status.recordsHistory()
+                            ? " No subscription needs it: millrace drop-slot frees it."
+                            : ""));
         }
         status.subscriptions().forEach(one -> {
             printDifferences(output, one, dictionary);

@@ -45,7 +45,9 @@ public final class ListCommand extends Subcommand {
                             subscription.name(),
                             statusOf(one, subscription).map(StatusReport::state).orElse("unknown")));
         }
-        if (status != null && one.subscriptions().isEmpty()) {
+        if (status != null && one.subscriptions().isEmpty() && status.recordsHistory()) {
+            output().text("  history only");
+        } else if (status != null && one.subscriptions().isEmpty()) {
             SourceHealth.Retention kept = status.source().retention();
             output().text("  no subscription"
                     + (kept == null

@@ -43,15 +43,21 @@ record HomeLine(
                     .map(subscription -> of(summary, status, subscription))
                     .toList();
         }
+        String what = status.recordsHistory() ? "home.historyOnly" : "home.noTarget";
         if (!status.source().troubles().isEmpty()) {
             String trouble = status.source().troubles().getFirst().problem().message();
-            return List.of(
-                    bare(summary, status.needsAttention() ? Health.STOPPED : Health.WAITING, "home.noTarget", trouble));
+            return List.of(bare(summary, status.needsAttention() ? Health.STOPPED : Health.WAITING, what, trouble));
         }
         return List.of(
                 status.source().retention() != null && status.interval() == null
-                        ? bare(summary, Health.WAITING, "home.noTarget", text("home.idleSlot"))
-                        : bare(summary, Health.PAUSED, "home.noTarget", running(status)));
+                        ? bare(summary, Health.WAITING, what, text("home.idleSlot"))
+                        : bare(
+                                summary,
+                                status.recordsHistory() && status.interval() != null
+                                        ? Health.KEEPING_UP
+                                        : Health.PAUSED,
+                                what,
+                                running(status)));
     }
 
     private static HomeLine of(DictionarySummary summary, Status status, Subscription subscription) {
