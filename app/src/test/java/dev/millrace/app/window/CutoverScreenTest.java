@@ -68,6 +68,19 @@ class CutoverScreenTest extends AtTheWindow {
     }
 
     @Test
+    void aGoLapsesWhenACompareFindsADifference() {
+        TestDatabase copy = openReplicatingToSqlite();
+        dba.chooses("Cutover…", "copy")
+                .clicks("Run the checklist…", "They are stopped")
+                .sees("Go. The target");
+
+        copy.execute("DELETE FROM customers WHERE id = 2");
+        dba.engine().repairs().compare("copy");
+
+        dba.sees("that no longer holds");
+    }
+
+    @Test
     void aTableThatIsNotCopiedHoldsUpTheCutoverUntilItIsAccepted() throws IOException {
         TestTables.create(shop.resolve("orders.dbf"), "ID N5").append(1);
         openReplicatingToSqlite();

@@ -66,6 +66,7 @@ final class CutoverViewModel {
     private @Nullable Advice failure;
     private @Nullable Problem shownProblem;
     private long checkedLsn;
+    private long acceptedDifferences;
 
     CutoverViewModel(SubscriptionActions actions, Lifetime life) {
         this.actions = actions;
@@ -150,6 +151,9 @@ final class CutoverViewModel {
             long lsn = engine.replication().status().lsn();
             return () -> {
                 checkedLsn = lsn;
+                acceptedDifferences = Optional.ofNullable(status.getValue())
+                        .map(CutoverViewModel::knownDifferences)
+                        .orElse(0L);
                 report.set(done);
             };
         });
@@ -209,7 +213,15 @@ final class CutoverViewModel {
         // Once changes flow back, the source is written to by design.
         boolean written = dictionary.status().get().lsn() > checkedLsn
                 && subscription().filter(Subscription::twoWay).isEmpty();
-        return written || now.problem() != null || !now.notCopied().isEmpty() ? Outcome.OUTDATED : Outcome.GO;
+        boolean troubled = now.problem() != null
+                || now.state() == SubscriptionStatus.State.PAUSED
+                || !now.notCopied().isEmpty()
+                || knownDifferences(now) > acceptedDifferences;
+        return written || troubled ? Outcome.OUTDATED : Outcome.GO;
+    }
+
+    private static long knownDifferences(SubscriptionStatus status) {
+        return status.skipped() + status.differences();
     }
 
     private WayBack wayBackOf(SubscriptionStatus now) {
@@ -226,6 +238,7 @@ final class CutoverViewModel {
             return WayBack.STARTING;
         }
         boolean flows = now.problem() == null
+                && knownDifferences(now) <= acceptedDifferences
                 && dictionary.status().get().interval() != null
                 && (now.state() == SubscriptionStatus.State.CAUGHT_UP
                         || now.state() == SubscriptionStatus.State.BEHIND);

@@ -1,5 +1,6 @@
 package dev.millrace.app.window.rows;
 
+import static dev.millrace.app.window.support.Observables.whenPresent;
 import static dev.millrace.app.window.support.Words.text;
 
 import dev.millrace.api.QueueReader;
@@ -62,7 +63,10 @@ final class RowsViewModel {
         this.workspace = workspace;
         this.dictionary = dictionary;
         this.table = table;
-        life.watch(dictionary.status(), status -> readOnly.set(status.source().retention() != null));
+        readOnly.bind(whenPresent(schema)
+                .map(known -> known.columns().stream()
+                        .anyMatch(column -> column.nativeType().startsWith(Column.POSTGRESQL_TYPE)))
+                .orElse(true));
         search.subscribe((_, _) -> open());
         life.unsaved().bind(pendingCount.greaterThan(0));
         life.watch(

@@ -8,6 +8,7 @@ import dev.millrace.app.system.ThisProgram;
 import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Advice;
 import dev.millrace.app.window.support.Tone;
+import dev.millrace.change.Code;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -59,6 +60,9 @@ public record KeepRunning(Workspace workspace) {
                         if (installed.problems().isEmpty()) {
                             then.run();
                         }
+                    } else if (started.problems().isEmpty()) {
+                        feedback.fail(Code.SERVICE_FAILED.problem(
+                                text("service.notRunning", dictionary.name()), text("service.notRunning.remedy")));
                     }
                 }),
                 problem -> feedback.fail(
