@@ -140,7 +140,8 @@ public enum LockScheme {
             throw Code.LIMIT_EXCEEDED.exception(
                     "%s is over 1 GB, so locking it for every kind of program would keep them from reading parts of it."
                             .formatted(what),
-                    "Name the lock scheme that its programs use, such as ?locks=foxpro after the target's address.");
+                    "For a target, name the lock scheme that its programs use, such as ?locks=foxpro after the address."
+                            + " A source's own table has no such setting, and must be packed or split before we write it.");
         }
     }
 
