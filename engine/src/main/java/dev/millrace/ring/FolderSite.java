@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
+import dev.millrace.disk.LocalDisk;
 import dev.millrace.disk.SharePath;
 import dev.millrace.disk.TypedPaths;
 import dev.millrace.spi.LinkSite;
@@ -166,7 +167,9 @@ public final class FolderSite implements LinkSite {
         Path whole = path.toAbsolutePath();
         Path existing = upFrom(whole).filter(Files::exists).findFirst().orElse(null);
         try {
-            return existing == null ? whole : existing.toRealPath().resolve(existing.relativize(whole));
+            return existing == null
+                    ? whole
+                    : new LocalDisk().followLinks(existing).resolve(existing.relativize(whole));
         } catch (IOException e) {
             throw ProblemException.io("find " + path, e);
         }

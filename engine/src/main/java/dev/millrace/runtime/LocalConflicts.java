@@ -2,10 +2,12 @@ package dev.millrace.runtime;
 
 import dev.millrace.api.ConflictRecord;
 import dev.millrace.api.Conflicts;
+import dev.millrace.api.LoggedEvent;
 import dev.millrace.api.extension.Side;
 import dev.millrace.conflict.ConflictLog;
 import dev.millrace.runtime.subscription.SubscriptionManager;
 import dev.millrace.runtime.subscription.SubscriptionRunner;
+import dev.millrace.state.Actor;
 import java.util.List;
 
 /** Lists, decides and overturns conflicts in this process, taking turns with the timer. */
@@ -38,6 +40,16 @@ final class LocalConflicts implements Conflicts {
             ConflictLog log = logOf(runner);
             ConflictRecord decided = runner.locked(() ->
                     log.choose(id, side).orElseGet(() -> log.get(runner.task().overturn(id, side, evenIfChanged))));
+            runner.task()
+                    .events()
+                    .record(
+                            LoggedEvent.Kind.DECISION,
+                            Actor.current(),
+                            runner.name(),
+                            decided.table(),
+                            decided.key(),
+                            "Kept the %s's row in conflict %d."
+                                    .formatted(side == Side.SOURCE ? "source" : "target", id));
             replication.capture();
             replication.drain(List.of(runner));
             return decided;

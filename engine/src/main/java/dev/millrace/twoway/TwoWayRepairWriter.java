@@ -52,11 +52,6 @@ final class TwoWayRepairWriter extends ForwardingRepairWriter {
     }
 
     @Override
-    public String unjudged(TableRoute route) {
-        return session.isInward(route.name()) ? "rows that only the source has" : super.unjudged(route);
-    }
-
-    @Override
     public ExtraRowCheck extraRowCheck(TableRoute route) {
         return ExtraRowCheck.SCAN;
     }

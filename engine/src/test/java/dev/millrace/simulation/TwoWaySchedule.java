@@ -66,6 +66,7 @@ final class TwoWaySchedule implements InstantSource {
         this.plan = plan;
         random = plan.random(10);
         machine = new Machine(this, plan.random(11));
+        plan.equip(machine);
         boolean keepApart = random.nextInt(5) == 0;
         boolean filtered = random.nextBoolean();
         ConflictRule rule = ConflictRule.parse(RULES.get(random.nextInt(RULES.size())));

@@ -50,6 +50,7 @@ final class World implements InstantSource {
     World(Plan plan) throws IOException {
         this.plan = plan;
         this.machine = new Machine(this, plan.random(1));
+        plan.equip(machine);
         this.outside = machine.mount();
         this.truth = new Truth(plan.tables(), plan.random(2));
         this.copies = new Copies(outside);
