@@ -215,6 +215,11 @@ final class LocalReplication implements Replication {
                                     .collect(Collectors.joining(", "))),
                     "Drop those subscriptions first.");
         }
+        if (status().recordsHistory()) {
+            throw Code.STILL_IN_USE.exception(
+                    "The slot still serves the history that this dictionary records.",
+                    "End that with millrace drop, or set the publication's KEEP_HISTORY to false first.");
+        }
         sourceContext.source().release();
         record(Kind.CONTROL, "", "Dropped the source's replication slot.");
         capture();
