@@ -141,6 +141,10 @@ final class ShadowFolder implements Closeable {
         for (RowHistory history : unsyncedHistories) {
             history.sync();
         }
+        if (!unsyncedHistories.isEmpty()) {
+            // A history's file may be new, and its name must not be lost in a power cut that the manifest's outlasts.
+            disk.syncFolder(folder);
+        }
         unsyncedHistories.clear();
         long seed = ThreadLocalRandom.current().nextLong();
         List<ShadowState> states = shadows.values().stream().map(Shadow::state).toList();
