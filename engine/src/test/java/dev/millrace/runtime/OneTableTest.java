@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.api.CompareReport;
 import dev.millrace.api.Decision;
+import dev.millrace.api.Edit;
+import dev.millrace.api.Subscription;
 import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.api.TableStatus;
 import dev.millrace.testing.Rig;
@@ -141,6 +143,23 @@ class OneTableTest {
         rig.repairs().followChangesOnly(COPY, List.of("orders"));
 
         assertThat(rig.process(COPY).differs()).isFalse();
+    }
+
+    @Test
+    void knownDifferencesOutlastAnotherAddressForTheSameTarget() {
+        database.execute("insert into orders values (9, 2)");
+        rig.repairs().compare(COPY);
+
+        Subscription now = rig.engine().setup().definitions().subscription(COPY).orElseThrow();
+        rig.engine()
+                .setup()
+                .apply(new Edit.AlterSubscription(
+                        COPY,
+                        now.toBuilder()
+                                .target(now.target().replace("copy.db", "./copy.db"))
+                                .build()));
+
+        assertThat(rig.process(COPY).differs()).isTrue();
     }
 
     private TableStatus table(String name) {

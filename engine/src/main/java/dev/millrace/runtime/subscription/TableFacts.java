@@ -38,6 +38,8 @@ import org.slf4j.LoggerFactory;
 final class TableFacts {
     private static final Logger LOG = LoggerFactory.getLogger(TableFacts.class);
 
+    private static final String KEEPS_EXTRA = "+";
+
     /** @param definition a digest of the article and the target for which it holds */
     private record Entry(String definition, long rows, TableStatus.@Nullable Compared compared) {}
 
@@ -71,13 +73,12 @@ final class TableFacts {
             boolean outdated = false;
             for (Map.Entry<String, TableSyncState> each : states.entrySet()) {
                 SyncPhase phase = each.getValue().phase();
-                phases.put(each.getKey(), phase);
+                boolean verified = phases.put(each.getKey(), phase) == SyncPhase.VERIFY && phase == SyncPhase.FOLLOW;
                 Entry entry = entries.get(each.getKey());
-                // Only a repair or a reload is sure to remove known differences.
+                // Only a repair, a reload or a pass that found none ends known differences.
                 if (entry != null
                         && entry.compared() != null
-                        && phase.needsPass()
-                        && (!differs(entry) || rewrites(phase))) {
+                        && (differs(entry) ? verified || rewrites(phase) : phase.needsPass())) {
                     entries.put(each.getKey(), new Entry(entry.definition(), entry.rows(), null));
                     outdated = true;
                 }
@@ -153,7 +154,7 @@ final class TableFacts {
             String name = TableRoute.nameOf(article);
             String table = article.nameInTarget();
             Entry entry = entries.get(name);
-            entry = entry != null && entry.definition().equals(definitions.get(name)) ? entry : null;
+            entry = entry != null && holdsFor(entry, definitions.getOrDefault(name, "")) ? entry : null;
             TableStatus.State state = stateOf(phases.get(name));
             Progress pass = progress.pass(table);
             long total = pass == null ? 0 : pass.total();
@@ -192,7 +193,6 @@ final class TableFacts {
             for (Article article : subscribed.articles()) {
                 List<Object> deciding = List.of(
                         subscription.target(),
-                        subscription.keepExtra(),
                         subscription.rules(),
                         article.table(),
                         article.identity(),
@@ -201,12 +201,20 @@ final class TableFacts {
                         article.columns());
                 byTable.put(
                         TableRoute.nameOf(article),
-                        TableSyncState.digest(new String(Json.write(deciding), StandardCharsets.UTF_8)));
+                        TableSyncState.digest(new String(Json.write(deciding), StandardCharsets.UTF_8))
+                                + (subscription.keepExtra() ? KEEPS_EXTRA : ""));
             }
             known = new Digests(subscribed, byTable);
             digests = known;
         }
         return known.byTable();
+    }
+
+    /** An edit ends a proof, but removes no known difference, unless it changes which rows count. A new address may name the same target. */
+    private static boolean holdsFor(Entry entry, String definition) {
+        return differs(entry)
+                ? entry.definition().endsWith(KEEPS_EXTRA) == definition.endsWith(KEEPS_EXTRA)
+                : entry.definition().equals(definition);
     }
 
     private static boolean differs(Entry entry) {
