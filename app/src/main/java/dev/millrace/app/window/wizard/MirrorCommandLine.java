@@ -14,12 +14,13 @@ final class MirrorCommandLine {
 
     private MirrorCommandLine() {}
 
-    static String of(MirrorPlan plan) {
-        return new MirrorCommandLine().write(plan);
+    /** {@code source} is the plan's, without the password that the plan carries in it. */
+    static String of(String source, MirrorPlan plan) {
+        return new MirrorCommandLine().write(source, plan);
     }
 
-    private String write(MirrorPlan plan) {
-        words.add(Formats.address(plan.source()));
+    private String write(String source, MirrorPlan plan) {
+        words.add(Formats.address(source));
         words.add(
                 plan.historyOnly()
                         ? "--history-only"

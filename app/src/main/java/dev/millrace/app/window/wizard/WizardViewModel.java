@@ -141,7 +141,9 @@ final class WizardViewModel {
     }
 
     void showCommand() {
-        workspace.feedback().show(new Prompt.Script(text("wizard.command"), MirrorCommandLine.of(plan())));
+        workspace
+                .feedback()
+                .show(new Prompt.Script(text("wizard.command"), MirrorCommandLine.of(source.address(), plan())));
     }
 
     void keepTargetsRows() {
