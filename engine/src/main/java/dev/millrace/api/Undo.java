@@ -17,6 +17,7 @@ public interface Undo extends AutoCloseable {
      * @param changes the first few that the undo makes
      * @param left the first few that it leaves
      * @param applied the undo's own changes in the queue, by which it can be undone; empty in a preview
+     * @param notes sentences about changes just outside the span, which may have been meant too
      */
     record Report(
             Flashback.Moment after,
@@ -24,7 +25,8 @@ public interface Undo extends AutoCloseable {
             List<TableCounts> tables,
             List<ChangeView> changes,
             List<Left> left,
-            List<Flashback.Span> applied) {}
+            List<Flashback.Span> applied,
+            List<String> notes) {}
 
     /** What {@link #apply} would do now. It writes nothing. */
     Report preview();

@@ -8,10 +8,12 @@ import dev.millrace.api.Article;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Flashback.Span;
 import dev.millrace.api.LoggedEvent;
+import dev.millrace.api.PointInTime;
 import dev.millrace.api.Undo;
 import dev.millrace.testing.Rig;
 import dev.millrace.testing.TestTables;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -124,6 +126,30 @@ class UndoTest {
 
         assertThat(undo(start, end).tables()).containsExactly(new Undo.TableCounts("items", 0, 0, 899, 1));
         assertThat(items.rows()).hasSize(ROWS + 1).containsAll(original);
+    }
+
+    @Test
+    void itTellsOfChangesThatTheSpanJustMisses() {
+        items.update(1, "QTY", 0);
+        items.update(2, "QTY", 0);
+        Span beforeCapture = new Span(
+                new PointInTime.Lsn(start), new PointInTime.Time(Instant.now().plusMillis(1)), List.of());
+        Rig.await(
+                "the span has ended",
+                () -> Instant.now()
+                        .isAfter(((PointInTime.Time) beforeCapture.to()).time().plusMillis(2)));
+
+        assertThat(rig.engine().flashback().undo(beforeCapture).preview().notes())
+                .singleElement()
+                .asString()
+                .contains("leaves out 2 changes that capture saw only just now");
+        long end = settle();
+        assertThat(rig.engine().flashback().undo(span(start, end)).preview().notes())
+                .isEmpty();
+        assertThat(rig.engine().flashback().undo(span(start, end - 2)).preview().notes())
+                .singleElement()
+                .asString()
+                .contains("leaves out 1 change of it", "ends at LSN " + end);
     }
 
     @Test

@@ -16,6 +16,7 @@ import dev.millrace.spi.SourceContext;
 import dev.millrace.spi.SourceEditor;
 import dev.millrace.spi.SourceEditor.Mode;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -48,6 +49,7 @@ public final class SpanUndo implements Undo {
     private final Flashback.Span span;
     private volatile @Nullable Progress progress;
     private volatile boolean closed;
+    private List<String> notes = List.of();
     private int pauses;
     private boolean announced;
 
@@ -82,11 +84,14 @@ public final class SpanUndo implements Undo {
     private synchronized Report run(Mode first) {
         pauses = 0;
         announced = false;
+        long headLsn = context.queue().head().lsn();
+        Instant checkedAt = context.source().health().checkedAt();
         host.captureAll();
         try (SpanChanges nets = SpanChanges.read(past, span, () -> closed)) {
+            notes = new SpanEdges(past, span, nets.after(), nets.to()).notes(headLsn, checkedAt);
             requireCaptured(nets.tables().isEmpty() ? past.tables(span.tables()) : nets.tables());
             if (nets.tables().isEmpty()) {
-                return new Tally().report(nets.after(), nets.to(), List.of());
+                return new Tally().report(nets.after(), nets.to(), List.of(), notes);
             }
             for (int overtaken = 0; ; ) {
                 try {
@@ -223,12 +228,12 @@ public final class SpanUndo implements Undo {
         Report report(SpanChanges nets) {
             try (reversal) {
                 if (afterLsn == null) {
-                    return reversal.tally().report(nets.after(), nets.to(), List.of());
+                    return reversal.tally().report(nets.after(), nets.to(), List.of(), notes);
                 }
                 announced = false;
                 host.captureAll();
                 List<Flashback.Span> applied = reversal.written().findIn(context.queue(), afterLsn);
-                Report report = reversal.tally().report(nets.after(), nets.to(), applied);
+                Report report = reversal.tally().report(nets.after(), nets.to(), applied, notes);
                 String own = applied.isEmpty()
                         ? ""
                         : " Its own changes lie after %s up to %s."

@@ -52,11 +52,12 @@ final class Tally {
         return total == 0;
     }
 
-    Undo.Report report(Flashback.Moment after, Flashback.Moment to, List<Flashback.Span> applied) {
+    Undo.Report report(Flashback.Moment after, Flashback.Moment to, List<Flashback.Span> applied, List<String> notes) {
         List<Undo.TableCounts> counted = new ArrayList<>();
         tables.forEach((table, counts) ->
                 counted.add(new Undo.TableCounts(table, counts.inserts, counts.updates, counts.deletes, counts.left)));
-        return new Undo.Report(after, to, List.copyOf(counted), List.copyOf(changes), List.copyOf(left), applied);
+        return new Undo.Report(
+                after, to, List.copyOf(counted), List.copyOf(changes), List.copyOf(left), applied, notes);
     }
 
     private Counts countsOf(String table) {
