@@ -24,12 +24,13 @@ final class SchemaAnswers {
     /** The answers that suit it, those that lose least first, each with its edits for {@link ChangeEdits}. */
     static Map<HoldAnswer, Map<String, String>> of(Change.Alter alter, Target target) {
         Map<HoldAnswer, Map<String, String>> answers = new LinkedHashMap<>();
+        // A rename is only a guess, and a wrong one overwrites the old values.
+        answers.put(HoldAnswer.KEEP_COLUMNS, keepable(alter.before(), alter.table()));
         // A source that numbers its columns says by itself which were renamed, and only SQL can rename one.
         if (target.schemaObjects().isPresent()
                 && PostgresTypes.columnNumbers(alter.table()).isEmpty()) {
             answers.put(HoldAnswer.RENAME, likelyRenames(alter.before(), alter.table()));
         }
-        answers.put(HoldAnswer.KEEP_COLUMNS, keepable(alter.before(), alter.table()));
         answers.values().removeIf(Map::isEmpty);
         answers.put(HoldAnswer.APPROVE, Map.of());
         return answers;

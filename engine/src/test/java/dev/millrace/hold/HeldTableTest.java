@@ -72,10 +72,10 @@ class HeldTableTest {
         assertThat(change.options())
                 .extracting(SchemaChange.Option::answer, SchemaChange.Option::destroys)
                 .containsExactly(
-                        tuple(HoldAnswer.RENAME, false),
                         tuple(HoldAnswer.KEEP_COLUMNS, false),
+                        tuple(HoldAnswer.RENAME, false),
                         tuple(HoldAnswer.APPROVE, true));
-        assertThat(change.options().getFirst().sql())
+        assertThat(change.options().get(1).sql())
                 .containsExactly("ALTER TABLE \"people\" RENAME COLUMN \"town\" TO \"city\"");
 
         answer(HoldAnswer.RENAME);

@@ -132,7 +132,9 @@ class RepairTest extends AtTheWindow {
         orders.append(1);
 
         dba.clicks("Process Queues", "Fix…")
-                .sees("Gone from the source", "RENAME COLUMN \"city\" TO \"town\"")
+                .sees("Gone from the source", "column CITY stays as it is")
+                .clicks("It was renamed")
+                .sees("RENAME COLUMN \"city\" TO \"town\"")
                 .pictured("fix-renamed-column");
         assertThat(copy.query("select id from orders")).containsExactly("1");
         dba.clicks("Make the same change")
