@@ -136,7 +136,12 @@ public final class Past {
         return epochs.first()
                 .filter(start -> start.lsn() == commit.lsn() && start.cause() != Epochs.Cause.UNKNOWN)
                 .map(Epochs.Start::moment)
-                .orElse(new Flashback.Moment(commit.lsn(), commit.time()));
+                .orElseGet(() -> new Flashback.Moment(
+                        commit.lsn(),
+                        // The start of a queue has no time of its own.
+                        commit.lsn() > 0
+                                ? commit.time()
+                                : context.queue().timeOfFirstCommitAfter(0).orElseGet(context.clock()::instant)));
     }
 
     /** The refusal of a point whose changes the queue no longer has. */

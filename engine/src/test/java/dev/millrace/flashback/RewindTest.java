@@ -3,8 +3,10 @@ package dev.millrace.flashback;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.Edit;
 import dev.millrace.api.Engine;
 import dev.millrace.api.Flashback;
+import dev.millrace.api.HistoryLimit;
 import dev.millrace.api.LoggedEvent;
 import dev.millrace.api.Millrace;
 import dev.millrace.api.MirrorPlan;
@@ -91,6 +93,32 @@ class RewindTest {
         assertThat(refused(new PointInTime.Time(Instant.now().plusSeconds(3600)))
                         .text())
                 .contains("yet to come");
+    }
+
+    @Test
+    void historyEndsAtItsSizeOnceNoSubscriptionNeedsIt() {
+        rig.subscribeFolder("copy");
+        rig.settle();
+        rig.engine().replication().pause("copy");
+        rig.engine().setup().apply(new Edit.LimitHistory(HistoryLimit.parse("7d", "1MB")));
+        for (String letter : List.of("a", "b", "c")) {
+            items.update(1, "NOTE", letter.repeat(3 << 20));
+            capture();
+        }
+        items.update(1, "NOTE", "short");
+        capture();
+        rig.restart();
+        capture();
+        assertThat(Rewinds.to(rig.engine(), 0, place("a")).moment().lsn()).isZero();
+
+        rig.engine().replication().resume("copy");
+        rig.settle();
+
+        Rewinds.Refusal refusal = refused(new PointInTime.Lsn(0));
+        assertThat(refusal.text()).contains("further back than the history that is kept");
+        assertThat(rig.engine().flashback().oldest())
+                .contains(
+                        Rewinds.to(rig.engine(), refusal.nearest(), place("b")).moment());
     }
 
     @Test
