@@ -20,6 +20,14 @@ public sealed interface PointInTime {
         }
     }
 
+    /** The head of the queue when it is read, which for an undo is after its own capture. */
+    record Now() implements PointInTime {
+        @Override
+        public String toString() {
+            return "now";
+        }
+    }
+
     /** Reads an LSN, or a time in this machine's zone unless it names another. Refuses text that could mean two moments. */
     static PointInTime parse(String text) {
         return parse(text, ZonedDateTime.now(ZoneId.systemDefault()));

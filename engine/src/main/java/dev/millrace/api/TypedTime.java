@@ -43,7 +43,7 @@ final class TypedTime {
             return new PointInTime.Lsn(Long.parseLong(lsn.group(1).replace(",", "")));
         }
         if (text.equals("now")) {
-            return new PointInTime.Time(now.toInstant());
+            return new PointInTime.Now();
         }
         Matcher ago = AGO.matcher(text);
         if (ago.matches()) {

@@ -163,6 +163,7 @@ public final class Past {
         Commit head = context.queue().head();
         Predicate<Commit> late;
         switch (point) {
+            case PointInTime.Now _ -> late = commit -> commit.lsn() > head.lsn();
             case PointInTime.Lsn(long asked) -> {
                 long lsn = asked == 0 && first.cause() == Epochs.Cause.FIRST_LOAD ? first.lsn() : asked;
                 if (lsn > head.lsn()) {

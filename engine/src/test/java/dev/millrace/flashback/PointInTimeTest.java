@@ -28,7 +28,6 @@ class PointInTimeTest {
             19/11/2026 8:00               | 2026-11-19T07:00:00Z
             10 minutes ago                | 2026-11-20T13:50:00Z
             an hour ago                   | 2026-11-20T13:00:00Z
-            now                           | 2026-11-20T14:00:00Z
             """)
     void aTimeIsLocalUnlessItNamesAZone(String typed, Instant meant) {
         assertThat(PointInTime.parse(typed, NOW)).isEqualTo(new PointInTime.Time(meant));

@@ -29,6 +29,9 @@ class RewindCommandTest extends CliFixture {
                             .lines())
                     .extracting(line -> line.path("after").path("NAME").asText())
                     .containsExactly("Flour", "Rye");
+            items.update(2, "NAME", "Salt");
+            exits(0, "undo", dictionary(), "--after", "0", "--to", "now", "--apply");
+            assertThat(rows(items.file())).isEqualTo(loaded);
             assertThat(exits(1, "history", dictionary(), "items", "C3").err()).contains("no row with that key");
             assertThat(exits(1, "rewind", dictionary(), "--to", "2 days ago", "--into", folder.resolve("x"))
                             .err())

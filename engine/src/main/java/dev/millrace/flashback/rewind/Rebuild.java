@@ -202,6 +202,7 @@ public final class Rebuild implements AutoCloseable {
             return start.lsn() < commit.lsn();
         }
         return switch (point) {
+            case PointInTime.Now _ -> true;
             case PointInTime.Lsn _ -> !start.sharesLsn();
             case PointInTime.Time(Instant time) ->
                 start.cause() == Epochs.Cause.RESTRUCTURED

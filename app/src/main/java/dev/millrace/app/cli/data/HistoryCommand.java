@@ -93,8 +93,7 @@ public final class HistoryCommand extends EngineCommand {
     private static String valueOf(ChangeView change, CellView cell) {
         if (hasType(change, "UPDATE", "ALTER")) {
             return cell.changed()
-                    ? Objects.requireNonNullElse(cell.before(), "(none)") + " -> "
-                            + Objects.requireNonNullElse(cell.after(), "(none)")
+                    ? visible(cell.before()) + " -> " + visible(cell.after())
                     : Objects.requireNonNullElse(cell.before(), "");
         }
         return Objects.requireNonNullElse(hasType(change, "DELETE") ? cell.before() : cell.after(), "");
@@ -105,6 +104,10 @@ public final class HistoryCommand extends EngineCommand {
         Map<String, @Nullable String> values = new LinkedHashMap<>();
         change.cells().forEach(cell -> values.put(cell.column(), side.apply(cell)));
         return values;
+    }
+
+    private static String visible(@Nullable String value) {
+        return value == null || value.isEmpty() ? "(empty)" : value;
     }
 
     private static boolean hasType(ChangeView change, String... types) {
