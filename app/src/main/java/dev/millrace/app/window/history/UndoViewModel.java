@@ -149,7 +149,15 @@ final class UndoViewModel {
                                 ChangeWords.names(report.tables().stream()
                                         .map(Undo.TableCounts::table)
                                         .toList())));
-        leftNote.set(leftCount.get() == 0 ? "" : text("flashback.undo.left", leftCount.get()));
+        List<String> warnings = new ArrayList<>();
+        if (leftCount.get() > 0) {
+            warnings.add(text("flashback.undo.left", leftCount.get()));
+        }
+        // For one change, the box that takes in its transaction says as much.
+        if (!isOneChange()) {
+            warnings.addAll(report.notes());
+        }
+        leftNote.set(String.join("\n", warnings));
         sampleNote.set(rows.get() > changes.size() ? text("flashback.undo.sample", changes.size()) : "");
     }
 
