@@ -1,5 +1,6 @@
 package dev.millrace.catalog;
 
+import dev.millrace.disk.LocalDisk;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
 import dev.millrace.disk.TypedPaths;
@@ -64,7 +65,8 @@ public final class MistypedAddresses {
 
     private static void refuseInRoot(String scheme, String path) {
         Matcher inRoot = IN_ROOT.matcher(path);
-        if (inRoot.matches() && !Files.exists(TypedPaths.of(path))) {
+        boolean onShare = LocalDisk.WINDOWS && path.matches("//[^/]+/[^/]+/.+");
+        if (inRoot.matches() && !onShare && !Files.exists(TypedPaths.of(path))) {
             String name = inRoot.group(1) == null ? inRoot.group(2) : inRoot.group(1);
             String shown = PasswordDetector.showIn(name) ? "FILE" : name;
             throw Code.INVALID_ARGUMENT.exception(
