@@ -1,8 +1,8 @@
 package dev.millrace.catalog;
 
-import dev.millrace.disk.LocalDisk;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
+import dev.millrace.disk.LocalDisk;
 import dev.millrace.disk.TypedPaths;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -68,6 +68,11 @@ public interface TargetConnector {
         return Optional.empty();
     }
 
+    /** The disk that reaches that folder. */
+    default Disk diskOf(Disk disk, TargetSpec spec) {
+        return disk;
+    }
+
     /** Whether the target gets a stream of events, and holds no rows that could be read back. */
     default boolean takesEvents() {
         return false;

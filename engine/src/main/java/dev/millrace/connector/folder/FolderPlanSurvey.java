@@ -7,6 +7,7 @@ import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.NotCopied;
 import dev.millrace.api.TableEntry;
 import dev.millrace.api.TableSurvey;
+import dev.millrace.catalog.TargetAddress;
 import dev.millrace.change.Code;
 import dev.millrace.change.CodePages;
 import dev.millrace.change.Column;
@@ -20,8 +21,10 @@ import dev.millrace.connector.folder.source.FolderSurvey;
 import dev.millrace.connector.folder.source.LongNames;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.RealPaths;
+import dev.millrace.disk.SharePath;
 import dev.millrace.spi.NameIndex;
 import dev.millrace.spi.NamePattern;
+import dev.millrace.spi.TargetSpec;
 import dev.millrace.spi.TwoWayTarget;
 import dev.millrace.spi.inventory.SourceSchema;
 import dev.millrace.sync.check.TableCheck;
@@ -121,11 +124,29 @@ final class FolderPlanSurvey implements SourceSurvey {
     public void requireSuitable(TargetConnector connector, String target) {
         if (connector
                 .folderOf(target)
-                .filter(copy -> RealPaths.of(disk, copy).startsWith(folder))
+                .filter(copy -> RealPaths.of(disk, copy).startsWith(folder)
+                        || liesInSourceByAnotherName(connector, target, copy))
                 .isPresent()) {
             throw Code.INVALID_ARGUMENT.exception(
                     "The target is inside the source, so the copy would be copied too.",
                     "Choose a folder outside %s.".formatted(folder));
+        }
+    }
+
+    /** A target that cannot be written to says so itself later, and then harms no source. */
+    private boolean liesInSourceByAnotherName(TargetConnector connector, String target, Path copy) {
+        String password =
+                plan.password().isEmpty() ? TargetAddress.parse(plan.target()).password() : plan.password();
+        // Without a password this is a later run, whose logon with none could count against the account.
+        boolean mayLogOn = !password.isEmpty() || target.matches("(?is)smb://guest@.*");
+        if (copy instanceof SharePath ? !mayLogOn : !(folder instanceof SharePath)) {
+            return false;
+        }
+        try {
+            return FolderAliases.liesIn(
+                    connector.diskOf(disk, TargetSpec.visitor(target, folder, "", password)), copy, disk, folder);
+        } catch (IOException unwritable) {
+            return false;
         }
     }
 

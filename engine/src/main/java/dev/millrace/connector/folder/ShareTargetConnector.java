@@ -63,7 +63,8 @@ public final class ShareTargetConnector extends FolderTargetConnector {
         return Optional.of(ShareAddress.parse(address).place());
     }
 
-    private static Disk diskOf(Disk disk, TargetSpec spec) {
+    @Override
+    public Disk diskOf(Disk disk, TargetSpec spec) {
         return ShareAddress.diskOf(disk, ShareSide.TARGET, () -> ShareAddress.of(spec));
     }
 

@@ -132,6 +132,23 @@ class ShareMirrorTest {
     }
 
     @Test
+    void theSourceUnderAnotherNameIsNoTarget() {
+        customers(share.local());
+        String otherShare = share.addressAt(share.server().port(), "unleased");
+        for (String target : List.of(
+                share.local().toString(),
+                share.local().resolve("copy").toString(),
+                otherShare,
+                share.address().replace("127.0.0.1", "localhost") + "/copy/deep")) {
+            assertThatThrownBy(() -> millrace.mirror(plan(share.address(), target)))
+                    .hasMessageContaining("inside the source");
+        }
+        assertThatThrownBy(() -> millrace.mirror(plan(share.local().toString(), otherShare)))
+                .hasMessageContaining("inside the source");
+        assertThat(share.local().toFile().list()).containsExactly("customers.dbf");
+    }
+
+    @Test
     void writesBesideAProgramAndWaitsForItsLocks() throws IOException {
         TestTables source = customers(local);
         start(plan(local.toString(), share.address()));

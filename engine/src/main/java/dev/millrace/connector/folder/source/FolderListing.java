@@ -129,12 +129,22 @@ public record FolderListing(Path folder, Map<String, Path> tables, List<LeftOut>
 
     private static List<Path> files(Disk disk, Path top) throws IOException {
         List<Path> files = new ArrayList<>();
+        for (Path folder : foldersIn(disk, top)) {
+            files.addAll(TableFiles.list(disk, folder));
+        }
+        return files;
+    }
+
+    /** A folder and those below it in which tables are looked for, the shallower first. */
+    public static List<Path> foldersIn(Disk disk, Path top) throws IOException {
+        List<Path> found = new ArrayList<>();
         Set<String> visited = new HashSet<>();
         disk.stat(top).ifPresent(stamp -> visited.add(stamp.identity()));
         for (Deque<Path> folders = new ArrayDeque<>(List.of(top)); !folders.isEmpty(); ) {
             Path folder = folders.removeFirst();
+            List<Path> all;
             try {
-                files.addAll(TableFiles.list(disk, folder));
+                all = disk.list(folder);
             } catch (AccessDeniedException denied) {
                 // A drive's root has folders of the system, which hold nobody's tables.
                 if (folder.equals(top)) {
@@ -142,7 +152,8 @@ public record FolderListing(Path folder, Map<String, Path> tables, List<LeftOut>
                 }
                 continue;
             }
-            List<Path> entries = disk.list(folder).stream()
+            found.add(folder);
+            List<Path> entries = all.stream()
                     .filter(entry -> !SKIPPED.matcher(String.valueOf(entry.getFileName()))
                             .matches())
                     .toList();
@@ -156,6 +167,6 @@ public record FolderListing(Path folder, Map<String, Path> tables, List<LeftOut>
                 }
             }
         }
-        return files;
+        return found;
     }
 }

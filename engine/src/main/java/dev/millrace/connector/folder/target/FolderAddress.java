@@ -79,7 +79,7 @@ record FolderAddress(Path folder, @Nullable Path dictionary, FolderSettings sett
     }
 
     private static boolean isSameFile(Disk disk, Path one, Path other) throws IOException {
-        // Of the source's share we know no login here. A loop through it is found by the notes in its folders.
+        // We know no login for the source's share. If it is this folder, the note that we leave here shows that.
         if (other instanceof SharePath && !Objects.equals(one.getRoot(), other.getRoot())) {
             return false;
         }

@@ -1,5 +1,6 @@
 package dev.millrace.connector.folder.target;
 
+import dev.millrace.api.CheckReport;
 import dev.millrace.api.Guarantee;
 import dev.millrace.api.TableEntry;
 import dev.millrace.change.Change;
@@ -156,6 +157,16 @@ public final class FolderTarget implements TwoWayTarget {
                                 table, staged.schema(), address.settings().encoding()));
             });
         });
+    }
+
+    @Override
+    public List<CheckReport.Finding> obstacles() {
+        return disk.servedAs(address.folder()).stream()
+                .map(share -> Code.TARGET_UNFIT.problem(
+                        "Samba serves the target's folder. From here its clients' opens and cached writes cannot be seen, so no table is restructured or packed.",
+                        "If clients use these tables, give the target as %s.".formatted(share)))
+                .map(problem -> CheckReport.Finding.of("", "", problem, false))
+                .toList();
     }
 
     @Override
