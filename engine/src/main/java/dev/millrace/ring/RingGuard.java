@@ -230,6 +230,7 @@ public final class RingGuard {
         open.target.checkpoint();
         String atTarget = finder.noteOf(own, false);
         announce(() -> site.putNote(atTarget));
+        refuseOwnSource(site, open.tables, sourceIds, atTarget);
         if (twoWay) {
             String atHub = finder.noteOf(own, true);
             announce(() -> source.putNote(id, sourceIds, atHub));
@@ -237,6 +238,36 @@ public final class RingGuard {
             leaveHub(last.link());
         }
         open.notes = notes;
+    }
+
+    /** A folder on a share has several names. Our note for the target is then at the source, and goes there when we remove it. */
+    private void refuseOwnSource(LinkSite site, List<TablePair> tables, List<String> sourceIds, String note) {
+        Optional<TablePair> same = seenAsOne(tables, sourceIds, note);
+        if (same.isEmpty()) {
+            return;
+        }
+        site.putNote(null);
+        if (seenAsOne(tables, sourceIds, note).isEmpty()) {
+            throw Code.TARGET_UNFIT.exception(
+                    "The target's table %s is the source's own file, under another name."
+                            .formatted(same.get().article().table()),
+                    "Choose another folder as the target.");
+        }
+        // The source is only a copy of the target, note and all.
+        site.putNote(note);
+    }
+
+    private Optional<TablePair> seenAsOne(List<TablePair> tables, List<String> sourceIds, String text) {
+        return source.notes(sourceIds).stream()
+                .filter(note -> note.text().equals(text))
+                .flatMap(note -> tables.stream()
+                        .filter(table -> table.target().startsWith(note.writtenAt() + "/")
+                                && table.source()
+                                        .equalsIgnoreCase(note.foundAt()
+                                                + table.target()
+                                                        .substring(
+                                                                note.writtenAt().length()))))
+                .findFirst();
     }
 
     private boolean wasAccepted(SubscribedArticles subscribed) {

@@ -11,8 +11,6 @@ import dev.millrace.app.cli.output.Grid;
 import dev.millrace.app.cli.output.JsonValues;
 import dev.millrace.app.cli.output.ProgressBars;
 import dev.millrace.app.cli.output.Wording;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +19,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -32,16 +29,6 @@ import picocli.CommandLine.Option;
 public final class UndoCommand extends EngineCommand {
     private static final int CHANGES_SHOWN = 10;
     private static final int MAX_VALUE_LENGTH = 40;
-
-    /** A change bears the time at which it was captured, so "now" must reach past the undo's own capture. */
-    static final class End implements ITypeConverter<PointInTime> {
-        @Override
-        public PointInTime convert(String text) {
-            return text.strip().equalsIgnoreCase("now")
-                    ? new PointInTime.Time(Instant.now().plus(Duration.ofDays(1)))
-                    : new PointOption().convert(text);
-        }
-    }
 
     @Option(
             names = "--after",
@@ -55,7 +42,7 @@ public final class UndoCommand extends EngineCommand {
             names = "--to",
             required = true,
             paramLabel = PointOption.LABEL,
-            converter = End.class,
+            converter = PointOption.class,
             description = "The end of the changes to reverse.")
     PointInTime to;
 
