@@ -59,7 +59,7 @@ final class WindowsDisk {
             // Windows answers so both for a lack of rights and for a target that is open.
             Win32Handle alone = WindowsCalls.call(to, Duration.ZERO, _ -> false, () -> {
                 try {
-                    return Win32Handle.open(to, true, false, true);
+                    return Win32Handle.open(to, true, false, Win32Handle.Sharing.NONE);
                 } catch (Win32Failure failure) {
                     throw failure.isInUse() ? failure : denied;
                 }

@@ -2,6 +2,7 @@ package dev.millrace.disk;
 
 import dev.millrace.disk.win32.Win32Failure;
 import dev.millrace.disk.win32.Win32Handle;
+import dev.millrace.disk.win32.Win32Handle.Sharing;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -54,12 +55,12 @@ final class WindowsFile implements DiskFile {
     private final NavigableMap<Long, Long> held = new TreeMap<>();
 
     private volatile Win32Handle handle;
-    private boolean alone;
+    private Sharing sharing = Sharing.ALL;
 
     WindowsFile(Path path, Disk.Access access) throws IOException {
         this.path = path;
         this.writable = access != Disk.Access.READ;
-        this.handle = open(access == Disk.Access.CREATE, false);
+        this.handle = open(access == Disk.Access.CREATE, sharing);
     }
 
     /** Whether this process has a file exclusively, so that waiting for it to be closed is of no use. */
@@ -142,18 +143,23 @@ final class WindowsFile implements DiskFile {
 
     @Override
     public synchronized boolean tryShare(boolean exclusive) throws IOException {
-        if (exclusive == alone) {
+        // A table that a program deleted or renamed under us would swallow our writes.
+        Sharing wanted = exclusive ? Sharing.NONE : writable ? Sharing.READ_AND_WRITE : Sharing.ALL;
+        if (wanted == sharing) {
             return true;
         }
-        // A share mode is fixed at the open, and our own handle would be in the way of the next.
+        // A share mode is fixed at the open, and our own handle may be in the way of the next.
         long index = call(handle::information).index();
         close();
         try {
-            handle = open(false, exclusive);
-            alone = exclusive && OURS_ALONE.add(path);
+            handle = open(false, wanted);
         } catch (FileInUseException inUse) {
-            handle = open(false, false);
+            handle = open(false, Sharing.ALL);
             return false;
+        }
+        sharing = wanted;
+        if (exclusive) {
+            OURS_ALONE.add(path);
         }
         // What the caller has read belongs to the file as it was, which a program may just have replaced.
         return call(handle::information).index() == index;
@@ -167,10 +173,10 @@ final class WindowsFile implements DiskFile {
                 release(held.firstKey());
             }
         } finally {
-            if (alone) {
-                alone = false;
+            if (sharing == Sharing.NONE) {
                 OURS_ALONE.remove(path);
             }
+            sharing = Sharing.ALL;
             WindowsCalls.run(path, Duration.ZERO, _ -> false, handle::close);
         }
     }
@@ -220,13 +226,13 @@ final class WindowsFile implements DiskFile {
         }
     }
 
-    private Win32Handle open(boolean create, boolean exclusive) throws IOException {
+    private Win32Handle open(boolean create, Sharing mode) throws IOException {
         // A file that is being deleted or replaced denies access for that moment.
         return WindowsCalls.call(
                 path,
                 OPEN_PATIENCE,
                 failure -> failure.isInUse() || failure.isDenied(),
-                () -> Win32Handle.open(path, writable, create, exclusive));
+                () -> Win32Handle.open(path, writable, create, mode));
     }
 
     private <T> T call(WindowsCalls.Call<T> call) throws IOException {

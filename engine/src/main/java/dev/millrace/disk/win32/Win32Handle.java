@@ -26,6 +26,20 @@ public final class Win32Handle implements AutoCloseable {
     /** {@code index} numbers the file within its volume, and is 0 on a file system that has no such numbers. */
     public record Information(long size, long modifiedNanos, int volume, long index, boolean folder) {}
 
+    /** What others may do with a file while we have it open. */
+    public enum Sharing {
+        ALL(SHARE_ALL),
+        /** As an xBase program shares a table: nobody can delete or rename it. */
+        READ_AND_WRITE(WinNT.FILE_SHARE_READ | WinNT.FILE_SHARE_WRITE),
+        NONE(0);
+
+        private final int mode;
+
+        Sharing(int mode) {
+            this.mode = mode;
+        }
+    }
+
     private final Path path;
     private long handle;
 
@@ -37,12 +51,11 @@ public final class Win32Handle implements AutoCloseable {
         }
     }
 
-    /** {@code alone} shuts out all other readers and writers, and fails if there is one. */
-    public static Win32Handle open(Path file, boolean write, boolean create, boolean alone) throws Win32Failure {
+    public static Win32Handle open(Path file, boolean write, boolean create, Sharing sharing) throws Win32Failure {
         return new Win32Handle(
                 file,
                 WinNT.GENERIC_READ | (write ? WinNT.GENERIC_WRITE : 0),
-                alone ? WinNT.FILE_SHARE_DELETE : SHARE_ALL,
+                sharing.mode,
                 create ? WinNT.OPEN_ALWAYS : WinNT.OPEN_EXISTING,
                 WinNT.FILE_ATTRIBUTE_NORMAL);
     }

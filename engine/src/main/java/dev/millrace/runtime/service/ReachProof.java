@@ -3,6 +3,7 @@ package dev.millrace.runtime.service;
 import dev.millrace.api.AddressKind;
 import dev.millrace.api.Article;
 import dev.millrace.api.Definitions;
+import dev.millrace.api.Publication;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
 import dev.millrace.catalog.Catalog;
@@ -101,10 +102,18 @@ final class ReachProof {
         for (Subscription subscription : subscriptions) {
             for (Article article : definitions.articlesOf(subscription.publication())) {
                 if (article.enabled()) {
-                    written.merge(article.table(), subscription.twoWay(), Boolean::logicalOr);
+                    written.merge(
+                            article.table(),
+                            subscription.twoWay() && article.direction().comesIn(),
+                            Boolean::logicalOr);
                 }
             }
         }
+        definitions.publications().stream()
+                .filter(Publication::keepsHistory)
+                .flatMap(publication -> definitions.articlesOf(publication.name()).stream())
+                .filter(Article::enabled)
+                .forEach(article -> written.putIfAbsent(article.table(), false));
         written.forEach((name, write) -> definitions.table(name).ifPresent(table -> tryTable(files, table, write)));
     }
 
@@ -134,8 +143,12 @@ final class ReachProof {
             step.run();
         } catch (IOException e) {
             refusedFolders.add(folder);
-            Problem cause = ProblemException.io(doing, e).problem();
-            refusals.add(folder instanceof SharePath ? cause : unreachable(manager, cause, folder, write));
+            if (e.getCause() instanceof ProblemException ofServer) {
+                noteOfServer(ofServer.problem());
+            } else {
+                Problem cause = ProblemException.io(doing, e).problem();
+                refusals.add(folder instanceof SharePath ? cause : unreachable(manager, cause, folder, write));
+            }
         }
     }
 
@@ -149,7 +162,7 @@ final class ReachProof {
             AddressKind kind = Connectors.targetKindOf(spec.address());
             String typed = kind.pathIn(spec.address()).orElse(null);
             if (typed == null) {
-                (cause.code().effect() == Code.Effect.PASSES ? warnings : refusals).add(named);
+                noteOfServer(named);
             } else {
                 Path path =
                         Disk.resolve(home, typed.replaceFirst("\\?\\w+=.*", "")).normalize();
@@ -157,6 +170,10 @@ final class ReachProof {
                         manager, named, kind.place() == AddressKind.Place.FILE ? folderOf(path) : path, true));
             }
         }
+    }
+
+    private void noteOfServer(Problem problem) {
+        (problem.code().effect() == Code.Effect.PASSES ? warnings : refusals).add(problem);
     }
 
     private void makeAndDelete(Path folder) throws IOException {

@@ -83,10 +83,9 @@ public enum LockScheme {
     public DiskFile.Lock lockMemo(DiskFile file, String table) throws IOException {
         // Harbour locks the first byte. Others are reported to lock the byte that stands for a table's header.
         List<ByteRange> ranges = new ArrayList<>(List.of(ByteRange.at(0)));
-        if (this == ANY && file.hasMandatoryLocks()) {
-            refuseToCoverData(file.size(), "The memo file of " + table);
-        }
-        areas.forEach(area -> ranges.add(area.header()));
+        // No program is known to lock Clipper's byte here, so it is not worth making a large file's data unreadable.
+        boolean inData = this == ANY && file.hasMandatoryLocks() && RecordArea.CLIPPER.liesIn(file.size());
+        areas.stream().filter(area -> !inData || area != RecordArea.CLIPPER).forEach(area -> ranges.add(area.header()));
         return HeldRanges.take(file, ranges, false, "the memo file of " + table);
     }
 
@@ -127,27 +126,25 @@ public enum LockScheme {
             return areas;
         }
         long size = table.size();
-        if (this == ANY) {
-            refuseToCoverData(size, "Table " + name);
+        List<RecordArea> clear = areas.stream()
+                .filter(area -> area == RecordArea.FOXPRO || !area.liesIn(size))
+                .toList();
+        if (clear.size() == areas.size()) {
+            return areas;
         }
-        return RecordArea.FOXPRO_UNINDEXED.liesIn(size) && locksAsIndexed(table.read(0, DBF_FLAGS + 1))
-                ? List.of(RecordArea.FOXPRO)
-                : areas;
-    }
-
-    private void refuseToCoverData(long size, String what) {
-        if (areas.stream().anyMatch(area -> area.liesIn(size))) {
-            throw Code.LIMIT_EXCEEDED.exception(
-                    "%s is over 1 GB, so locking it for every kind of program would keep them from reading parts of it."
-                            .formatted(what),
-                    "For a target, name the lock scheme that its programs use, such as ?locks=foxpro after the address."
-                            + " A source's own table has no such setting, and must be packed or split before we write it.");
+        byte[] header = table.read(0, DBF_FLAGS + 1);
+        // Visual FoxPro always locks from the top down, and the older FoxPros do for a table with a structural index.
+        if ((header[0] & 0xF0) == 0x30 || (this == FOXPRO && (header[DBF_FLAGS] & 1) != 0)) {
+            return clear;
         }
-    }
-
-    /** Visual FoxPro always does, and the others when the table has a structural index. */
-    private static boolean locksAsIndexed(byte[] header) {
-        return (header[0] & 0xF0) == 0x30 || (header[DBF_FLAGS] & 1) != 0;
+        if (this == FOXPRO) {
+            return areas;
+        }
+        throw Code.LIMIT_EXCEEDED.exception(
+                "Table %s is over 1 GB, so locking it for every kind of program would keep them from reading parts of it."
+                        .formatted(name),
+                "For a target, name the lock scheme that its programs use, such as ?locks=foxpro after the address."
+                        + " A source's own table has no such setting, and must be packed or split before we write it.");
     }
 
     /** The problem of a lock that someone else holds. */

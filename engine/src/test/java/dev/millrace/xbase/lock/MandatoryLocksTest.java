@@ -25,8 +25,6 @@ class MandatoryLocksTest {
             TableLocks locks = LockScheme.ANY.of(mandatory(file), "orders", 100, 100);
 
             assertThatThrownBy(locks::lockHeader).hasMessageContaining("?locks=foxpro");
-            assertThatThrownBy(() -> LockScheme.ANY.lockMemo(mandatory(file), "orders"))
-                    .hasMessageContaining("The memo file of orders is over 1 GB");
             assertThat(locks.isAnyLocked(1, 1000)).isFalse();
             LockScheme.ANY.of(file, "orders", 100, 100).lockHeader().close();
         }
@@ -34,22 +32,21 @@ class MandatoryLocksTest {
 
     @Test
     void visualFoxProsLocksStayOutOfTheData() throws IOException {
-        assertThat(locksData(0x30, LARGE)).isFalse();
+        assertThat(locksData(LockScheme.ANY, 0x30)).isFalse();
+        assertThat(locksData(LockScheme.FOXPRO, 0x30)).isFalse();
     }
 
     @Test
     void foxProItselfLocksTheDataOfATableWithNoIndex() throws IOException {
-        assertThat(locksData(0xF5, LARGE)).isTrue();
+        assertThat(locksData(LockScheme.FOXPRO, 0xF5)).isTrue();
     }
 
-    private boolean locksData(int version, long size) throws IOException {
-        try (DiskFile file = table(version, size);
+    private boolean locksData(LockScheme scheme, int version) throws IOException {
+        try (DiskFile file = table(version, LARGE);
                 DiskFile other = new LocalDisk().open(folder.resolve("orders.dbf"), Disk.Access.READ);
-                DiskFile.Lock _ = LockScheme.FOXPRO
-                        .of(mandatory(file), "orders", 100, 100)
-                        .lockRecords(7)) {
+                DiskFile.Lock _ = scheme.of(mandatory(file), "orders", 100, 100).lockRecords(7)) {
             assertThat(other.isLocked(0x7FFFFFFEL - 7, 1)).isTrue();
-            return other.isLocked(0, size);
+            return other.isLocked(0, LARGE);
         }
     }
 
