@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Plays one plan: steps of every actor in an order that the seed decides, then calm until all has settled. */
 final class Schedule implements SourceIncidents.Stage {
-    private static final int MAX_ROUNDS_TO_SETTLE = 20;
+    private static final int MAX_ROUNDS_TO_SETTLE = 30;
+    private static final int SHORT_ROUNDS = 20;
 
     private final World world;
     private final Plan plan;
@@ -353,7 +354,8 @@ final class Schedule implements SourceIncidents.Stage {
                     round < MAX_ROUNDS_TO_SETTLE,
                     () -> "It does not settle"
                             + (oracle.hasCapturedAll() ? ": apply is stuck" : ": capture misses a change"));
-            world.pass(Duration.ofSeconds(30));
+            // At a budget of a few bytes a second, a table that was held rests for an hour before it is read again.
+            world.pass(round < SHORT_ROUNDS ? Duration.ofSeconds(30) : Duration.ofMinutes(30));
             asOwner(this::upkeep);
             asOwner(live -> {
                 if (live.source.health().troubles().stream()
