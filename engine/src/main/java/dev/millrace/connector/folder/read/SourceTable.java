@@ -44,6 +44,7 @@ public final class SourceTable implements AutoCloseable {
     private static final int MAX_LISTED_LOCKS = 200;
     private static final int MAX_UNREADABLE_RECORDS = 64;
     private static final int MIN_RECORDS_FOR_PAGES = 8;
+    private static final long FIRST_LOCK_BYTE = 1_000_000_000L;
     private static final int LOCAL_READ_BYTES = 256 << 10;
     private static final int REMOTE_READ_BYTES = 2 << 20;
 
@@ -158,8 +159,13 @@ public final class SourceTable implements AutoCloseable {
     /** The records that others have locked, or {@link #WHOLE_TABLE} if they are many. */
     public List<Long> lockedRecords() {
         List<Long> found = new ArrayList<>();
+        // A server is asked about a lock by reading its byte. Above 1 GB that would fetch much of the table, so only
+        // the last records are asked about, among which programs enter new rows.
+        long first = isRemote() && records * form.length() > FIRST_LOCK_BYTE
+                ? Math.max(1, records - REMOTE_READ_BYTES / form.length())
+                : 1;
         // A lock beyond the last record is that of an append, or of the whole table.
-        addLocked(1, records + 1, found);
+        addLocked(first, records + 2 - first, found);
         return found.size() > MAX_LISTED_LOCKS ? List.of(SourceTable.WHOLE_TABLE) : found;
     }
 
