@@ -149,6 +149,22 @@ class ShareMirrorTest {
     }
 
     @Test
+    void aSubscriptionThatIsPointedAtItsOwnSourceStops() {
+        customers(share.local());
+        start(plan(share.address(), local.toString()));
+        for (String target :
+                List.of(share.local().toString(), share.addressAt(share.server().port(), "unleased"))) {
+            Subscription moved = engine().setup().definitions().subscriptions().getFirst().toBuilder()
+                    .target(target)
+                    .build();
+            engine().setup().apply(new Edit.AlterSubscription(moved.name(), moved));
+            engine().replication().resume(moved.name());
+
+            assertThat(awaitProblem(Code.TARGET_UNFIT).message()).contains("the source's own file");
+        }
+    }
+
+    @Test
     void writesBesideAProgramAndWaitsForItsLocks() throws IOException {
         TestTables source = customers(local);
         start(plan(local.toString(), share.address()));
