@@ -4,8 +4,10 @@
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/millrace/windows
 WINE_SUITE=trixie
-# An emulator translates all that the JIT compiles, and makes the JVM's own work dear.
-WINE_JVM_OPTIONS=(-XX:TieredStopAtLevel=1 -XX:-UseG1GC -XX:+UseSerialGC -XX:-BytecodeVerificationRemote -XX:-PrintWarnings)
+# An emulator translates all that the JIT compiles, so little of that is fastest. Continuations make the JVM run an
+# illegal instruction on purpose, and one run with them died of a page fault that qemu reported as such.
+WINE_JVM_OPTIONS=(-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=20 -XX:-UseG1GC -XX:+UseSerialGC -XX:-PrintWarnings
+    -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:+UnlockExperimentalVMOptions -XX:-VMContinuations)
 
 # unpack_packages FOLDER ARCHITECTURE PACKAGE…: unpacks Debian packages, with all that they depend on, into FOLDER/root.
 unpack_packages() {
