@@ -1,18 +1,22 @@
 package dev.millrace.runtime.monitor;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.api.Article;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.LoggedEvent.Kind;
 import dev.millrace.api.Publication;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.TableEntry;
+import dev.millrace.json.Json;
 import dev.millrace.state.EventLog;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Records which definitions were created, changed or dropped. It names them only, since a filter may hold row values. */
 public final class DefinitionEvents {
@@ -71,7 +75,8 @@ public final class DefinitionEvents {
                 .toList();
     }
 
-    private static <T> List<String> changes(String kind, List<T> before, List<T> now, Function<T, String> nameOf) {
+    private static <T extends Record> List<String> changes(
+            String kind, List<T> before, List<T> now, Function<T, String> nameOf) {
         Map<String, T> gone = new LinkedHashMap<>();
         before.forEach(item -> gone.put(nameOf.apply(item), item));
         Map<String, List<String>> names = new LinkedHashMap<>();
@@ -79,7 +84,7 @@ public final class DefinitionEvents {
             T old = gone.remove(nameOf.apply(item));
             if (!item.equals(old)) {
                 names.computeIfAbsent(old == null ? "Added" : "Changed", _ -> new ArrayList<>())
-                        .add(nameOf.apply(item));
+                        .add(nameOf.apply(item) + (old == null ? "" : " (" + partsThatDiffer(old, item) + ")"));
             }
         }
         if (!gone.isEmpty()) {
@@ -89,6 +94,16 @@ public final class DefinitionEvents {
                 .map(each -> "%s the %s%s %s."
                         .formatted(each.getKey(), kind, each.getValue().size() == 1 ? "" : "s", list(each.getValue())))
                 .toList();
+    }
+
+    /** Such as "target, compare every". */
+    private static String partsThatDiffer(Record old, Record now) {
+        JsonNode before = Json.MAPPER.valueToTree(old);
+        JsonNode after = Json.MAPPER.valueToTree(now);
+        return after.properties().stream()
+                .filter(part -> !part.getValue().equals(before.get(part.getKey())))
+                .map(part -> part.getKey().replaceAll("(?=[A-Z])", " ").toLowerCase(Locale.ROOT))
+                .collect(Collectors.joining(", "));
     }
 
     private static String list(List<String> names) {

@@ -154,12 +154,14 @@ class TruthTest {
         rig.restart();
 
         rig.sql("EXECUTE PROCEDURE sp_ModifySubscriptionProperty('copy', 'NAME', 'spare')");
+        rig.sql("EXECUTE PROCEDURE sp_ModifySubscriptionProperty('spare', 'COMPARE_AT', '04:30')");
         rig.restart();
 
         assertThat(events())
                 .extracting(LoggedEvent::message)
                 .contains(
                         "Renamed the subscription copy to spare.",
+                        "Changed the subscription spare (compare at).",
                         "copy was dropped or renamed, which ends its alert.");
     }
 

@@ -27,6 +27,8 @@ import javafx.scene.control.TableView;
 import org.jspecify.annotations.Nullable;
 
 public final class HomeController {
+    private static final double TWO_LINES = 44;
+
     private final Workspace workspace;
     private final HomeViewModel viewModel;
 
@@ -73,7 +75,8 @@ public final class HomeController {
         column(grid, "home.conflicts", 72, line -> line.conflicts() == 0 ? null : line.conflicts())
                 .counted()
                 .fixed();
-        column(grid, "tables.detail", 290, HomeLine::detail);
+        column(grid, "tables.detail", 290, HomeLine::detail).control(this::detail);
+        replications.setFixedCellSize(TWO_LINES);
         viewModel.lines.subscribe(lines -> {
             LiveRows.show(replications, List.copyOf(lines.keySet()));
             showChosen();
@@ -92,6 +95,14 @@ public final class HomeController {
     private Node place(HomeLine.Key key, Function<HomeLine, String> address) {
         Label label = new Label(viewModel.line(key).map(address).orElse(""));
         label.setTextOverrun(OverrunStyle.LEADING_ELLIPSIS);
+        label.setMnemonicParsing(false);
+        return label;
+    }
+
+    private Node detail(HomeLine.Key key) {
+        Label label = new Label(viewModel.line(key).map(HomeLine::detail).orElse(""));
+        label.setWrapText(true);
+        label.setMaxHeight(TWO_LINES);
         label.setMnemonicParsing(false);
         return label;
     }
