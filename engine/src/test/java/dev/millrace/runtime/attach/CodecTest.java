@@ -71,6 +71,7 @@ class CodecTest {
             Map.entry(UUID.class, List.of(new UUID(1, 2))),
             Map.entry(Instant.class, List.of(Instant.ofEpochSecond(1, 1))),
             Map.entry(Duration.class, List.of(Duration.ofSeconds(1, 1))),
+            Map.entry(LocalTime.class, List.of(LocalTime.of(2, 30))),
             Map.entry(Path.class, List.of(Path.of("a ü%20#?.add").toAbsolutePath())),
             Map.entry(TableSchema.class, List.of(TABLE)),
             Map.entry(Row.class, List.of(Row.of(TABLE, List.of(1, "é")))),
