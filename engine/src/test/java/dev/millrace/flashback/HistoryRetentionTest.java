@@ -2,19 +2,24 @@ package dev.millrace.flashback;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.api.HistoryLimit;
 import dev.millrace.change.Change;
 import dev.millrace.change.Commit;
 import dev.millrace.change.Row;
 import dev.millrace.change.TableSchema;
+import dev.millrace.disk.Disk;
 import dev.millrace.disk.LocalDisk;
 import dev.millrace.queue.ChangeQueue;
 import dev.millrace.queue.QueueLimits;
+import dev.millrace.spi.SourceContext;
 import dev.millrace.testing.TestTables;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -66,6 +71,19 @@ class HistoryRetentionTest {
         assertThat(queue.lastCommit(commit -> commit.lsn() > days.get(1).lsn(), _ -> true))
                 .isEmpty();
         assertThat(queue.lastCommit(_ -> false, days.get(4)::equals)).contains(days.get(4));
+    }
+
+    @Test
+    void onlyAsMuchGivesWayAsTheDiskLacks() {
+        Disk.Space space = new Disk.Space((2L << 30) - queue.sizeBytes() / 4, 500L << 30);
+        Disk nearlyFull = (Disk) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Disk.class}, (_, _, _) -> Optional.of(space));
+        HistoryLimit month = HistoryLimit.parse("30d", "10GB");
+
+        new HistoryRetention(new SourceContext(nearlyFull, () -> now, null, queue), folder, () -> month).update();
+        queue.release(queue.head().lsn());
+
+        assertThat(queue.oldest()).isEqualTo(days.get(2));
     }
 
     @Test

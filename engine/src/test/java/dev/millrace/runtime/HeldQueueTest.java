@@ -42,8 +42,8 @@ class HeldQueueTest {
             rig.settle();
         }
 
-        // By then the grace in which a queue keeps everything is over.
-        InstantSource later = InstantSource.offset(InstantSource.system(), Duration.ofDays(2));
+        // By then the week for which a new dictionary keeps its history is over.
+        InstantSource later = InstantSource.offset(InstantSource.system(), Duration.ofDays(8));
         try (Engine engine = LocalEngine.open(new LocalMillrace(), new LocalDisk(), later, dictionary)) {
             engine.replication().resume("copy");
             assertThat(engine.replication().process().subscriptions().getFirst().behind())

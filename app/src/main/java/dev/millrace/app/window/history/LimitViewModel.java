@@ -9,6 +9,7 @@ import dev.millrace.app.window.support.Background;
 import dev.millrace.app.window.support.Formats;
 import dev.millrace.app.window.workspace.OpenDictionary;
 import dev.millrace.change.ProblemException;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
@@ -61,7 +62,7 @@ final class LimitViewModel {
         problem.set(null);
         try {
             HistoryLimit typed = HistoryLimit.parse(age.get(), size.get());
-            shortens.set(typed.age().compareTo(stored.age()) < 0
+            shortens.set(typed.age().compareTo(stored.keepsHistory() ? stored.age() : Duration.ofDays(1)) < 0
                     || typed.bytes() < dictionary.status().get().queueBytes());
         } catch (ProblemException halfTyped) {
             shortens.set(false);
