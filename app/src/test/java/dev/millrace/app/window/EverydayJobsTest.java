@@ -177,6 +177,11 @@ class EverydayJobsTest extends AtTheWindow {
         dba.waitsUntil("both orders", () -> live.rows().size() == own.size() + 2)
                 .clicks("tree:legacy")
                 .pictured("feed");
+        dba.clicks("#keepExtra", "Save")
+                .sees("Stop keeping the target’s own rows?")
+                .clicks("Cancel", "Revert");
+        assertThat(dba.engine().setup().definitions().subscriptions().getFirst().keepExtra())
+                .isTrue();
         assertThat(live.rows())
                 .containsAll(own)
                 .anyMatch(row -> row.startsWith("900001") && row.endsWith("For Müller"));

@@ -125,9 +125,17 @@ abstract class Form<T> {
         if (!dirty.get() || saving.get()) {
             return;
         }
-        if (objects()) {
-            return;
+        if (!objects()) {
+            confirm(this::store);
         }
+    }
+
+    /** Goes on to save, at once or after asking. */
+    void confirm(Runnable store) {
+        store.run();
+    }
+
+    private void store() {
         T definition = value();
         List<Edit> edits = edits(definition);
         Consumer<Engine> extras = extras();

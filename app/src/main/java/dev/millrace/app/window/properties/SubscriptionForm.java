@@ -1,11 +1,14 @@
 package dev.millrace.app.window.properties;
 
+import static dev.millrace.app.window.support.Words.text;
+
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Engine;
 import dev.millrace.api.Subscription;
 import dev.millrace.app.window.connection.Rules;
 import dev.millrace.app.window.connection.TargetViewModel;
+import dev.millrace.app.window.support.Action;
 import dev.millrace.app.window.support.Advice;
 import dev.millrace.app.window.support.Background;
 import dev.millrace.app.window.workspace.Item;
@@ -108,6 +111,20 @@ final class SubscriptionForm extends Form<Subscription> {
     @Override
     Optional<Problem> objection() {
         return item.isNew() && !target.address.get().isEmpty() ? values.lackIn("", Map.of()) : Optional.empty();
+    }
+
+    @Override
+    void confirm(Runnable store) {
+        if (stored(dictionary.definitions().get()).keepExtra() && !target.keepExtra.get()) {
+            workspace
+                    .feedback()
+                    .confirm(
+                            text("keepExtra.off.title"),
+                            text("keepExtra.off.message"),
+                            Action.destructive("keepExtra.off.confirm", store));
+        } else {
+            store.run();
+        }
     }
 
     /** Each full hour, with the one that is set if it is none of them. */
