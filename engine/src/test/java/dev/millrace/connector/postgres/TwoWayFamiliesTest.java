@@ -298,6 +298,8 @@ class TwoWayFamiliesTest {
         rig = new MirrorRig(MirrorRig.plan(home, hub.address(), target, false)
                 .withTwoWay(true)
                 .withConflicts(ConflictRule.parse(rule)));
+        // The program that plays a folder branch keeps no index, so its tables must get no key tag.
+        rig.engine.statements().execute("CALL sp_ModifyDatabase('READABLE_FIELDS', FALSE)");
         rig.settle();
     }
 
