@@ -121,7 +121,7 @@ public final class HoldManager {
         };
     }
 
-    /** Holds those of the suspects that a problem names. */
+    /** Holds those of the suspects that a problem names. A problem has no field for its table, so its text must say "table NAME". */
     private boolean holdNamed(Problem cause, Stage stage, Predicate<TableRoute> suspect) {
         String message = cause.message().toLowerCase(Locale.ROOT);
         List<TableRoute> named = target.routes().stream()
