@@ -6,8 +6,10 @@ import dev.millrace.api.Engine;
 import dev.millrace.api.Millrace;
 import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.PointInTime;
+import dev.millrace.api.Rewind;
 import dev.millrace.testing.PostgresServer;
 import dev.millrace.testing.TestDatabase;
+import dev.millrace.testing.TestTables;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -111,6 +113,24 @@ class PostgresRewindTest {
             assertThat(into.query("SELECT id, name FROM items WHERE id > 0 ORDER BY id"))
                     .isEqualTo(rows.stream().filter(row -> !row.startsWith("0")).toList());
         }
+    }
+
+    @Test
+    void aFolderGetsTheRowsAndWhatItCannotHoldIsSaid() {
+        follow(
+                "CREATE TABLE visits (id int PRIMARY KEY, name varchar(9), at timestamp)",
+                "ALTER TABLE visits REPLICA IDENTITY FULL",
+                "INSERT INTO visits VALUES (1, 'Müller', '2026-01-02 03:04:05.678901')");
+        source.execute("DELETE FROM visits");
+        capture();
+
+        Rewind.Report report = Rewinds.to(engine, 0, home.resolve("then") + "?encoding=cp850");
+
+        assertThat(TestTables.open(home.resolve("then/visits.dbf")).rows())
+                .singleElement()
+                .asString()
+                .startsWith("1|Müller|");
+        assertThat(report.notes()).anyMatch(note -> note.contains("millisecond"));
     }
 
     private void follow(String... statements) {

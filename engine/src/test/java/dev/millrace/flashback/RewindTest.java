@@ -12,6 +12,7 @@ import dev.millrace.api.Millrace;
 import dev.millrace.api.MirrorPlan;
 import dev.millrace.api.PointInTime;
 import dev.millrace.api.Rewind;
+import dev.millrace.api.Undo;
 import dev.millrace.catalog.StateFolder;
 import dev.millrace.change.Code;
 import dev.millrace.change.ProblemException;
@@ -305,6 +306,27 @@ class RewindTest {
             done.set(true);
             clerk.join();
         }
+    }
+
+    @Test
+    void undoingOnlyUpdatesDoesNotTakeANewRowForTheOneThatHadItsKey() {
+        capture();
+        items.update(1, "NAME", "Rye");
+        capture();
+        items.delete(1);
+        capture();
+        long record = items.append(1, "Salt", "");
+        capture();
+        items.update(record, "NAME", "Oops");
+
+        try (Undo undo = rig.engine()
+                .flashback()
+                .undo(new Flashback.Span(
+                        new PointInTime.Lsn(0), new PointInTime.Now(), List.of(), Set.of(Flashback.Kind.UPDATE)))) {
+            undo.apply();
+        }
+
+        assertThat(items.rows()).containsExactly("2|Sugar|", "1|Salt|");
     }
 
     @Test

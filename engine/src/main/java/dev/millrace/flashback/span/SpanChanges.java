@@ -164,7 +164,12 @@ public final class SpanChanges implements AutoCloseable {
 
     private void follow(Followed table, long lsn, Change change, boolean selected) {
         switch (change) {
-            case Change.Insert(Row after) -> move(table, null, after, selected);
+            case Change.Insert(Row after) -> {
+                if (bounds.contains(lsn)) {
+                    partFromFormerRow(table, KeyTable.keyOf(after), selected);
+                }
+                move(table, null, after, selected);
+            }
             case Change.Update(Row before, Row after) -> move(table, before, after, selected);
             case Change.Delete(Row before) -> move(table, before, null, selected);
             case Change.Truncate _ -> {
@@ -179,6 +184,14 @@ public final class SpanChanges implements AutoCloseable {
                     refuse("The key of table %s was changed".formatted(after.name()), lsn);
                 }
             }
+        }
+    }
+
+    /** A delete and an insert under one key are one row's change only if both are to be undone. */
+    private static void partFromFormerRow(Followed table, HashValue128 key, boolean selected) {
+        int number = table.numbers.get(key);
+        if (number > 0 && table.latest.get(number) == NO_ROW && !(selected && table.after.get(number) == NO_ROW)) {
+            table.numbers.put(key, VACATED);
         }
     }
 

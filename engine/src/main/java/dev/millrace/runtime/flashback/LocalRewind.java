@@ -10,6 +10,9 @@ import dev.millrace.api.Progress;
 import dev.millrace.api.Rewind;
 import dev.millrace.api.Subscription;
 import dev.millrace.apply.table.SubscribedArticles;
+import dev.millrace.apply.table.TableRoutes;
+import dev.millrace.change.Code;
+import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.FileTrees;
@@ -40,6 +43,7 @@ import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -114,7 +118,7 @@ final class LocalRewind implements Rewind {
             List<String> notes = new ArrayList<>(rebuild.notes());
             place.discardDraft();
             try {
-                notes.addAll(describe(load(source, rebuild, place)));
+                notes.addAll(load(source, rebuild, place));
             } catch (RuntimeException failure) {
                 place.discardDraft();
                 throw failure;
@@ -132,7 +136,8 @@ final class LocalRewind implements Rewind {
         }
     }
 
-    private List<NotCopied> load(RebuiltSource source, Rebuild rebuild, RewindPlace place) throws IOException {
+    /** Returns what the target did not get as it was, in sentences. */
+    private List<String> load(RebuiltSource source, Rebuild rebuild, RewindPlace place) throws IOException {
         SourceContext live = past.context();
         // The same request has the same id, by which it knows what it left in a database when it broke off.
         String same = List.of(live.queue().id(), rebuild.moment().lsn(), rebuild.tables())
@@ -155,13 +160,33 @@ final class LocalRewind implements Rewind {
                 OneTimeLoad load = new OneTimeLoad(
                         new SourceContext(live.disk(), live.clock(), source, empty), folder, subscribed, connector)) {
             progress = load::progress;
-            return load.run(() -> HistoryCursor.requireNotCancelled(this::isCancelled));
+            List<String> lacking = describe(load.run(() -> HistoryCursor.requireNotCancelled(this::isCancelled)));
+            return Stream.concat(lossesOf(source, subscribed, connector).stream(), lacking.stream())
+                    .toList();
         } finally {
             try {
                 FileTrees.delete(live.disk(), folder);
             } catch (IOException e) {
                 LOG.debug("{} is left for the next start to delete: {}", folder, e.getMessage());
             }
+        }
+    }
+
+    /** Where the target holds less than the source did, such as no microseconds. */
+    private static List<String> lossesOf(
+            RebuiltSource source, SubscribedArticles subscribed, Supplier<Target> connector) {
+        try (Target target = connector.get()) {
+            return new TableRoutes(subscribed, target)
+                    .all().stream()
+                            .flatMap(route ->
+                                    route
+                                            .fit(source.schema(route.article().table())
+                                                    .orElseThrow())
+                                            .losses()
+                                            .stream())
+                            .filter(loss -> loss.code() == Code.LOSSY_CONVERSION)
+                            .map(Problem::message)
+                            .toList();
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.millrace.runtime.flashback;
 
+import dev.millrace.api.AddressSetting;
 import dev.millrace.api.Definitions;
 import dev.millrace.api.Rewind;
 import dev.millrace.api.Subscription;
@@ -78,10 +79,9 @@ final class RewindPlace {
 
     /** For a load whose checkpoint goes by this id. */
     TargetSpec spec(String id, String sourceDialect) {
-        int options = spec.address().indexOf('?');
-        String address = draft == null
-                ? spec.address()
-                : draft + (options < 0 ? "" : spec.address().substring(options));
+        String settings =
+                spec.address().substring(AddressSetting.placeIn(spec.address()).length());
+        String address = draft == null ? spec.address() : draft + settings;
         return new TargetSpec(
                 connector.withDefaults(address, sourceDialect, true), spec.base(), spec.user(), spec.password(), id);
     }
