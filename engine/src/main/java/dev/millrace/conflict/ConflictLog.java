@@ -1,7 +1,10 @@
 package dev.millrace.conflict;
 
+import dev.millrace.api.Article;
 import dev.millrace.api.ConflictRecord;
 import dev.millrace.api.Conflicts;
+import dev.millrace.api.Direction;
+import dev.millrace.apply.row.RowId;
 import dev.millrace.change.Code;
 import dev.millrace.disk.Disk;
 import dev.millrace.state.Actor;
@@ -9,12 +12,14 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -38,20 +43,49 @@ public final class ConflictLog {
     /**
      * How many conflicts are on record, the open one among them.
      *
-     * @param targetKeptAt when the target last kept a row, or part of one, that differs from the source's
+     * @param targetKept by table, when the target's row or part of it last prevailed over the source's
+     * @param sourceKept the reverse
      */
-    public record Tally(long count, @Nullable Instant targetKeptAt) {
+    public record Tally(long count, Map<String, Instant> targetKept, Map<String, Instant> sourceKept) {
+        public static final Tally NONE = new Tally(0, Map.of(), Map.of());
+
+        /** When a conflict last left the two sides with different rows, since the winner does not travel to the loser. */
+        public @Nullable Instant keptApartAt(List<Article> articles, boolean twoWay) {
+            return (count == 0 ? Stream.<Article>empty() : articles.stream())
+                    .flatMap(article -> Stream.ofNullable((switch (twoWay ? article.direction() : Direction.OUTWARD) {
+                                case OUTWARD -> targetKept;
+                                case INWARD -> sourceKept;
+                                case BOTH -> Map.<String, Instant>of();
+                            })
+                            .get(article.nameInTarget().toLowerCase(Locale.ROOT))))
+                    .max(Comparator.naturalOrder())
+                    .orElse(null);
+        }
+
         private Tally plus(List<LoggedConflict> cases) {
-            Instant latest = targetKeptAt;
+            return cases.isEmpty()
+                    ? this
+                    : new Tally(
+                            count
+                                    + cases.stream()
+                                            .filter(each -> each.overturns() == 0)
+                                            .count(),
+                            latest(targetKept, cases, ConflictRecord.Outcome.TARGET),
+                            latest(sourceKept, cases, ConflictRecord.Outcome.SOURCE));
+        }
+
+        private static Map<String, Instant> latest(
+                Map<String, Instant> known, List<LoggedConflict> cases, ConflictRecord.Outcome winner) {
+            Map<String, Instant> times = new HashMap<>(known);
             for (LoggedConflict each : cases) {
-                ConflictRecord.Outcome outcome = each.ruling().outcome();
-                if ((outcome == ConflictRecord.Outcome.TARGET || outcome == ConflictRecord.Outcome.MERGED)
-                        && (latest == null || each.time().isAfter(latest))) {
-                    latest = each.time();
+                if (each.ruling().outcome() == winner || each.ruling().outcome() == ConflictRecord.Outcome.MERGED) {
+                    times.merge(
+                            RowId.tableOf(each.dispute().key().schema()),
+                            each.time(),
+                            BinaryOperator.maxBy(Comparator.<Instant>naturalOrder()));
                 }
             }
-            return new Tally(
-                    count + cases.stream().filter(each -> each.overturns() == 0).count(), latest);
+            return times;
         }
     }
 
@@ -89,7 +123,7 @@ public final class ConflictLog {
     /** Only the first call reads the record. */
     public synchronized Tally tally() {
         if (settledTally == null) {
-            Tally sum = new Tally(0, null);
+            Tally sum = Tally.NONE;
             for (Path file : settledFiles()) {
                 sum = sum.plus(files.read(file, Batch.class).orElseThrow().cases());
             }

@@ -158,6 +158,8 @@ class DirectionsTest {
         rig.settle();
         at("north", "sales").append(1, "N", 5);
         rig.settle();
+        rig.repairs().compare("south");
+        assertThat(rig.status("south").verifiedAt()).isNotNull();
         TestTables late = at("south", "sales");
         late.append(1, "S", 6);
 
@@ -165,6 +167,7 @@ class DirectionsTest {
         rig.engine().conflicts().keep("south", conflicts("south").getFirst().id(), Side.SOURCE, false);
         assertThat(sales.rows()).containsExactly("900|N|9", "1|N|5");
         assertThat(late.rows()).containsExactly("1|S|6");
+        assertThat(rig.process("south").verifiedAt()).isNull();
         assertThat(rig.repairs().compare("south").differenceCount()).isOne();
     }
 

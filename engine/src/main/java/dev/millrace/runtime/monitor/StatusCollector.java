@@ -64,7 +64,7 @@ public final class StatusCollector {
         volatile Instant ranAt = Instant.MIN;
         volatile Instant behindAt = Instant.MIN;
         volatile @Nullable Instant oldestUnapplied;
-        volatile ConflictLog.Tally conflicts = new ConflictLog.Tally(0, null);
+        volatile ConflictLog.Tally conflicts = ConflictLog.Tally.NONE;
     }
 
     private final SourceContext sourceContext;
@@ -285,8 +285,8 @@ public final class StatusCollector {
     private @Nullable Instant verifiedAt(
             SubscriptionRunner runner, List<TableStatus> tables, List<NotCopied> notCopied, Verdict.Facts facts) {
         Notes known = notesOf(runner);
-        // Both sites of a two-way subscription get the row that wins.
-        Instant keptApartAt = runner.isTwoWay() ? null : known.conflicts.targetKeptAt();
+        Instant keptApartAt =
+                known.conflicts.keptApartAt(runner.config().assignment().articles(), runner.isTwoWay());
         return known.proof
                 .unlessOutgrown(comparedAt(runner, tables), notCopied)
                 .filter(time -> !facts.showDifference() && (keptApartAt == null || keptApartAt.isBefore(time)))
