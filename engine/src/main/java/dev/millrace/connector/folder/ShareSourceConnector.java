@@ -2,10 +2,15 @@ package dev.millrace.connector.folder;
 
 import dev.millrace.api.AddressKind;
 import dev.millrace.api.AddressSetting;
+import dev.millrace.api.MirrorPlan;
+import dev.millrace.api.TableEntry;
 import dev.millrace.catalog.SourceAddressFile;
 import dev.millrace.catalog.TargetAddress;
 import dev.millrace.change.Code;
+import dev.millrace.connector.SourceSurvey;
 import dev.millrace.disk.Disk;
+import dev.millrace.disk.SharePath;
+import dev.millrace.disk.TypedPaths;
 import dev.millrace.disk.smb.ShareSide;
 import dev.millrace.spi.TargetSpec;
 import java.nio.file.Path;
@@ -44,6 +49,21 @@ public final class ShareSourceConnector extends FolderSourceConnector {
         return ShareAddress.diskOf(disk, ShareSide.SOURCE, () -> source);
     }
 
+    /** The tables' paths name their server, so a dictionary must not take on the login of another. */
+    @Override
+    public SourceSurvey survey(
+            Disk disk, TargetAddress source, MirrorPlan plan, Path dictionary, List<TableEntry> listed) {
+        Path share = ShareAddress.parse(source.address()).place().getRoot();
+        for (TableEntry table : listed) {
+            if (TypedPaths.of(table.path()) instanceof SharePath path && !path.startsWith(share)) {
+                throw Code.DUPLICATE_NAME.exception(
+                        "%s follows the share %s, and not %s.".formatted(dictionary, path.getRoot(), share),
+                        "Name the server and the share as before, or use another dictionary.");
+            }
+        }
+        return super.survey(disk, source, plan, dictionary, listed);
+    }
+
     @Override
     public void remember(Disk disk, Path stateFolder, TargetAddress source) {
         SourceAddressFile.write(disk, stateFolder, source);
@@ -61,6 +81,13 @@ public final class ShareSourceConnector extends FolderSourceConnector {
 
     @Override
     Disk diskOf(Disk disk, TargetAddress source, Path stateFolder) {
-        return ShareAddress.diskOf(disk, ShareSide.SOURCE, SourceAddressFile.following(disk, stateFolder, source));
+        return ShareAddress.diskOf(
+                disk, ShareSide.SOURCE, SourceAddressFile.following(disk, stateFolder, source, this::shareOf));
+    }
+
+    private String shareOf(String address) {
+        return accepts(address)
+                ? ShareAddress.parse(address).place().getRoot().toString().toLowerCase(Locale.ROOT)
+                : "";
     }
 }

@@ -106,6 +106,8 @@ class ShareMirrorTest {
         customers(share.local());
         start(plan(share.address(), local.toString()));
         mirror.engine().close();
+        assertThatThrownBy(() -> start(plan(share.addressAt(share.server().port(), "unleased"), local.toString())))
+                .hasMessageContaining("follows the share");
         start(plan(share.place().replace("//", "//SHOP;anna@"), local.toString()));
 
         assertEqual();
