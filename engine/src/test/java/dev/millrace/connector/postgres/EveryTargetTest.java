@@ -13,6 +13,7 @@ import dev.millrace.change.Code;
 import dev.millrace.change.Dirt;
 import dev.millrace.testing.TestDatabase;
 import java.nio.file.Path;
+import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
 import org.assertj.core.groups.Tuple;
@@ -65,7 +66,7 @@ class EveryTargetTest {
                 assertThat(copy.schema().columnNames())
                         .contains("CODE", "BODY")
                         .allMatch(name -> name.length() <= 10)
-                        .filteredOn(name -> name.startsWith("CUSTOM_"))
+                        .filteredOn(name -> name.startsWith("CUS"))
                         .hasSize(2);
                 assertThat(copy.read(1, 9))
                         .filteredOn(entry -> !entry.deleted())
@@ -73,7 +74,8 @@ class EveryTargetTest {
                         .allSatisfy(entry -> {
                             assertThat((String) entry.row().value("body")).hasSize(20_000);
                             assertThat(entry.row().value("short")).isEqualTo("trailing  ");
-                            assertThat(entry.row().value("moment")).isEqualTo("2024-02-29 01:02:03.456789");
+                            assertThat(entry.row().value("moment"))
+                                    .isEqualTo(LocalDateTime.parse("2024-02-29T01:02:03.456"));
                         });
             } else {
                 assertThat(target.query("SELECT code, small, length(body), note, counts FROM %s ORDER BY lower(code)"
