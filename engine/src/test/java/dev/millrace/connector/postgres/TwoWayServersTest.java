@@ -97,14 +97,14 @@ class TwoWayServersTest {
     }
 
     @Test
-    void aDatabaseIsTheHubOfAFolder() {
+    void aDatabaseIsTheHubOfAFolder() throws IOException {
         TestDatabase hub = database();
         hub.execute(
                 "CREATE TABLE items (id int PRIMARY KEY, description varchar(20), tag uuid, seen timestamptz, price numeric(6,2), ok bool)",
                 "ALTER TABLE items REPLICA IDENTITY FULL",
                 "INSERT INTO items VALUES (1, 'bolt', NULL, '2026-01-01 10:00+00', 1.5, true), (2, 'nut', NULL, '2026-01-01 10:00+00', 1, NULL)");
         rig = twoWay(hub, home.resolve("branch").toString(), "newest:seen");
-        TestTables branch = TestTables.open(home.resolve("branch/items.dbf"));
+        TestTables branch = withoutIndex("branch/items");
         String description = branch.reader().schema().column(1).name();
 
         hub.execute("UPDATE items SET description = 'hub', seen = '2026-02-01 10:00+00'");
@@ -227,7 +227,7 @@ class TwoWayServersTest {
     }
 
     @Test
-    void aBranchThatIsReplacedByAnotherKeepsNoSlot() {
+    void aBranchThatIsReplacedByAnotherKeepsNoSlot() throws IOException {
         TestDatabase hub = database();
         TestDatabase first = database();
         TestDatabase second = database();
@@ -245,7 +245,7 @@ class TwoWayServersTest {
         rig.whileClosed(() -> Catalog.open(new LocalDisk(), rig.dictionary, StateFolder.of(rig.dictionary))
                 .apply(toFolder));
         rig.settle();
-        TestTables.open(home.resolve("third/t.dbf")).append(2);
+        withoutIndex("third/t").append(2);
         rig.assertEqual();
         assertThat(SourceServers.slots(second)).isEmpty();
         assertThat(hub.query("SELECT * FROM t ORDER BY id")).containsExactly("1", "2");
@@ -315,6 +315,12 @@ class TwoWayServersTest {
         ConflictRecord open = conflicts().getFirst();
         assertThat(open.kind()).isEqualTo(Kind.REFUSED);
         rig.engine.conflicts().keep(rig.name, open.id(), Side.SOURCE, false);
+    }
+
+    /** The test's program would not keep up the key tag. */
+    private TestTables withoutIndex(String table) throws IOException {
+        Files.delete(home.resolve(table + ".cdx"));
+        return TestTables.open(home.resolve(table + ".dbf"));
     }
 
     private void retarget(String address) {
