@@ -146,6 +146,7 @@
             <configuration>
               <includes>
                 <include>dev/millrace/testing/**</include>
+                <include>dev/millrace/xbase/index/file/IndexedTable*</include>
               </includes>
             </configuration>
           </execution>
