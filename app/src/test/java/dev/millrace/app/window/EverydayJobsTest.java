@@ -9,6 +9,7 @@ import dev.millrace.api.Engine;
 import dev.millrace.api.Millrace;
 import dev.millrace.api.Publication;
 import dev.millrace.api.Subscription;
+import dev.millrace.api.SubscriptionStatus;
 import dev.millrace.disk.LocalDisk;
 import dev.millrace.testing.PostgresServer;
 import dev.millrace.testing.SambaServer;
@@ -62,7 +63,11 @@ class EverydayJobsTest extends AtTheWindow {
                 .noLongerSees("must be a number")
                 .pictured("duplicate")
                 .clicks("Create");
-        dba.sees("Last LSN").pictured("subscription").clicks("Process Queues").sees("Applied ");
+        dba.sees("Last LSN").pictured("subscription").clicks("Process Queues");
+        dba.waitsUntil(
+                "every branch is served",
+                () -> dba.engine().replication().status().subscriptions().stream()
+                        .allMatch(each -> each.state() == SubscriptionStatus.State.CAUGHT_UP));
         Subscription tenth =
                 dba.engine().setup().definitions().subscription("store10").orElseThrow();
         assertThat(tenth.twoWay()).isTrue();
