@@ -2,9 +2,12 @@ package dev.millrace.app.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.api.Engine;
 import dev.millrace.api.Millrace;
+import dev.millrace.api.MirrorPlan;
 import dev.millrace.testing.MariaDbServer;
 import dev.millrace.testing.PostgresServer;
+import dev.millrace.testing.SambaServer;
 import dev.millrace.testing.Shared;
 import dev.millrace.testing.TestDatabase;
 import dev.millrace.testing.TestTables;
@@ -40,6 +43,9 @@ final class ExampleWorld implements AutoCloseable {
         for (String folder : List.of("shop", "/srv/shop", "/srv/stock")) {
             stock(Files.createDirectories(path(folder)));
         }
+        Path hub = Files.createDirectories(path("hub"));
+        TestTables.create(hub.resolve("prices.dbf"), "SKU C8, PRICE N8.2").append("MR-100", 4);
+        TestTables.create(hub.resolve("sales.dbf"), "SALE_ID N8, STORE N3").append(1, 7);
         TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         trust.init((KeyStore) null);
         byte[] anyAuthority = ((X509TrustManager) trust.getTrustManagers()[0]).getAcceptedIssuers()[0].getEncoded();
@@ -78,6 +84,13 @@ final class ExampleWorld implements AutoCloseable {
                             .toString());
             return word.endsWith(".dbc") ? Path.of(sample, "FOXPRO-DB-TEST.DBC").toString() : sample;
         }
+        if (word.startsWith("smb://")) {
+            return addresses.computeIfAbsent(word, _ -> {
+                SambaServer.Folder share = SambaServer.shared().newFolder();
+                stock(share.local());
+                return share.address();
+            });
+        }
         return !word.startsWith("postgresql://")
                 ? place(word)
                 : addresses.computeIfAbsent(word, _ -> {
@@ -88,6 +101,19 @@ final class ExampleWorld implements AutoCloseable {
                             "INSERT INTO orders VALUES (1, 'first')");
                     return database.address();
                 });
+    }
+
+    /** Makes {@code shop.add} a dictionary that has replicated a change, unless the page has made it. */
+    void replicateShop() {
+        if (!Files.exists(path("shop.add"))) {
+            MirrorPlan plan =
+                    MirrorPlan.of(path("shop"), path("shop-copy").toString()).withDictionary(path("shop.add"));
+            try (Engine engine = Millrace.load().mirror(plan).engine()) {
+                engine.replication().process();
+                TestTables.open(path("shop/orders.dbf")).update(1, "CUST_ID", 8);
+                engine.replication().process();
+            }
+        }
     }
 
     /** Runs SQL that a page gives for a PostgreSQL source. */
@@ -106,6 +132,7 @@ final class ExampleWorld implements AutoCloseable {
         return switch (address.replaceFirst("://.*", "")) {
             case "postgresql" -> PostgresServer.shared().newDatabase().address();
             case "mariadb" -> MariaDbServer.shared().newDatabase().address();
+            case "smb" -> SambaServer.shared().newFolder().address();
             case "tls", "tcp" ->
                 address.replaceFirst("(://(?:[^/]*@)?)[^/]*", "$1127.0.0.1:" + closedPort())
                         .replace("ca=/", "ca=" + root + "/");

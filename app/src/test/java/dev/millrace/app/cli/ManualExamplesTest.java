@@ -123,6 +123,10 @@ class ManualExamplesTest extends CliFixture {
                 "copy",
                 "TABLE-FILE",
                 "./shop/orders.dbf",
+                "ACTION",
+                "install",
+                "WHEN",
+                "now",
                 "STATEMENT",
                 "'SELECT * FROM orders'");
         List<String> forms = Page.named("commands.md").rows().stream()
@@ -134,7 +138,7 @@ class ManualExamplesTest extends CliFixture {
 
         for (String form : forms.subList(1, forms.size())) {
             String filled = Pattern.compile("\\b[A-Z][A-Z-]+")
-                    .matcher(form)
+                    .matcher(form.replace("TABLE KEY", "customers 7"))
                     .replaceAll(blank -> Objects.requireNonNull(blanks.get(blank.group()), form));
             switch (form.split("[ ,]", 2)[0]) {
                 case "mirror" -> runIfCommand("millrace " + filled + " --dictionary " + blanks.get("DICTIONARY"));
@@ -142,7 +146,7 @@ class ManualExamplesTest extends CliFixture {
                     List.of(filled.replace(", resume", ""), filled.replace("pause, ", ""))
                             .forEach(each -> runIfCommand("millrace " + each));
                 case "create" -> runIfCommand("millrace " + filled.replace("state/shop", "state/other"));
-                case "receive" -> runIfCommand("millrace " + filled.replace("copy", "branch"));
+                case "receive", "rewind" -> runIfCommand("millrace " + filled.replace("copy", form.split(" ", 2)[0]));
                 case "password" -> runIfCommand("MILLRACE_PASSWORD=invented millrace " + filled);
                 case "drop" -> runIfCommand("millrace " + filled.replace("state/shop", "state/other"));
                 case "drop-slot" ->
@@ -185,10 +189,15 @@ class ManualExamplesTest extends CliFixture {
         switch (words.getFirst()) {
             case "demo" -> words.addAll(List.of("--seconds", "1"));
             case "mirror" -> words.addAll(words.contains("--once") ? List.of() : List.of("--once"));
+            case "events", "undo", "service" -> world.replicateShop();
             default -> {}
         }
         if (words.getFirst().equals("receive")) {
             startReceiver(words);
+        } else if (words.getFirst().equals("service")) {
+            // A test must not change this machine's own services.
+            words.set(1, "status");
+            assertThat(exits(1, words.toArray()).out()).contains("not in the service");
         } else if (words.stream().anyMatch(word -> word.matches("(tls|tcp)://.*"))) {
             // The tests have no OpenADS server, so this goes as far as the attempt to connect.
             Outcome outcome = exits(1, words.toArray());
@@ -204,6 +213,8 @@ class ManualExamplesTest extends CliFixture {
             placed.add(
                     switch (placed.isEmpty() ? "" : placed.getLast()) {
                         case "--listen" -> "127.0.0.1";
+                        case "--after" -> "0";
+                        case "--to" -> "now";
                         case "--metrics", "--port" -> "0";
                         case "check", "mirror" -> world.source(word);
                         default ->
