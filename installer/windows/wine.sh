@@ -4,10 +4,9 @@
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/millrace/windows
 WINE_SUITE=trixie
-# An emulator translates all that the JIT compiles, so little of that is fastest. Continuations make the JVM run an
-# illegal instruction on purpose, and one run with them died of a page fault that qemu reported as such.
+# An emulator translates all that the JIT compiles, so little of that is fastest.
 WINE_JVM_OPTIONS=(-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=20 -XX:-UseG1GC -XX:+UseSerialGC -XX:-PrintWarnings
-    -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:+UnlockExperimentalVMOptions -XX:-VMContinuations)
+    -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote)
 
 # unpack_packages FOLDER ARCHITECTURE PACKAGE…: unpacks Debian packages, with all that they depend on, into FOLDER/root.
 unpack_packages() {
@@ -36,12 +35,15 @@ unpack_packages() {
 
 # Makes the unpacked Wine run where it lies: with its own libraries, and under qemu on a processor other than x86-64.
 fetch_wine() {
-    local tree=$cache/wine/root emulator=''
+    local tree=$cache/wine/root emulator='' preload=''
     local programs=$tree/usr/lib/wine libraries=$tree/usr/lib/x86_64-linux-gnu name
     [[ -f $cache/wine/ready ]] && return 0
     if [[ $(uname -m) != x86_64 ]]; then
         unpack_packages "$cache/qemu" "$(dpkg --print-architecture)" qemu-user
         emulator=$(printf %q "$cache/qemu/root/usr/bin/qemu-x86_64")
+        need_packages gcc-x86-64-linux-gnu libc6-dev-amd64-cross
+        x86_64-linux-gnu-gcc -O -Wall -Werror -shared -fPIC -o "$cache/qemu/page-faults.so" "$root/installer/windows/page-faults.c"
+        preload=$(printf -- '--preload %q' "$cache/qemu/page-faults.so")
     fi
     unpack_packages "$cache/wine" amd64 wine64 wine
     # The package's own installation marks this library as one of Wine's, by a signature after the DOS header.
@@ -53,7 +55,7 @@ fetch_wine() {
     [[ -e $programs/wine64.program ]] || mv "$programs/wine64" "$programs/wine64.program"
     [[ -e $programs/wineserver.program ]] || mv "$programs/wineserver64" "$programs/wineserver.program"
     for name in wine64 wineserver; do
-        printf '#!/bin/bash\nexec %s %q --library-path %q --argv0 %q %q "$@"\n' "$emulator" "$programs/loader" \
+        printf '#!/bin/bash\nexec %s %q %s --library-path %q --argv0 %q %q "$@"\n' "$emulator" "$programs/loader" "$preload" \
             "$tree/lib/x86_64-linux-gnu:$libraries" "$programs/$name" "$programs/$name.program" >"$programs/$name"
         chmod +x "$programs/$name"
     done
