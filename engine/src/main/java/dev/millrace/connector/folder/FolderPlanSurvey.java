@@ -138,14 +138,18 @@ final class FolderPlanSurvey implements SourceSurvey {
         String password =
                 plan.password().isEmpty() ? TargetAddress.parse(plan.target()).password() : plan.password();
         // Without a password this is a later run, whose logon with none could count against the account.
-        boolean mayLogOn = !password.isEmpty() || target.matches("(?is)smb://guest@.*");
+        boolean mayLogOn =
+                !password.isEmpty() || plan.user().equalsIgnoreCase("guest") || target.matches("(?is)smb://guest@.*");
         if (copy instanceof SharePath ? !mayLogOn : !(folder instanceof SharePath)) {
             return false;
         }
         try {
             return FolderAliases.liesIn(
-                    connector.diskOf(disk, TargetSpec.visitor(target, folder, "", password)), copy, disk, folder);
-        } catch (IOException unwritable) {
+                    connector.diskOf(disk, TargetSpec.visitor(target, folder, plan.user(), password)),
+                    copy,
+                    disk,
+                    folder);
+        } catch (IOException | ProblemException unwritable) {
             return false;
         }
     }
