@@ -28,7 +28,7 @@ class MonitoringTest extends AtTheWindow {
 
         copy.execute("INSERT INTO customers (id) VALUES (4)");
         customers.append(4, "Mill Inn", "Bath", "2022-02-02");
-        dba.clicks("Process Queues").sees("Stopped");
+        dba.clicks("Process Queues").sees("Stopped", "copy is stopped");
         skip(dba.engine());
 
         dba.sees("Differs", "1 change was skipped").noLongerSees("Caught up").pictured("overview-differs");
@@ -85,6 +85,7 @@ class MonitoringTest extends AtTheWindow {
                 .waitsUntil(
                         "the other table flows",
                         () -> copy.query("SELECT id FROM customers").size() == 4);
+        copy.execute("DELETE FROM orders WHERE id = 2");
         dba.clicks("tableActions:Bring it back").noLongerSees("Table held");
     }
 
