@@ -60,7 +60,7 @@ class TroubleTest extends AtTheWindow {
         dba.clicks("Process Queues", "Fix…")
                 .sees("Repair…", "Changes only…")
                 .clicks("Reload…")
-                .sees("is deleted");
+                .sees("This deletes 1 row");
         assertThat(branchRows()).containsExactly("7|Theirs|Leeds|2001-01-01");
         dba.clicks("Delete and reload").sees("Nothing needs fixing.", "Caught up");
 
