@@ -11,6 +11,8 @@ import dev.millrace.connector.folder.read.SourceTable;
 import dev.millrace.connector.folder.read.UnstableReadException;
 import dev.millrace.connector.folder.review.SweepReview;
 import dev.millrace.connector.folder.shadow.BlockDigests;
+import dev.millrace.connector.folder.shadow.DraftEntries;
+import dev.millrace.connector.folder.shadow.DraftEntries.Fact;
 import dev.millrace.connector.folder.shadow.ShadowDraft;
 import dev.millrace.connector.folder.shadow.TableChanges;
 import java.io.IOException;
@@ -20,6 +22,7 @@ import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares a live table with its shadow, and puts the settled records that differ into a draft. */
@@ -93,9 +96,14 @@ final class TableSweep {
         // Programs delete a row and append it anew, which is no duplicate.
         BitSet former = new BitSet();
         draft.formerRecords().forEach(record -> former.set(part.layout().blockOf(record)));
+        addBesideNuls(part.layout(), former);
         former.andNot(part.blocks());
         compare(part.layout(), former, memos);
         table.requireUndisturbed();
+        DraftEntries entries = draft.entries();
+        if (IntStream.rangeClosed(1, entries.count()).anyMatch(entry -> entries.is(entry, Fact.ALL_NUL))) {
+            return Optional.empty();
+        }
         former.or(part.blocks());
         if (draft.takesUniqueValueFrom(record -> !former.get(part.layout().blockOf(record)))) {
             return Optional.empty();
@@ -134,6 +142,20 @@ final class TableSweep {
     /** The records that were left for later with no key, which a user may be filling in. */
     List<Long> blank() {
         return blank;
+    }
+
+    /** A zeroed sector may reach only a few bytes into a record, and then shows for what it is in the next one. */
+    private void addBesideNuls(TableBlocks layout, BitSet blocks) throws IOException {
+        DraftEntries entries = draft.entries();
+        for (int entry = 1; entry <= entries.count(); entry++) {
+            long record = entries.record(entry);
+            if (entries.is(entry, Fact.ENDS_IN_NUL) && record < table.records()) {
+                blocks.set(layout.blockOf(record + 1));
+            }
+            if (record > 1 && draft.after(entry).raw()[0] == 0) {
+                blocks.set(layout.blockOf(record - 1));
+            }
+        }
     }
 
     private void compare(TableBlocks layout, BitSet blocks, boolean memos) throws IOException {

@@ -448,6 +448,21 @@ class PartialLookTest {
         assertThat(tick()).containsExactly("3000|row 3000| > 3000|former|, +900001|row 3000|");
     }
 
+    @Test
+    void zerosThatReachOnlyAFewBytesIntoWhatIsReadAreNotTakenForAnEdit() throws IOException {
+        onShare();
+        TestTables large = table("large", 60);
+        rig.capture();
+        large.update(3000, "NOTE", "x".repeat(36));
+        rig.capture();
+        try (TableFile file = TableFile.open(rig.disk, large.file(), Disk.Access.WRITE, "large", "")) {
+            file.file().write(file.layout().position(3001) - 4, new byte[1024]);
+        }
+
+        assertThat(run(10)).isEmpty();
+        assertThat(rig.troubles()).containsExactly(Code.RECORDS_ZEROED);
+    }
+
     private void onShare() {
         on(false, false);
     }
