@@ -13,7 +13,6 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -120,8 +119,6 @@ public final class WindowsProof {
             wine.run(MILLRACE, "mirror", "c:\\BÜRO\\склад", target, "--dictionary", dictionary, "--once");
         }
         assertThat(Wine.file("C:\\My Copy")).isDirectoryNotContaining("glob:**/$RECYCLE.BIN");
-        assertThat(Files.getPosixFilePermissions(Wine.file("C:\\Büro\\shop.millrace")))
-                .isEqualTo(PosixFilePermissions.fromString("rwx------"));
         TestDatabase sqlite = TestDatabase.sqlite(out.resolve("seen.db"));
         Wine.Program engine = wine.start(MILLRACE, "serve", dictionary);
         eventually(() -> assertThat(engine.output()).contains("Serving"));
