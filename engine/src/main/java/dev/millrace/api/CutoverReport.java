@@ -8,6 +8,7 @@ import java.util.List;
  * The checklist of a cutover. The target may take over if every step passed.
  *
  * @param source with {@code target}, an address without its password, or a folder
+ * @param lsn how far the target had got when it was checked
  * @param tables what the compare counted, if it ran
  * @param open what the target lacks, and nobody has accepted
  * @param accepted what the target lacks, and someone has accepted in this cutover or an earlier one
@@ -18,6 +19,7 @@ public record CutoverReport(
         String source,
         String target,
         Instant time,
+        long lsn,
         List<Step> steps,
         List<CompareReport.TableCounts> tables,
         List<NotCopied> open,

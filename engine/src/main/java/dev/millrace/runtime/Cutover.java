@@ -83,6 +83,7 @@ final class Cutover {
                 source,
                 runner.config().subscription().target(),
                 replication.status().time(),
+                drained.lsn(),
                 List.copyOf(steps),
                 tables,
                 lacking.stream().filter(this::isOpen).toList(),

@@ -65,7 +65,6 @@ final class CutoverViewModel {
     private final OpenDictionary dictionary;
     private @Nullable Advice failure;
     private @Nullable Problem shownProblem;
-    private long checkedLsn;
     private long acceptedDifferences;
 
     CutoverViewModel(SubscriptionActions actions, Lifetime life) {
@@ -148,9 +147,7 @@ final class CutoverViewModel {
                         .toArray(String[]::new));
         perform(text("job.cutover"), () -> run(without), engine -> {
             CutoverReport done = engine.repairs().cutover(actions.name(), without);
-            long lsn = engine.replication().status().lsn();
             return () -> {
-                checkedLsn = lsn;
                 acceptedDifferences = Optional.ofNullable(status.getValue())
                         .map(CutoverViewModel::knownDifferences)
                         .orElse(0L);
@@ -211,7 +208,7 @@ final class CutoverViewModel {
             return Outcome.NO_GO;
         }
         // Once changes flow back, the source is written to by design.
-        boolean written = dictionary.status().get().lsn() > checkedLsn
+        boolean written = dictionary.status().get().lsn() > last.lsn()
                 && subscription().filter(Subscription::twoWay).isEmpty();
         boolean troubled = now.problem() != null
                 || now.state() == SubscriptionStatus.State.PAUSED
