@@ -22,7 +22,7 @@ import javafx.collections.ObservableList;
 /** All that the window tells and asks: prompts, notices, and work under way. */
 public final class Feedback {
     private static final Duration NOTICE_TIME = Duration.ofSeconds(6);
-    private static final int MAX_NOTICES = 3;
+    private static final int MAX_NOTICES = 2;
 
     /** A message that comes and goes in a corner. */
     public record Notice(Tone tone, String message, List<Action> actions) {}
