@@ -197,6 +197,7 @@ public final class Screenshots {
         dba.commands("compare " + subscription)
                 .clicks("Compare now")
                 .sees("1 extra")
+                .clicks("Differences")
                 .clicks("differences:CODE=S-101");
         take("compare");
         dba.clicks("#repair").sees("Repair the target");
