@@ -95,7 +95,8 @@ public final class Branch implements AutoCloseable {
         switch (answer) {
             case APPROVE -> source().approve(table);
             case IGNORE -> source().ignore(table);
-            case BRING_FORWARD -> throw new IllegalArgumentException("Only a connection can write at the branch");
+            case BRING_FORWARD, KEEP_COLUMNS, RENAME, BRING_BACK ->
+                throw new IllegalArgumentException("A capture takes no such answer");
         }
     }
 
