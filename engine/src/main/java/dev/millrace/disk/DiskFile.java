@@ -104,6 +104,14 @@ public interface DiskFile extends Closeable {
         return !tryShare(false);
     }
 
+    /**
+     * Whether a server has promised to tell of any other client's write since the file was opened, and has told of
+     * none. It says nothing of programs that run on the server itself.
+     */
+    default boolean hasUnbrokenLease() {
+        return false;
+    }
+
     /** Exactly {@code length} bytes from a position. */
     default byte[] read(long position, int length) throws IOException {
         byte[] bytes = new byte[length];

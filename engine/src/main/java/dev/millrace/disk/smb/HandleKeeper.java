@@ -20,6 +20,11 @@ interface HandleKeeper {
     /** {@code leased} is false for a handle that must have no lease. */
     Use use(boolean leased) throws IOException;
 
+    /** See {@link dev.millrace.disk.DiskFile#hasUnbrokenLease}. */
+    default boolean hasUnbrokenLease() {
+        return false;
+    }
+
     /** Shuts all other programs out, or returns false. */
     boolean tryExclusive() throws IOException;
 

@@ -35,6 +35,7 @@ final class ReadingHandle implements HandleKeeper {
     private final SharePath path;
     private final Runnable onSteppingAside;
     private final long fileId;
+    private final Opening first;
     private Opening current;
     private volatile boolean steppedAside;
     private boolean closed;
@@ -88,6 +89,10 @@ final class ReadingHandle implements HandleKeeper {
             return handle;
         }
 
+        synchronized boolean holdsLease() {
+            return leased && !retired && !isBroken();
+        }
+
         synchronized boolean enter(boolean allowLease) {
             boolean usable = !retired && !isBroken() && (allowLease || !leased);
             users += usable ? 1 : 0;
@@ -137,9 +142,10 @@ final class ReadingHandle implements HandleKeeper {
         this.connection = connection;
         this.path = path;
         this.onSteppingAside = onSteppingAside;
-        try (Opening first = new Opening(true)) {
-            this.current = first;
-            this.fileId = first.handle.fileId();
+        try (Opening opening = new Opening(true)) {
+            this.first = opening;
+            this.current = opening;
+            this.fileId = opening.handle.fileId();
         }
     }
 
@@ -166,6 +172,11 @@ final class ReadingHandle implements HandleKeeper {
             throw new FileInUseException(path);
         }
         return current;
+    }
+
+    @Override
+    public boolean hasUnbrokenLease() {
+        return first.holdsLease() && !connection.isLost();
     }
 
     @Override

@@ -160,6 +160,11 @@ final class SmbFile implements DiskFile {
     }
 
     @Override
+    public boolean hasUnbrokenLease() {
+        return keeper.hasUnbrokenLease();
+    }
+
+    @Override
     public boolean hasMandatoryLocks() {
         return true;
     }

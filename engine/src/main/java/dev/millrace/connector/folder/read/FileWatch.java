@@ -34,6 +34,11 @@ public final class FileWatch {
         return file;
     }
 
+    /** As it was last noted. */
+    public Optional<Disk.Stamp> stamp() {
+        return seen;
+    }
+
     public long size() {
         return seen.map(Disk.Stamp::size).orElse(0L);
     }
@@ -60,7 +65,11 @@ public final class FileWatch {
      * has changed since the last call.
      */
     public boolean note(Instant now) throws IOException {
-        Optional<Disk.Stamp> stamp = disk.stat(file);
+        return note(disk.stat(file), now);
+    }
+
+    /** The same, with a stamp that has just been taken. */
+    public boolean note(Optional<Disk.Stamp> stamp, Instant now) {
         boolean changed = differsFrom(stamp);
         if (changed) {
             boolean atRest = seen.isEmpty()

@@ -154,7 +154,11 @@ public final class RecordBlock {
         BitSet free = (BitSet) wanted.clone();
         free.andNot(locked);
         boolean most = (long) free.cardinality() * (length + BYTES_PER_SCATTERED_READ) >= (long) count * length;
-        locked.or(most ? table.read(first, count, again) : table.read(first, free, again));
+        if (table.sparesSecondRead()) {
+            System.arraycopy(bytes, start, again, 0, count * length);
+        } else {
+            locked.or(most ? table.read(first, count, again) : table.read(first, free, again));
+        }
         memos = form.hasMemos() ? table.file().reader(table.pagesFor(free.cardinality())) : memos;
     }
 

@@ -46,16 +46,19 @@ public final class SourceTable implements AutoCloseable {
     private static final int MIN_RECORDS_FOR_PAGES = 8;
     private static final long FIRST_LOCK_BYTE = 1_000_000_000L;
     private static final int LOCAL_READ_BYTES = 256 << 10;
-    private static final int REMOTE_READ_BYTES = 2 << 20;
+    private static final int REMOTE_READ_BYTES = 4 << 20;
 
     private final Disk disk;
     private final TableFile table;
     private final RecordSchema form;
     private final TableLocks locks;
-    private final Optional<String> identity;
+    private final Optional<Disk.Stamp> opened;
     // Its stamp before the opening check, if any write since then would have changed that.
     private final Optional<Disk.Stamp> telltale;
     private final long counted;
+    private boolean reliesOnLease;
+    private boolean sparedAny;
+    private boolean closedEarly;
     private long records;
     private long modifiedNanos;
 
@@ -64,7 +67,7 @@ public final class SourceTable implements AutoCloseable {
         TableLayout layout = table.layout();
         this.disk = disk;
         this.table = table;
-        this.identity = stamp.map(Disk.Stamp::identity);
+        this.opened = stamp;
         this.telltale = stamp.filter(_ -> showsWrites && !layout.hasMemos());
         this.modifiedNanos = stamp.map(Disk.Stamp::modifiedNanos).orElse(0L);
         this.form = RecordSchema.keyed(layout, key);
@@ -79,9 +82,13 @@ public final class SourceTable implements AutoCloseable {
     }
 
     public static SourceTable open(Disk disk, Path file, Source.Published published) {
+        return open(disk, file, reading(published.table().name(), () -> disk.stat(file)), published);
+    }
+
+    /** The same, with a stamp that has just been taken. */
+    public static SourceTable open(Disk disk, Path file, Optional<Disk.Stamp> stamp, Source.Published published) {
         TableEntry entry = published.table();
         return reading(entry.name(), () -> {
-            Optional<Disk.Stamp> stamp = disk.stat(file);
             boolean showsWrites =
                     stamp.filter(found -> disk.showsNextWrite(file, found)).isPresent();
             if (stamp.isPresent()) {
@@ -234,14 +241,35 @@ public final class SourceTable implements AutoCloseable {
         return reading(name(), () -> locks.isAnyLocked(first, count));
     }
 
+    /** Lets a lease stand in for the second read of each record. {@link #requireUndisturbed} is then the last use. */
+    public void relyOnLease() {
+        reliesOnLease = !form.hasMemos();
+    }
+
+    /** Whether records that have just been found unlocked need no second read, since no client has written. */
+    boolean sparesSecondRead() {
+        boolean spares = reliesOnLease && table.file().hasUnbrokenLease();
+        sparedAny |= spares;
+        return spares;
+    }
+
     /** Refuses what was read if a PACK, ZAP or restructure may have come between. */
     public void requireUndisturbed() {
         boolean same = reading(name(), () -> {
+            if (closedEarly || (sparedAny && table.file().hasUnbrokenLease())) {
+                // A program on the server itself breaks no lease, and its write shows in the time once we have closed.
+                table.close();
+                closedEarly = true;
+                return disk.stat(table.path()).equals(opened);
+            }
             Optional<Disk.Stamp> stamp = disk.stat(table.path());
-            if (!stamp.map(Disk.Stamp::identity).equals(identity)) {
+            if (!stamp.map(Disk.Stamp::identity).equals(opened.map(Disk.Stamp::identity))) {
                 return false;
             }
             modifiedNanos = stamp.map(Disk.Stamp::modifiedNanos).orElse(0L);
+            if (stamp.equals(opened) && table.file().hasUnbrokenLease()) {
+                return true;
+            }
             // Whoever has taken the table since has written nothing. Asking takes milliseconds.
             if (telltale.isEmpty() || !stamp.equals(telltale)) {
                 requireShared(disk, table.path(), name());

@@ -103,6 +103,7 @@ public final class SweepPass implements Closeable {
     private void look(WatchedTable watch, WatchedTable.Need need, boolean thorough) throws IOException {
         looked.add(watch);
         boolean memos = watch.comparesMemos(need);
+        boolean firstTry = !watch.hasBeenTried();
         attempt(watch, need, memos, thorough, table -> {
             Shadow shadow = store.get(watch.name());
             if (shadow != null && !shadow.form().readsLike(table.form())) {
@@ -111,6 +112,10 @@ public final class SweepPass implements Closeable {
                 SweepReview.requireNoQuestion(holds, watch.name());
                 RecordSchema form = traits.describe(table, shadow == null ? null : shadow.schema(), true);
                 Shadow copy = store.create(form, form.hasMemos());
+                // If that comes to nothing, the next try reads everything twice.
+                if (firstTry) {
+                    table.relyOnLease();
+                }
                 ShadowBuilder.copy(table, copy, watch.digestsOf(copy, now), held);
                 copies.add(copy);
                 watch.readAllBut(List.of());

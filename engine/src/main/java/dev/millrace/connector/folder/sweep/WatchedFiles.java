@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A published table's file and memo file, with their sizes and times at the last look. */
@@ -63,13 +64,14 @@ final class WatchedFiles {
     /** Opens the table for a look, having noted the times of the files that it will compare. */
     SourceTable begin(Instant now, boolean memos, ChangeListener listener) {
         FileWatch located = SourceTable.reading(name(), () -> {
-            FileWatch found = locate();
-            if (found.note(now)) {
+            Optional<Disk.Stamp> stamp = table == null ? Optional.empty() : disk.stat(table.file());
+            FileWatch found = table != null && stamp.isPresent() ? table : locate();
+            if (stamp.isPresent() ? found.note(stamp, now) : found.note(now)) {
                 listener.changed(false);
             }
             return found;
         });
-        SourceTable live = SourceTable.open(disk, located.file(), published);
+        SourceTable live = SourceTable.open(disk, located.file(), located.stamp(), published);
         try {
             Path memoFile = live.file().memoPath().orElse(null);
             if (memo == null || !memo.file().equals(memoFile)) {

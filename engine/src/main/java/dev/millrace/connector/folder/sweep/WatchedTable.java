@@ -96,6 +96,10 @@ public final class WatchedTable {
         records.forEach(record -> unqueued.ownWrites().set(Math.toIntExact(record)));
     }
 
+    boolean hasBeenTried() {
+        return !triedAt.equals(Instant.EPOCH);
+    }
+
     WatchedFiles files() {
         return files;
     }
