@@ -84,7 +84,10 @@ public final class WindowsProof {
     }
 
     private void msi(String msi) throws Exception {
-        Path shortcut = Wine.file("C:\\ProgramData\\Microsoft\\Windows\\Start Menu\\Programs\\Millrace.lnk");
+        // Wine puts the entry in the user's menu, where Windows would put it in that of all users.
+        Path shortcut =
+                Wine.file("C:\\users\\%s\\AppData\\Roaming\\Microsoft\\Windows\\Start Menu\\Programs\\Millrace.lnk"
+                        .formatted(System.getProperty("user.name")));
         assertThat(shortcut).exists();
         assertThat(wine.run("cmd", "/c", "millrace --version")).containsPattern("Millrace \\d");
         assertThat(wine.run("reg", "query", "HKLM\\Software\\Classes\\.add")).contains("Millrace.Dictionary");
