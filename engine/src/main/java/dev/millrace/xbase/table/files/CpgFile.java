@@ -6,6 +6,7 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.disk.Disk;
 import dev.millrace.disk.DiskFile;
+import dev.millrace.disk.SharePath;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -94,6 +95,10 @@ public record CpgFile(Path path, String text) {
         Path usual = table.toAbsolutePath().resolveSibling(TableFiles.baseName(table) + "." + EXTENSION);
         if (disk.exists(usual)) {
             return Optional.of(usual);
+        }
+        if (usual instanceof SharePath) {
+            // The server ignores letter case by itself.
+            return Optional.empty();
         }
         Path listed =
                 listing(disk, Objects.requireNonNull(usual.getParent())).files().get(lowerCaseName(usual));
