@@ -4,14 +4,19 @@ import dev.millrace.api.Conflicts;
 import dev.millrace.apply.ChangeInterceptor;
 import dev.millrace.apply.CommitParticipant;
 import dev.millrace.change.Code;
+import dev.millrace.change.Row;
 import dev.millrace.sync.RepairWriter;
 import dev.millrace.sync.RowDifference;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Finds and settles conflicts in one connection's mapped changes, for a target that others write to as well. */
 public interface ConflictHandler extends ChangeInterceptor, CommitParticipant, AutoCloseable {
     /** Adds to a writer what a repair must also do where rows may be in conflict. */
     RepairWriter repairsThrough(RepairWriter writer);
+
+    /** Has it tell, in the open transaction, which keys of its claimed tables hold the source's row once it has decided. */
+    default void reportOrigins(Consumer<Row> fromSource, Consumer<Row> notFromSource) {}
 
     /** Whether differences, which are all of one table, are in a table that it has claimed. */
     default boolean claimsRowsOf(List<RowDifference> differences) {

@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Decides conflicts at the target, for the articles that ask for it. */
@@ -28,6 +29,8 @@ public final class OneWayConflictHandler implements ConflictHandler {
     private final ConflictResolver resolver;
     private final ConflictLog log;
     private final Set<String> claimed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private Consumer<Row> nowSources = _ -> {};
+    private Consumer<Row> notSources = _ -> {};
 
     public OneWayConflictHandler(ApplyContext context, ConflictResolver resolver, List<Article> articles) {
         this.context = context;
@@ -43,6 +46,12 @@ public final class OneWayConflictHandler implements ConflictHandler {
         PostgresTypes.lacksOldRows(table, side).ifPresent(problem -> {
             throw new ProblemException(problem);
         });
+    }
+
+    @Override
+    public void reportOrigins(Consumer<Row> fromSource, Consumer<Row> notFromSource) {
+        nowSources = fromSource;
+        notSources = notFromSource;
     }
 
     @Override
@@ -88,9 +97,21 @@ public final class OneWayConflictHandler implements ConflictHandler {
                 if (!RowImages.same(existing, result)) {
                     writes.put(edit.rowId(), result);
                 }
+                reportOrigin(edit, existing, result);
             }
         }
         ResolvedWrites.send(context.target(), writes.changes());
+    }
+
+    /** A row that an update has lost to, or was merged with, stays whose it was. */
+    private void reportOrigin(RowEdit edit, @Nullable Row existing, @Nullable Row result) {
+        if (result == null || edit.after() == null) {
+            notSources.accept(edit.key());
+        } else if (existing == null || RowImages.same(result, edit.after())) {
+            nowSources.accept(edit.key());
+        } else if (edit.before() == null) {
+            notSources.accept(edit.key());
+        }
     }
 
     @Override
@@ -166,6 +187,8 @@ public final class OneWayConflictHandler implements ConflictHandler {
             ConflictResolver.Overturn overturn =
                     resolver.overturn(id, side, evenIfChanged, key -> SiteRows.heldIn(context.target(), List.of(key)));
             ResolvedWrites.send(context.target(), overturn.changes());
+            RowConflict dispute = log.history(id).getLast().dispute();
+            (side == Conflicts.Side.SOURCE && dispute.source() != null ? nowSources : notSources).accept(dispute.key());
             made.set(overturn.id());
         });
         return made.get();

@@ -132,8 +132,19 @@ public final class OwnRows implements ChangeInterceptor, CommitParticipant {
             deleteCopied(table);
             return List.of();
         }
-        if (!forced && !connection.interceptor().claims(mapped.table())) {
-            requireNoOwnRow(route, mapped);
+        TableSyncState state = connection.stateOf(route);
+        boolean claimed = connection.interceptor().claims(mapped.table());
+        if (!forced && state.phase() != SyncPhase.CHANGES_ONLY) {
+            if (!claimed && state.phase().extraRows() != SyncPhase.ExtraRows.DELETE) {
+                requireNoOwnRow(route, state, mapped);
+            } else if (mapped instanceof Change.Delete && deletesOwnRow(state, mapped)) {
+                // A conflict rule or a repair may overwrite such a row, but neither may delete it.
+                return List.of();
+            }
+        }
+        if (claimed) {
+            // Whose row it will be is reported once any conflict is decided.
+            return List.of(mapped);
         }
         List<Row> rows = Changes.rowsOf(mapped);
         if (mapped instanceof Change.Delete
@@ -195,11 +206,11 @@ public final class OwnRows implements ChangeInterceptor, CommitParticipant {
         return lost || copied.contains(idOf(row.schema()), keyOf(row));
     }
 
-    void noteCopied(Row row) {
+    public void noteCopied(Row row) {
         copied.add(idOf(row.schema()), keyOf(row));
     }
 
-    void noteGone(Row row) {
+    public void noteGone(Row row) {
         copied.remove(idOf(row.schema()), keyOf(row));
     }
 
@@ -211,27 +222,40 @@ public final class OwnRows implements ChangeInterceptor, CommitParticipant {
     }
 
     /** A strict insert finds the row that is in its way by itself. Any other change would overwrite or delete it. */
-    private void requireNoOwnRow(TableRoute route, Change change) {
-        TableSyncState state = connection.stateOf(route);
-        if (state.phase() == SyncPhase.CHANGES_ONLY
-                || state.phase().extraRows() == SyncPhase.ExtraRows.DELETE
-                || (change instanceof Change.Insert
-                        && !state.mergesChanges()
-                        && !route.article().merging().insert())) {
-            return;
-        }
-        List<Row> images = Changes.rowsOf(change);
-        List<Row> unknown = images.stream()
-                .filter(row -> !mayBeCopied(row) && !copied.isLeaving(idOf(row.schema()), keyOf(row)))
-                .toList();
-        if (!unknown.isEmpty()
-                && connection.readable().find(change.table(), unknown.subList(0, isOneKey(unknown) ? 1 : 2)).stream()
-                        .anyMatch(found -> images.stream().noneMatch(image -> matches(image, found)))) {
+    private void requireNoOwnRow(TableRoute route, TableSyncState state, Change change) {
+        boolean strictInsert = change instanceof Change.Insert
+                && !state.mergesChanges()
+                && !route.article().merging().insert();
+        if (!strictInsert && meetsOwnRow(state, change)) {
             throw Code.KEY_EXISTS.exception(
                     "The target's table %s has a row of its own under this key."
                             .formatted(change.table().name()),
                     "Give that row another key and retry, skip the change, or overwrite the row.");
         }
+    }
+
+    private boolean deletesOwnRow(TableSyncState state, Change delete) {
+        if (!meetsOwnRow(state, delete)) {
+            return false;
+        }
+        // A change that is still to be sent may put the source's row there.
+        Objects.requireNonNull(sink).send();
+        return meetsOwnRow(state, delete);
+    }
+
+    /** An equal row counts as the source's. An image that lacks cells passes for equal only while a pass is noting keys. */
+    private boolean meetsOwnRow(TableSyncState state, Change change) {
+        List<Row> images = Changes.rowsOf(change);
+        List<Row> unknown = images.stream()
+                .filter(row -> !mayBeCopied(row) && !copied.isLeaving(idOf(row.schema()), keyOf(row)))
+                .toList();
+        if (unknown.isEmpty()) {
+            return false;
+        }
+        boolean noting = state.phase().needsPass();
+        return connection.readable().find(change.table(), unknown.subList(0, isOneKey(unknown) ? 1 : 2)).stream()
+                .anyMatch(found ->
+                        images.stream().noneMatch(image -> (noting || image.isWhole()) && matches(image, found)));
     }
 
     private void deleteCopied(TableSchema table) {

@@ -2,7 +2,11 @@ package dev.millrace.keepextra;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.api.Article;
 import dev.millrace.api.CompareReport;
+import dev.millrace.api.ConflictRecord;
+import dev.millrace.api.ConflictRule;
+import dev.millrace.api.Conflicts;
 import dev.millrace.api.Decision;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Subscription;
@@ -20,6 +24,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A table that is fed beside the rows of another program. */
 class KeepExtraTest {
@@ -180,6 +186,80 @@ class KeepExtraTest {
         rig.settle();
 
         assertThat(legacy.rows()).containsExactly("900|own", "901|later");
+    }
+
+    @Test
+    void anOwnRowThatWonItsConflictsOutlivesAZap() {
+        decideConflictsBy(ConflictRule.Kind.TARGET_WINS);
+        orders.append(900, "clash");
+        orders.append(4, "clip");
+        rig.settle();
+        orders.update(4, "ITEM", "again");
+        rig.process(FEED);
+
+        zap();
+
+        assertIds("900");
+    }
+
+    @Test
+    void anOwnRowThatWonAConflictOutlivesAReloadThatMeetsTheSourcesDelete() {
+        decideConflictsBy(ConflictRule.Kind.TARGET_WINS);
+        orders.append(900, "clash");
+        rig.settle();
+        rig.repairs().setAside(FEED, "orders");
+        orders.delete(4);
+        rig.process(FEED);
+
+        rig.repairs().reload(FEED, List.of("orders"));
+
+        assertIds("1", "2", "3", "900");
+    }
+
+    @Test
+    void anOwnRowOutlivesTheSourcesDeleteDuringARefresh() {
+        decideConflictsBy(ConflictRule.Kind.TARGET_WINS);
+        orders.append(900, "clash");
+        rig.settle();
+        orders.delete(4);
+        rig.engine()
+                .setup()
+                .apply(new Edit.AlterArticle(article().name(), article().withFilter("ID > 0")));
+
+        assertIds("1", "2", "3", "900");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"SOURCE_WINS, TARGET, 1", "TARGET_WINS, SOURCE, 0"})
+    void anOverturnedConflictSaysWhoseRowItIs(ConflictRule.Kind rule, Conflicts.Side kept, String left) {
+        decideConflictsBy(rule);
+        orders.append(900, "clash");
+        rig.settle();
+        assertThat(rig.status(FEED).conflicts()).isEqualTo(1);
+        ConflictRecord conflict = rig.engine().conflicts().list(FEED, 1).getFirst();
+
+        rig.engine().conflicts().keep(FEED, conflict.id(), kept, false);
+        zap();
+
+        assertThat(database.query("select count(*) from orders")).containsExactly(left);
+    }
+
+    private Article article() {
+        return rig.engine().setup().definitions().articles().getFirst();
+    }
+
+    private void decideConflictsBy(ConflictRule.Kind rule) {
+        rig.engine()
+                .setup()
+                .apply(new Edit.AlterArticle(article().name(), article().withConflicts(ConflictRule.of(rule))));
+        rig.settle();
+    }
+
+    private void zap() {
+        orders.zap();
+        rig.engine().replication().process();
+        rig.engine().replication().approve("");
+        rig.settle();
     }
 
     private void skip() {

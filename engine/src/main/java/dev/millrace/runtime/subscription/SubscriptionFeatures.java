@@ -151,6 +151,7 @@ public final class SubscriptionFeatures {
             OwnRows ownRows = new OwnRows(source, connection, routes, copiedKeys);
             connection.addParticipant(ownRows);
             connection.addInterceptor(ownRows);
+            handler.reportOrigins(ownRows::noteCopied, ownRows::noteGone);
             repairs = ownRows.repairsThrough(repairs);
             review = ownRows::review;
         } else {
