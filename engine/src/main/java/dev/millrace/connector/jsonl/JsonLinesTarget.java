@@ -149,7 +149,10 @@ public final class JsonLinesTarget extends EventStream {
     public void commit(Checkpoint next) {
         CheckpointFile.Stored stored = store.read();
         try {
-            disk.createFolder(folder());
+            // One that has had events and is gone may be a share that is not mounted.
+            if (stored.checkpoint() == null) {
+                disk.createFolder(folder());
+            }
             // The lines stay if this fails, since the checkpoint may have been stored all the same.
             store.write(new CheckpointFile.Stored(next, lines.size() == 0 ? stored.end() : append(stored)));
         } catch (IOException e) {

@@ -80,7 +80,11 @@ public final class FolderTarget implements TwoWayTarget {
         this.subscriptionId = subscriptionId;
         this.home = new TargetStateFolder(disk, address, subscriptionId, localMarker);
         this.writer = new TableWriter(
-                disk, clock, address.folder(), home.state(), address.settings().sharing());
+                new MountedDisk(disk, home),
+                clock,
+                address.folder(),
+                home.state(),
+                address.settings().sharing());
         this.refs = new TableRefs(disk, address);
         this.replacedTables = new ReplacedTables(disk, writer);
         this.throttle = new CommitThrottle(clock);
@@ -373,7 +377,7 @@ public final class FolderTarget implements TwoWayTarget {
     public Optional<LinkSite> site() {
         Path folder = address.folder();
         return Optional.of(new FolderSite(
-                disk,
+                new MountedDisk(disk, home),
                 HostName.get(),
                 subscriptionId,
                 List.of(folder),

@@ -55,12 +55,19 @@ final class TargetStateFolder {
             throw Code.TARGET_UNFIT.exception(
                     "The target %s is a file.".formatted(address.folder()), "Give a folder, or a dictionary (.add).");
         }
-        // A share that is not mounted leaves an empty folder.
+        requireMounted();
+        // It may have come back since the first look.
+        return disk.exists(state);
+    }
+
+    /** Throws if the folder has held the copy, and is gone or empty, as a share that is not mounted leaves it. */
+    void requireMounted() throws IOException {
         if ((seen || isRemembered())
-                && (folder.isEmpty() || disk.list(address.folder()).isEmpty())) {
+                && !disk.exists(state)
+                && (!disk.exists(address.folder())
+                        || disk.list(address.folder()).isEmpty())) {
             throw gone();
         }
-        return false;
     }
 
     /** The ids of the folder's other subscriptions that have a commit unfinished, and nobody working on it. */
