@@ -13,6 +13,7 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.spi.Source;
 import dev.millrace.spi.SourceContext;
+import dev.millrace.types.FileFieldNotes;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -98,6 +99,7 @@ public final class CoverageCheck {
         for (TableRoute route : routes.all()) {
             lacking.addAll(columns(route));
             leftOut.addAll(excludedColumns(route.article()));
+            leftOut.addAll(cutTimestamps(route));
         }
         coverage.note(lacking);
         return leftOut;
@@ -166,6 +168,21 @@ public final class CoverageCheck {
                         mapping.sourceOf(mapping.target().require(column)).name(),
                         "The target's table %s has no column %s."
                                 .formatted(mapping.target().name(), column)))
+                .toList();
+    }
+
+    /** A compare expects the cut values, so nothing else would tell of them. */
+    private List<NotCopied> cutTimestamps(TableRoute route) {
+        String table = route.article().table();
+        return source.schema(table).map(route::mapping).stream()
+                .flatMap(mapping -> FileFieldNotes.of(mapping.target()).stream()
+                        .flatMap(notes -> notes.cut().stream())
+                        .map(field -> mapping.sourceOf(mapping.target().require(field))))
+                .map(column -> new NotCopied(
+                        "microseconds",
+                        table,
+                        column.name(),
+                        "A datetime field holds milliseconds, so finer digits are neither copied nor compared."))
                 .toList();
     }
 
