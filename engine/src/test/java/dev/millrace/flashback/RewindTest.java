@@ -79,7 +79,9 @@ class RewindTest {
         assertThat(Rewinds.to(rig.engine(), printed, place("b")).moment()).isEqualTo(report.moment());
         assertThat(Rewinds.to(rig.engine(), lsn + 2, place("c")).moment()).isEqualTo(report.moment());
         assertThat(rig.engine().monitor().eventsAfter(0, 100))
-                .anyMatch(event -> event.kind() == LoggedEvent.Kind.REWIND);
+                .filteredOn(event -> event.kind() == LoggedEvent.Kind.REWIND)
+                .hasSize(3)
+                .allMatch(event -> event.user().equals(System.getProperty("user.name")));
     }
 
     @Test
