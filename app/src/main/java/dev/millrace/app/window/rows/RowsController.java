@@ -105,7 +105,11 @@ public final class RowsController {
         problem.bind(viewModel.problem);
         count.textProperty()
                 .bind(Bindings.createStringBinding(
-                        this::countText, viewModel.lines.extent(), viewModel.found, viewModel.isReading()));
+                        this::countText,
+                        viewModel.lines.extent(),
+                        viewModel.found,
+                        viewModel.schema,
+                        viewModel.isReading()));
         bindSearch();
         bindStructure();
         pending.textProperty()
@@ -141,6 +145,8 @@ public final class RowsController {
         TableBrowser.Found found = viewModel.found.get();
         if (viewModel.isReading().getValue() && !viewModel.search.get().equals(TableBrowser.Search.ALL)) {
             return text("rows.searching");
+        } else if (viewModel.schema.get() == null) {
+            return "";
         } else if (found == null) {
             QueueReader.Extent all = viewModel.lines.extent().getValue();
             return text("rows.count", all.end() - all.first());
