@@ -60,7 +60,7 @@ public interface Repairs {
     /** After a compare or repair of some tables, it still has what the one before found in the others. */
     Optional<CompareReport> lastCompare(String subscription);
 
-    /** The change at which a subscription is stopped, if one is the cause. */
+    /** The change at which a subscription is stopped, if one is the cause, or else a restructure that holds a table. */
     Optional<StoppedChange> stoppedChange(String subscription);
 
     /** Records a decision about the stopped change, and lets the subscription go on as far as it can. */

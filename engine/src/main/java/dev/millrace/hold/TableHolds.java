@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -48,6 +49,12 @@ public final class TableHolds {
                         .flatMap(article -> Stream.ofNullable(tables.get(TableRoute.nameOf(article))))
                         .flatMap(table -> Stream.ofNullable(table.question()))
                         .toList();
+    }
+
+    /** The last commit whose changes the table of an open question got. */
+    public OptionalLong heldAfter(Hold question) {
+        HeldTable table = get(question.table().toLowerCase(Locale.ROOT));
+        return table == null ? OptionalLong.empty() : OptionalLong.of(table.afterLsn());
     }
 
     /** The hold that goes with a stop at a schema change. */

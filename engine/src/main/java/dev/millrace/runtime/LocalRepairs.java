@@ -1,10 +1,12 @@
 package dev.millrace.runtime;
 
+import dev.millrace.api.Article;
 import dev.millrace.api.CompareReport;
 import dev.millrace.api.CutoverReport;
 import dev.millrace.api.Decision;
 import dev.millrace.api.DecisionRecord;
 import dev.millrace.api.Hold;
+import dev.millrace.api.HoldAnswer;
 import dev.millrace.api.LoggedEvent.Kind;
 import dev.millrace.api.ReloadPreview;
 import dev.millrace.api.Repairs;
@@ -109,14 +111,17 @@ public final class LocalRepairs implements Repairs {
         SubscriptionRunner runner = subscriptions.named(subscription);
         // Events cannot be read back, and connecting to Kafka would fence whoever is sending them now.
         boolean readsTarget = !Connectors.takesEvents(runner.config().target().address());
-        return runner.locked(() -> runner.stopDecisions().stoppedChange(readsTarget));
+        return runner.locked(() -> runner.stopDecisions().stoppedChange(readsTarget, articlesOf(runner)));
     }
 
     @Override
     public SubscriptionStatus resolve(String subscription, Decision decision) {
         return request(subscription, runner -> {
             replication.capture();
-            runner.run(() -> runner.stopDecisions().decide(decision));
+            runner.locked(() -> runner.stopDecisions().holdApprovedBy(decision, articlesOf(runner)))
+                    .ifPresentOrElse(
+                            hold -> replication.answer(runner.name(), hold, HoldAnswer.APPROVE),
+                            () -> runner.run(() -> runner.stopDecisions().decide(decision)));
             runner.drain();
             return replication.settledStatus(runner);
         });
@@ -182,6 +187,10 @@ public final class LocalRepairs implements Repairs {
         }
         replication.settledStatus(runner);
         return Objects.requireNonNull(result.get());
+    }
+
+    private static List<Article> articlesOf(SubscriptionRunner runner) {
+        return runner.config().assignment().articles();
     }
 
     private RepairRequest on(SubscriptionRunner runner) {

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.millrace.api.Article;
 import dev.millrace.api.CompareReport;
+import dev.millrace.api.Decision;
 import dev.millrace.api.Edit;
 import dev.millrace.api.Hold;
 import dev.millrace.api.HoldAnswer;
 import dev.millrace.api.LoggedEvent;
 import dev.millrace.api.SchemaChange;
+import dev.millrace.api.StoppedChange;
 import dev.millrace.api.SubscriptionStatus.State;
 import dev.millrace.api.TableEntry;
 import dev.millrace.change.Code;
@@ -237,6 +239,33 @@ class HeldTableTest {
         rig.engine().setup().apply(new Edit.AlterTable("notes", new TableEntry("notes", "notes.dbf", "cp850")));
         rig.settle();
         assertThat(database.query("select body from notes")).containsExactly("Müll");
+    }
+
+    @Test
+    void aHeldRestructureIsAlsoTheStoppedChangeAndIsApprovedByItsLsn() throws IOException {
+        renameTownToCity();
+        orders.append(2, 2);
+        assertThat(rig.process(COPY).problem().code()).isEqualTo(Code.SCHEMA_CHANGED);
+        rig.restart();
+
+        StoppedChange stopped = rig.repairs().stoppedChange(COPY).orElseThrow();
+        long lsn = stopped.change().lsn();
+        assertThat(stopped.change().table()).isEqualTo("people");
+        assertThat(stopped.choices()).containsExactly(Decision.Kind.APPROVE);
+        assertThatThrownBy(() -> rig.repairs().resolve(COPY, Decision.of(lsn, Decision.Kind.SKIP)))
+                .hasMessageContaining("does not suit");
+        assertThatThrownBy(() -> rig.repairs().resolve(COPY, Decision.of(lsn + 1000, Decision.Kind.APPROVE)))
+                .hasMessageContaining("is not stopped at");
+
+        assertThat(rig.repairs()
+                        .resolve(COPY, Decision.of(lsn, Decision.Kind.APPROVE))
+                        .state())
+                .isEqualTo(State.CAUGHT_UP);
+
+        assertThat(database.query("select * from people order by id")).containsExactly("1|Lyon", "2|Bonn", "3|Gent");
+        assertThat(database.query("select name from pragma_table_info('people')"))
+                .containsExactly("id", "city");
+        assertThat(rig.repairs().stoppedChange(COPY)).isEmpty();
     }
 
     private void renameTownToCity() throws IOException {

@@ -40,6 +40,23 @@ class OneTableCommandTest extends CliFixture {
     }
 
     @Test
+    void aSchemaChangeIsShownAndApprovedWithoutNamingItsTable() throws IOException {
+        TestTables people = table("people", "ID N5, TOWN C6");
+        people.append(1, "Lyon");
+        TestDatabase copy = TestDatabase.sqlite(folder.resolve("copy.db"));
+        mirror(0, copy.address());
+        Files.delete(people.file());
+        table("people", "ID N5").append(1);
+        exits(1, "process", dictionary());
+
+        assertThat(exits(1, "resolve", dictionary(), "--json").out())
+                .contains("\"state\":\"stopped\"", "\"change\":{", "\"choices\":[\"approve\"]");
+        assertThat(exits(0, "approve", dictionary()).out()).contains("Approved: ");
+
+        assertThat(copy.query("select * from people")).containsExactly("1");
+    }
+
+    @Test
     void aSchemaChangeShowsItsSqlAndTheOldColumnIsKept() throws IOException {
         TestTables people = table("people", "ID N5, TOWN C6");
         people.append(1, "Lyon");

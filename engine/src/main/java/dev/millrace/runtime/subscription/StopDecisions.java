@@ -1,10 +1,12 @@
 package dev.millrace.runtime.subscription;
 
+import dev.millrace.api.Article;
 import dev.millrace.api.CellView;
 import dev.millrace.api.ChangeView;
 import dev.millrace.api.Decision;
 import dev.millrace.api.Decision.Kind;
 import dev.millrace.api.DecisionRecord;
+import dev.millrace.api.Hold;
 import dev.millrace.api.HoldAnswer;
 import dev.millrace.api.LoggedEvent;
 import dev.millrace.api.StoppedChange;
@@ -18,6 +20,7 @@ import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowKey;
 import dev.millrace.decision.ChangeEdits;
+import dev.millrace.queue.ChangeQueue;
 import dev.millrace.queue.QueueCursor;
 import dev.millrace.queue.QueueEntry;
 import dev.millrace.state.Actor;
@@ -29,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Shows the change at which a subscription is stopped, and takes the DBA's decision about it. */
@@ -36,6 +40,9 @@ public final class StopDecisions {
     private static final int MAX_SHOWN = 500;
 
     private record Transaction(Change blamed, List<ChangeView> first, long size) {}
+
+    /** A table's question, and the queued restructure that led to it. */
+    private record HeldAlter(Hold hold, StopCause stop) {}
 
     private final SubscriptionTask task;
 
@@ -49,8 +56,11 @@ public final class StopDecisions {
     }
 
     /** Unless {@code readsTarget}, it does not connect, and shows none of the target's rows. */
-    public Optional<StoppedChange> stoppedChange(boolean readsTarget) {
+    public Optional<StoppedChange> stoppedChange(boolean readsTarget, List<Article> articles) {
         StopCause stop = task.state().stop();
+        if (stop == null) {
+            stop = heldAlters(articles).map(HeldAlter::stop).findFirst().orElse(null);
+        }
         if (stop == null || stop.lsn() == 0) {
             return Optional.empty();
         }
@@ -63,6 +73,54 @@ public final class StopDecisions {
                 transaction.first(),
                 transaction.size(),
                 choices(stop.problem(), change)));
+    }
+
+    /** The hold that a decision approves, if it is about a restructure that holds one table. */
+    public Optional<Hold> holdApprovedBy(Decision decision, List<Article> articles) {
+        StopCause stop = task.state().stop();
+        if (stop != null && stop.lsn() == decision.lsn()) {
+            return Optional.empty();
+        }
+        Optional<Hold> hold = heldAlters(articles)
+                .filter(held -> held.stop().lsn() == decision.lsn())
+                .map(HeldAlter::hold)
+                .findFirst();
+        if (hold.isPresent()
+                && (decision.kind() != Kind.APPROVE || !decision.edits().isEmpty())) {
+            throw Code.INVALID_ARGUMENT.exception(
+                    "That decision does not suit a schema change that holds table %s."
+                            .formatted(hold.get().table()),
+                    "Approve it as it is, or give its hold one of %s."
+                            .formatted(hold.get().answers()));
+        }
+        return hold;
+    }
+
+    private Stream<HeldAlter> heldAlters(List<Article> articles) {
+        return articles.stream()
+                .flatMap(article -> task.features().holds().questions(List.of(article)).stream()
+                        .filter(hold -> hold.answers().contains(HoldAnswer.APPROVE))
+                        .flatMap(hold -> firstAlter(article, hold).stream()));
+    }
+
+    private Optional<HeldAlter> firstAlter(Article article, Hold hold) {
+        ChangeQueue queue = task.sourceContext().queue();
+        long headLsn = queue.head().lsn();
+        long commitLsn = Math.max(
+                task.features().holds().heldAfter(hold).orElse(headLsn),
+                queue.oldest().lsn());
+        QueueCursor cursor = queue.cursorAfter(commitLsn);
+        while (commitLsn < headLsn) {
+            QueueEntry entry = cursor.next();
+            if (!(entry instanceof QueueEntry.Changed(long lsn, Change change, int _))) {
+                commitLsn = entry instanceof QueueEntry.Committed done
+                        ? done.commit().lsn()
+                        : headLsn;
+            } else if (change instanceof Change.Alter && change.table().name().equalsIgnoreCase(article.table())) {
+                return Optional.of(new HeldAlter(hold, new StopCause(hold.question(), lsn, commitLsn)));
+            }
+        }
+        return Optional.empty();
     }
 
     /** Records the decision and lifts the stop. */

@@ -171,7 +171,10 @@ public final class ResolveCommand extends SubscriptionCommand {
             tables.forEach(table -> repairs.setAside(name, table));
         } else if (chosen.bringBack) {
             bringBack(engine, name);
-        } else if (!chosen.retry || repairs.stoppedChange(name).isPresent()) {
+        } else if (!chosen.retry
+                || repairs.stoppedChange(name)
+                        .filter(stopped -> stopped.choices().contains(Decision.Kind.RETRY))
+                        .isPresent()) {
             decide(engine, name, chosen);
             return;
         }

@@ -13,6 +13,7 @@ import dev.millrace.app.cli.output.Grid;
 import dev.millrace.app.cli.output.JsonValues;
 import dev.millrace.app.cli.output.Output;
 import dev.millrace.app.cli.output.Wording;
+import dev.millrace.change.Code;
 import dev.millrace.change.Problem;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -44,7 +45,13 @@ public final class StoppedReport {
 
     /** As {@link #show(String)}, with only the questions about these tables, if any are named. */
     public boolean show(String name, List<String> tables) {
-        StoppedChange stopped = engine.repairs().stoppedChange(name).orElse(null);
+        StoppedChange stopped = engine.repairs()
+                .stoppedChange(name)
+                // A restructure holds its own table alone, and says nothing of those that were named.
+                .filter(found -> found.problem().code() != Code.SCHEMA_CHANGED
+                        || tables.isEmpty()
+                        || tables.stream().anyMatch(found.change().table()::equalsIgnoreCase))
+                .orElse(null);
         Status status = engine.replication().status();
         SubscriptionStatus now = status.subscription(name).orElseThrow();
         Map<String, @Nullable Object> fields = StatusReport.fields(status, now);

@@ -206,7 +206,9 @@ final class FixViewModel {
                             now.problem() == null ? Optional.empty() : repairs.stoppedChange(actions.name());
                     // A stopped row holds up every table, so it comes first.
                     Optional<Restructure> asked = inView.filter(
-                                    hold -> change.isEmpty() || hold.table().isEmpty())
+                                    hold -> hold.table().isEmpty()
+                                            || change.filter(at -> at.problem().code() != Code.SCHEMA_CHANGED)
+                                                    .isEmpty())
                             .flatMap(hold -> repairs.schemaChange(actions.name(), hold)
                                     .map(found -> new Restructure(hold, found)));
                     return new Case(
