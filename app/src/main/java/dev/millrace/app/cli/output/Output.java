@@ -37,6 +37,7 @@ public final class Output {
     private final boolean toPerson;
     private @Nullable JsonGenerator generator;
     private @Nullable IOException failure;
+    private volatile @Nullable String justTold;
 
     public Output(Terminal terminal, boolean json, boolean quiet) {
         this.quiet = quiet;
@@ -164,7 +165,17 @@ public final class Output {
         }
     }
 
+    /** What keeps the command waiting. If the command then ends with that problem, it is not said again. */
+    public void waiting(Problem problem) {
+        problem("", problem);
+        justTold = problem.message();
+    }
+
     public void problem(String subject, Problem problem) {
+        if (problem.message().equals(justTold)) {
+            justTold = null;
+            return;
+        }
         note("%s%s [%s %d]"
                 .formatted(
                         subject.isEmpty() ? "" : subject + ": ",
@@ -176,6 +187,7 @@ public final class Output {
 
     /** A line on standard error. */
     public void note(String line) {
+        justTold = null;
         flush();
         err.println(escaped(line));
     }

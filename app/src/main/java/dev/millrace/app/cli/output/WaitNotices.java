@@ -22,10 +22,14 @@ public final class WaitNotices {
 
     public static <T> T during(Output output, Replication replication, Supplier<T> work) {
         // Until the first look at the source, the status has the problems of the last run.
-        Set<Problem> known = new HashSet<>(waits(replication.status()).toList());
+        // The remedy says when the next try is, so only the message tells one cause from another.
+        Set<String> known =
+                new HashSet<>(waits(replication.status()).map(Problem::message).toList());
         try (ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor()) {
             var _ = timer.scheduleWithFixedDelay(
-                    () -> waits(replication.status()).filter(known::add).forEach(wait -> output.problem("", wait)),
+                    () -> waits(replication.status())
+                            .filter(wait -> known.add(wait.message()))
+                            .forEach(output::waiting),
                     INTERVAL.toMillis(),
                     INTERVAL.toMillis(),
                     TimeUnit.MILLISECONDS);

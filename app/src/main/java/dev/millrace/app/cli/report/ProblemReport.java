@@ -66,8 +66,9 @@ public final class ProblemReport {
                 Topic topic = new Topic(one.name(), problem.code(), problem.message());
                 boolean asked =
                         one.holds().stream().anyMatch(hold -> hold.question().equals(problem));
-                seen.add(problem);
-                if (!asked && told.add(topic) && !earlier.contains(topic)) {
+                // The source's own trouble is the same for all of them.
+                boolean repeated = !seen.add(problem) && problem.code() == Code.SOURCE_UNAVAILABLE;
+                if (!asked && !repeated && told.add(topic) && !earlier.contains(topic)) {
                     before.run();
                     output.problem(one.name(), problem);
                 }
