@@ -80,6 +80,7 @@ class UndoTest {
                 .endsWith("5000|new|0|gone");
         assertThat(rig.engine().monitor().eventsAfter(0, 1000))
                 .filteredOn(event -> event.kind() == LoggedEvent.Kind.UNDO)
+                .allMatch(event -> event.user().equals(System.getProperty("user.name")))
                 .last()
                 .satisfies(event -> assertThat(event.message()).contains("299 updated"));
         assertThat(undo(start, end).applied()).isEmpty();

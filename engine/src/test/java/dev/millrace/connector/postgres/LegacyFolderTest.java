@@ -70,6 +70,9 @@ class LegacyFolderTest {
                     "UPDATE orders SET created_at = created_at - interval '1 microsecond'  WHERE order_id = 7",
                     "INSERT INTO lines VALUES (7, 'Ä1', '2025-01-01')");
             rig.assertEqual();
+            assertThat(rig.engine.repairs().cutover(rig.name, List.of("*")).excluded())
+                    .map(item -> item.kind() + " " + item.label())
+                    .containsExactly("microseconds orders.created_at");
         }
 
         assertThat(schemaOf("orders").columns())
