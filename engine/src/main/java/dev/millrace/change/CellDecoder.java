@@ -161,7 +161,8 @@ final class CellDecoder {
             case BOOLEAN -> DirtyValueException.of(Dirt.BAD_LOGICAL, schema, field);
             case TEXT, MEMO, BINARY, BLOB, UUID ->
                 field.encoding().usesCodePage() && schema.charset().isEmpty()
-                        ? new DirtyValueException(Dirt.BAD_TEXT, noCodePage(schema, field))
+                        ? (DirtyValueException)
+                                new DirtyValueException(Dirt.BAD_TEXT, noCodePage(schema, field)).inTable(schema.name())
                         : DirtyValueException.of(Dirt.BAD_TEXT, schema, field);
         };
     }

@@ -113,7 +113,7 @@ final class CellEncoder {
         }
         byte[] bytes = CodePages.named("US-ASCII").encode(text);
         if (bytes == null) {
-            throw new ProblemException(CellDecoder.noCodePage(schema, field));
+            throw new ProblemException(CellDecoder.noCodePage(schema, field)).inTable(schema.name());
         }
         return bytes;
     }

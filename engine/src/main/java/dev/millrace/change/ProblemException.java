@@ -7,6 +7,7 @@ import java.nio.file.NoSuchFileException;
 /** Carries a {@link Problem}. It takes no cause, because the text of a driver's exception may quote a row. */
 public class ProblemException extends RuntimeException {
     private final Problem problem;
+    private String table = "";
 
     public ProblemException(Problem problem) {
         super(problem.toString());
@@ -30,6 +31,17 @@ public class ProblemException extends RuntimeException {
 
     public Problem problem() {
         return problem;
+    }
+
+    /** Notes that the failure lies in one table, so that others need not wait for it. Returns this exception. */
+    public ProblemException inTable(String name) {
+        table = name;
+        return this;
+    }
+
+    /** The source's or the target's name of the one table in which it lies, or empty. */
+    public String table() {
+        return table;
     }
 
     public Code code() {

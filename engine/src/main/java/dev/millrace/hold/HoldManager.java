@@ -14,7 +14,6 @@ import dev.millrace.apply.table.TableSyncState;
 import dev.millrace.apply.table.TargetSchemas;
 import dev.millrace.change.Change;
 import dev.millrace.change.Code;
-import dev.millrace.change.Problem;
 import dev.millrace.change.ProblemException;
 import dev.millrace.change.TableSchema;
 import dev.millrace.decision.ChangeEdits;
@@ -110,26 +109,29 @@ public final class HoldManager {
             return false;
         }
         return switch (failure.code()) {
-            case UNKNOWN_CODE_PAGE -> holdNamed(failure.problem(), Stage.NO_CODE_PAGE, this::lacksCodePage);
+            case UNKNOWN_CODE_PAGE ->
+                holdAtFault(
+                        failure,
+                        Stage.NO_CODE_PAGE,
+                        route -> Stream.of(route.article().table(), route.name())
+                                        .anyMatch(failure.table()::equalsIgnoreCase)
+                                && lacksCodePage(route));
             // Any other table that differs raises doubt about the whole target.
             case TARGET_DIFFERS ->
-                holdNamed(
-                        failure.problem(),
+                holdAtFault(
+                        failure,
                         Stage.DIFFERS,
-                        route -> subscribed.subscription().keepExtra() || holds.get(route.name()) != null);
+                        route -> route.name().equals(failure.table())
+                                && (subscribed.subscription().keepExtra() || holds.get(route.name()) != null));
             default -> holdRestructured(failure);
         };
     }
 
-    /** Holds those of the suspects that a problem names. A problem has no field for its table, so its text must say "table NAME". */
-    private boolean holdNamed(Problem cause, Stage stage, Predicate<TableRoute> suspect) {
-        String message = cause.message().toLowerCase(Locale.ROOT);
+    private boolean holdAtFault(ProblemException failure, Stage stage, Predicate<TableRoute> atFault) {
         List<TableRoute> named = target.routes().stream()
                 .filter(route -> !holds.waits(route.name())
                         && connection.states().containsKey(route.name())
-                        && suspect.test(route))
-                .filter(route -> Stream.of(route.article().table().toLowerCase(Locale.ROOT), route.name())
-                        .anyMatch(name -> message.contains(" table " + name + " ")))
+                        && atFault.test(route))
                 .toList();
         Map<String, HeldTable> tables = named.isEmpty() ? Map.of() : groups.groupOf(named, groups.queuedAlters());
         boolean notYetLoaded = !subscribed.subscription().twoWay()
@@ -146,7 +148,7 @@ public final class HoldManager {
         }
         for (TableRoute route : named) {
             HeldTable table = Objects.requireNonNull(tables.get(route.name()));
-            tables.put(route.name(), table.at(stage, questions.failed(table, cause, tables.values())));
+            tables.put(route.name(), table.at(stage, questions.failed(table, failure.problem(), tables.values())));
         }
         holds.put(tables.values());
         return true;

@@ -44,10 +44,12 @@ final class OwnRowsRepairWriter extends ForwardingRepairWriter {
                 case RowDifference.Doubled(Row row, List<Row> _) -> throw OwnRows.doubled(row.schema());
                 case RowDifference.Different(Row row, Row _) -> {
                     if (!asked && !ownRows.mayBeCopied(row)) {
-                        throw Code.TARGET_DIFFERS.exception(
-                                "The target's table %s has rows of its own under keys that the source uses too."
-                                        .formatted(row.schema().name()),
-                                "Compare to see them, and how many. Give them other keys, or repair, which overwrites them with the source's.");
+                        throw Code.TARGET_DIFFERS
+                                .exception(
+                                        "The target's table %s has rows of its own under keys that the source uses too."
+                                                .formatted(row.schema().name()),
+                                        "Compare to see them, and how many. Give them other keys, or repair, which overwrites them with the source's.")
+                                .inTable(route.name());
                     }
                 }
             }

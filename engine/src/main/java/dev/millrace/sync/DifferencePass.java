@@ -170,10 +170,12 @@ final class DifferencePass implements SyncPass {
     /** A pass stops at the first difference, so all that it can tell is how many rows are at stake. */
     static ProblemException differs(TableRoute route, TargetConnection connection, TableSchema schema) {
         long rows = connection.readable().count(route.mapping(schema).target());
-        return Code.TARGET_DIFFERS.exception(
-                "The target's table %s holds rows that differ from the source's. Rows in it: %,d."
-                        .formatted(route.article().nameInTarget(), rows),
-                "Compare first: that counts the rows which a repair or reload would delete. If another program wrote them,"
-                        + " keep the target's own rows (mirror --keep-extra), or follow changes only.");
+        return Code.TARGET_DIFFERS
+                .exception(
+                        "The target's table %s holds rows that differ from the source's. Rows in it: %,d."
+                                .formatted(route.article().nameInTarget(), rows),
+                        "Compare first: that counts the rows which a repair or reload would delete. If another program wrote them,"
+                                + " keep the target's own rows (mirror --keep-extra), or follow changes only.")
+                .inTable(route.name());
     }
 }

@@ -9,6 +9,7 @@ import dev.millrace.api.ConflictRule;
 import dev.millrace.api.Conflicts;
 import dev.millrace.api.Decision;
 import dev.millrace.api.Edit;
+import dev.millrace.api.HoldAnswer;
 import dev.millrace.api.Subscription;
 import dev.millrace.api.SubscriptionStatus.State;
 import dev.millrace.change.Code;
@@ -242,6 +243,22 @@ class KeepExtraTest {
         zap();
 
         assertThat(database.query("select count(*) from orders")).containsExactly(left);
+    }
+
+    @Test
+    void onlyTheTableWithSuchARowIsHeldWhateverTheOthersAreCalled() {
+        TestTables old = rig.published("orders old", "ID N5, ITEM C6");
+        rig.settle();
+        rig.repairs().setAside(FEED, "orders old");
+        old.append(5, "theirs");
+        database.execute("insert into \"orders old\" values (5, 'own')");
+        rig.process(FEED);
+
+        rig.engine().replication().answer(FEED, rig.status(FEED).holds().getFirst(), HoldAnswer.BRING_BACK);
+
+        assertThat(rig.process(FEED).holds())
+                .map(hold -> hold.table() + " " + hold.question().code())
+                .containsExactly("orders old TARGET_DIFFERS");
     }
 
     private Article article() {

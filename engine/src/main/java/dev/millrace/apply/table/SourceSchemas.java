@@ -14,8 +14,10 @@ public final class SourceSchemas {
         String table = route.article().table();
         return source.schema(table)
                 .orElseThrow(() -> new ProblemException(source.health()
-                        .troubleWith(List.of(table))
-                        .orElse(Code.TABLE_UNAVAILABLE.problem(
-                                "Table %s has not been captured yet.".formatted(table), "Process the queues first."))));
+                                .troubleWith(List.of(table))
+                                .orElse(Code.TABLE_UNAVAILABLE.problem(
+                                        "Table %s has not been captured yet.".formatted(table),
+                                        "Process the queues first.")))
+                        .inTable(table));
     }
 }

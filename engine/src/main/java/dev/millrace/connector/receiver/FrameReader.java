@@ -103,6 +103,10 @@ final class FrameReader {
         return list(this::change);
     }
 
+    boolean hasMore() {
+        return buffer.hasRemaining();
+    }
+
     void end() throws ProtocolException {
         require(!buffer.hasRemaining());
     }

@@ -11,6 +11,7 @@ import dev.millrace.spi.ReadableTarget;
 import dev.millrace.spi.Target;
 import dev.millrace.state.UnexpectedFailures;
 import java.net.ProtocolException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -32,7 +33,7 @@ final class RequestDispatcher {
     private final SchemaValidator validator;
     private final Set<String> inspected = new HashSet<>();
     // That of a write. It stays until a rollback, so that no commit can follow a write that was dropped.
-    private @Nullable Problem failure;
+    private @Nullable ProblemException failure;
     private long served;
     private boolean begun;
 
@@ -52,6 +53,15 @@ final class RequestDispatcher {
 
     static byte[] refusal(long number, Problem problem) {
         return new FrameWriter().number(number).json(problem).frame();
+    }
+
+    /** The name of the table at fault follows the problem, where an older sender stops reading. */
+    private static byte[] refusal(long number, ProblemException failure) {
+        return new FrameWriter()
+                .number(number)
+                .json(failure.problem())
+                .bytes(failure.table().getBytes(StandardCharsets.UTF_8))
+                .frame();
     }
 
     /** The frames of the reply, if one is due. */
@@ -77,7 +87,7 @@ final class RequestDispatcher {
             Answer answer = work.get();
             return request.isWrite() ? List.of() : frames(number, answer);
         } catch (RuntimeException fault) {
-            Problem problem = UnexpectedFailures.of(fault).problem();
+            ProblemException problem = UnexpectedFailures.of(fault);
             if (request.isWrite() || request == Request.FLUSH || request == Request.COMMIT) {
                 failure = problem;
                 target.rollback();

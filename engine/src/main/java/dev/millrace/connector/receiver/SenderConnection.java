@@ -18,6 +18,7 @@ import java.net.Proxy;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -145,7 +146,8 @@ final class SenderConnection implements AutoCloseable {
             FrameReader.require(problem.code() != null);
             givenUp = sent;
             throw problem.code()
-                    .exception("The receiver at %s: %s".formatted(place, problem.message()), problem.remedy());
+                    .exception("The receiver at %s: %s".formatted(place, problem.message()), problem.remedy())
+                    .inTable(reply.hasMore() ? new String(reply.bytes(), StandardCharsets.UTF_8) : "");
         }
         FrameReader.require(number == sent);
         return true;

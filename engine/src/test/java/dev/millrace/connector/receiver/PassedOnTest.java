@@ -1,10 +1,13 @@
 package dev.millrace.connector.receiver;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.change.Change;
 import dev.millrace.change.Code;
+import dev.millrace.change.ProblemException;
 import dev.millrace.change.Row;
+import dev.millrace.change.TableSchema;
 import dev.millrace.simulation.disk.Machine;
 import dev.millrace.simulation.disk.SimulatedDisk;
 import dev.millrace.simulation.disk.SimulatedDisk.Io;
@@ -42,6 +45,26 @@ class PassedOnTest {
                         .containsExactly(new Relation(
                                 "lines", List.of("item"), "items", List.of("id"), Relation.Kind.CASCADING));
             }
+        }
+    }
+
+    @Test
+    void theSenderLearnsWhichTableLacksACodePage() throws IOException {
+        TableSchema items = Branch.ITEMS;
+        TableSchema unstated = new TableSchema(items.name(), items.columns(), items.key(), "", items.traits());
+        try (Branch branch = new Branch(home, Branch.Kind.SQLITE, ReceiverLimits.DEFAULT).stocked();
+                ReadableTarget target = branch.connect()) {
+            target.begin(Branch.at(1));
+
+            assertThatThrownBy(() -> {
+                        target.apply(List.of(
+                                new Change.Insert(Branch.item(77, "Müller").as(unstated))));
+                        target.flush();
+                    })
+                    .isInstanceOfSatisfying(ProblemException.class, failure -> {
+                        assertThat(failure.code()).isEqualTo(Code.UNKNOWN_CODE_PAGE);
+                        assertThat(failure.table()).isEqualTo("items");
+                    });
         }
     }
 
