@@ -292,6 +292,33 @@ class LifecycleTest extends WithSilentLog {
         assertThat(owner.runners().getFirst().task().view().position()).isEqualTo(stored);
     }
 
+    @Test
+    void aRowThatACommitDeletedAndAddedAgainOutlastsAPackBeforeRecovery() throws IOException {
+        load(1);
+        source().delete(2);
+        owner.capture(true);
+        append(10);
+        append(11);
+        owner.capture(true);
+        source().recall(2);
+        owner.capture(true);
+        interference = (io, path) -> {
+            if (io == Io.SYNC && path.equals(COPY)) {
+                process.kill();
+            }
+            return Outcome.SUCCEEDS;
+        };
+        assertThatThrownBy(owner.engine.replication()::process).isInstanceOf(Killed.class);
+        TestTables.open(world.outside, COPY, "").pack();
+
+        interference = (_, _) -> Outcome.SUCCEEDS;
+        start();
+        owner.engine.replication().process();
+
+        assertThat(keysIn(World.TARGET)).containsExactlyInAnyOrderElementsOf(keysIn(World.SOURCE));
+        assertThat(state()).isEqualTo(State.CAUGHT_UP);
+    }
+
     /** Whether the dictionary's own file has its new name, and its memo file not yet. */
     private boolean wasJustRenamed() {
         return World.unchecked(() -> world.outside.exists(World.SOURCE.resolve("shop.am.new"))

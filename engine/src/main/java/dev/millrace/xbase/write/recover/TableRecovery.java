@@ -45,6 +45,14 @@ final class TableRecovery implements Closeable {
         if (hinted != null && RecordImages.same(hinted, step.after())) {
             return found(step, hinted, slices);
         }
+        if (!noneWritten && tail.wasPacked() && step.after().deleted() && isAppendedAgain(step.table(), before)) {
+            slices.flush();
+            List<Entry> alike = file.find(before.row());
+            // That one row may be the old or the new. Taken for the new, it gives the same table either way.
+            if (alike.size() == 1 && RecordImages.same(alike.getFirst(), before)) {
+                return null;
+            }
+        }
         if (hinted != null && (RecordImages.same(hinted, before) || (noneWritten && isSameRow(hinted, before)))) {
             return step;
         }
@@ -124,6 +132,14 @@ final class TableRecovery implements Closeable {
         return file.schema().key().isEmpty()
                 ? !tail.wasPacked()
                 : RowKey.of(hinted.row()).equals(RowKey.of(before.row())) && (!hinted.deleted() || !tail.wasPacked());
+    }
+
+    /** Whether this transaction also appends a row that is just like one that it deletes. */
+    private boolean isAppendedAgain(int table, Entry deleted) throws IOException {
+        return !deleted.deleted()
+                && !part.table().goesByNumber()
+                && steps.withKey(table, RowKey.of(deleted.row())).stream()
+                        .anyMatch(step -> step.before() == null && RecordImages.same(step.after(), deleted));
     }
 
     /** Whether this transaction itself put all these rows there. */
