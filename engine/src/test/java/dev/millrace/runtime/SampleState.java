@@ -115,7 +115,8 @@ public final class SampleState {
 
     private static Samples withoutHome(Samples files, Path home) {
         Samples moved = files;
-        for (String name : files.names(".*/(home\\.json|target-\\w+|flows\\.json|[\\w-]+\\.link)")) {
+        for (String name :
+                files.names(".*/(home\\.json|alerts\\.json|events\\.jsonl|target-\\w+|flows\\.json|[\\w-]+\\.link)")) {
             moved = moved.with(
                     name,
                     bytes -> new String(bytes, ISO_8859_1)

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * login   = i32 version; bytes secret; json Login      (answered with a Greeting, as request 0)
  * request = i64 number; u8 Request; arguments
- * reply   = i64 number; json Problem or null; rows; json result
+ * reply   = i64 number; json Problem or null; rows; json result   (a failure may end in: bytes table)
  * part    = the same with no result, for rows that go ahead of their reply, which then has none
  * </pre>
  */
