@@ -14,11 +14,12 @@ import java.util.TreeMap;
 import org.slf4j.LoggerFactory;
 
 /**
- * The long run: {@code [--schedules N] [--seed S] [--every-io | --two-way]}. It plays the seeds from S on, prints the first failure
+ * The long run: {@code [--schedules N] [--seed S] [--every-io | --two-way]}. It plays the seeds from S on, prints the first failures
  * of each kind with the command that replays it, and exits with 1 if there was any. One schedule shows its whole trace.
  */
 public final class Simulate {
     private static final int PROGRESS_INTERVAL = 500;
+    private static final int MAX_PRINTED_OF_A_KIND = 20;
 
     /** A schedule to which the oracle objected. */
     record Failure(Plan plan, boolean twoWay, Throwable cause, List<String> trace) {
@@ -61,11 +62,13 @@ public final class Simulate {
                 run.play(Plan.of(seed));
             }
             for (Failure failure : run.failures) {
-                if (kinds.merge(failure.kind(), 1, Integer::sum) == 1) {
-                    if (count == 1) {
-                        failure.trace().forEach(System.out::println);
-                        failure.cause().printStackTrace(System.out);
-                    }
+                int ofThisKind = kinds.merge(failure.kind(), 1, Integer::sum);
+                if (count == 1 && ofThisKind == 1) {
+                    failure.trace().forEach(System.out::println);
+                    failure.cause().printStackTrace(System.out);
+                }
+                // Failures that read alike may have different causes.
+                if (ofThisKind <= MAX_PRINTED_OF_A_KIND) {
                     System.out.println(failure);
                 }
             }
