@@ -36,6 +36,11 @@ public record Definitions(
         return named(tables, TableEntry::name, name);
     }
 
+    /** Whether a publication is captured for its history, even with no subscription. */
+    public boolean recordsHistory() {
+        return publications.stream().anyMatch(each -> each.enabled() && each.keepsHistory());
+    }
+
     public Optional<Publication> publication(String name) {
         return named(publications, Publication::name, name);
     }

@@ -69,10 +69,8 @@ final class SubscriptionRemoval {
                             new Edit.AlterPublication(publication.name(), publication.withKeepsHistory(false)))
                     .toList());
         }
-        boolean keepsHistory = catalog.definitions().publications().stream()
-                .anyMatch(publication -> publication.enabled() && publication.keepsHistory());
         boolean released = subscriptions.all().isEmpty()
-                && !keepsHistory
+                && !catalog.definitions().recordsHistory()
                 && context.source().burdensItsServer()
                 && releaseSource(slot);
         return new DropReport(List.copyOf(dropped), released, false, List.copyOf(leftovers));

@@ -123,7 +123,7 @@ public final class StatusCollector {
                 health,
                 subscriptions,
                 historyFrom,
-                StatusFile.recordsHistory(definitions.get()));
+                definitions.get().recordsHistory());
     }
 
     private SourceHealth sourceHealth() {

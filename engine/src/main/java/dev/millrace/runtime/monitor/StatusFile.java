@@ -147,11 +147,7 @@ public final class StatusFile {
                 full.map(source::troubledBy).orElse(source),
                 subscriptions,
                 last.map(Status::historyFrom).orElse(null),
-                recordsHistory(definitions));
-    }
-
-    static boolean recordsHistory(Definitions definitions) {
-        return definitions.publications().stream().anyMatch(each -> each.enabled() && each.keepsHistory());
+                definitions.recordsHistory());
     }
 
     public boolean isOwned() {

@@ -77,7 +77,7 @@ public final class SubscriptionManager implements AutoCloseable {
         Definitions definitions = catalog.definitions();
         Map<String, Source.Published> tables = SubscriptionConfig.published(definitions);
         boolean unwanted = definitions.subscriptions().isEmpty()
-                && definitions.publications().stream().noneMatch(each -> each.enabled() && each.keepsHistory())
+                && !definitions.recordsHistory()
                 && sourceContext.source().burdensItsServer();
         List<Source.Published> wanted = unwanted ? List.of() : List.copyOf(tables.values());
         if (!wanted.equals(published)) {

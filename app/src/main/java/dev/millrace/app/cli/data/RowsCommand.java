@@ -23,8 +23,6 @@ import picocli.CommandLine.Parameters;
 @Command(name = "rows", description = "List the live rows of a table file.")
 @SuppressWarnings("NullAway.Init")
 public final class RowsCommand extends Subcommand {
-    private static final int MAX_RECORDS_AT_ONCE = 1024;
-    private static final int BYTES_AT_ONCE = 4 << 20;
     private static final int PREVIEW_LENGTH = 60;
     private static final List<String> LIKELY_CODE_PAGES =
             List.of("windows-1252", "cp850", "cp437", "windows-1250", "cp852", "windows-1251", "cp866", "UTF-8");
@@ -42,21 +40,13 @@ public final class RowsCommand extends Subcommand {
     @Override
     protected boolean run() {
         TableReader table = millrace().openTable(file, encoding);
-        long end = table.recordCount();
         try (Grid grid = new Grid(output(), table.schema().columnNames())) {
-            int count = 1;
-            for (long first = 1; first <= end && !output().isClosed(); ) {
-                int longest = 1;
-                for (TableReader.Entry entry : table.read(first, count)) {
-                    longest = Math.max(longest, entry.row().bytes().length);
-                    if (!entry.deleted()) {
-                        grid.add(values(entry));
-                    }
+            TableReader.scan(table, entry -> {
+                if (!entry.deleted()) {
+                    grid.add(values(entry));
                 }
-                first += count;
-                // Memos may hold pictures, so the rows just seen decide how many fit in memory.
-                count = Math.clamp(BYTES_AT_ONCE / longest, 1, Math.min(2 * count, MAX_RECORDS_AT_ONCE));
-            }
+                return !output().isClosed();
+            });
         }
         return true;
     }

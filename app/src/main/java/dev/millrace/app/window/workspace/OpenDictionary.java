@@ -142,8 +142,7 @@ public final class OpenDictionary {
     Optional<Problem> idleSlot() {
         return Optional.ofNullable(status.get().source().retention())
                 .filter(_ -> definitions.get().subscriptions().isEmpty())
-                .filter(_ -> definitions.get().publications().stream()
-                        .noneMatch(publication -> publication.enabled() && publication.keepsHistory()))
+                .filter(_ -> !definitions.get().recordsHistory())
                 .map(slot -> Code.ORPHAN.problem(text("slot.idle", slot.slot()), text("slot.idle.remedy")));
     }
 
